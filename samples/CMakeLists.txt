@@ -1,0 +1,1 @@
+# MPI programs with known answers.

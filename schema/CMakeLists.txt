@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(schema STATIC ${sources})
+embed_text(schema schema_tables_sql tables.sql)
+embed_text(schema schema_views_sql views.sql)
+target_link_libraries(schema PUBLIC PkgConfig::SQLITE PkgConfig::HWLOC Threads::Threads)

@@ -1,0 +1,35 @@
+/* Opening and saving runs by name. A run is a file, or the parts that its nodes left beside that name. */
+#ifndef SCHEMA_STORE_H
+#define SCHEMA_STORE_H
+
+#include "schema/error.h"
+#include "schema/run.h"
+
+enum {
+    RUN_WITH_XML = 1,  /* also load each topology's XML */
+    RUN_READ_ONLY = 2, /* never merge parts into the file */
+    RUN_JOB_ENDED = 4, /* the caller saw the launcher exit, so no rank is alive */
+};
+
+/* All members are optional. */
+struct open_options {
+    unsigned flags;
+    void (*progress)(size_t parts_read, size_t parts);
+    void (*notice)(const char *text); /* a file was moved, merged or skipped */
+};
+
+/* Opens the newest launch under `path`: a run, a part, RUN.parts, or a pattern that the shell left
+ * unexpanded because only parts exist. The parts of a job that is over are merged into the file if the
+ * directory allows. `options` may be NULL. Free the result with run_free(). On failure: NULL. */
+struct run *run_open(const char *path, const struct open_options *options, struct error *err);
+
+/* Joins parts, directories of parts and runs into one. Refuses those of different launches. */
+struct run *run_join(char *const *paths, size_t count, const struct open_options *options, struct error *err);
+
+/* Writes a temporary file and renames it. What was at `path` moves to a numbered name. */
+int run_save(const struct run *run, const char *path, const struct open_options *options, struct error *err);
+
+/* The run in `directory` that was written last, whether a file or parts. The caller frees the path. */
+char *run_newest(const char *directory, struct error *err);
+
+#endif
