@@ -1,0 +1,84 @@
+/* Runs side by side: what changed from the first, and how the job scales when their sizes differ.
+ *
+ * Every array marked "a run" has comparison.run_count entries, in the order the runs were added.
+ * An unknown number is NAN and unknown text is NULL. Text is the user's: any bytes. */
+#ifndef ANALYZER_COMPARE_COMPARE_H
+#define ANALYZER_COMPARE_COMPARE_H
+
+#include "schema/run.h"
+
+enum compare_section {
+    COMPARE_LAUNCH,
+    COMPARE_SETTINGS, /* environment variables; NULL text means unset */
+    COMPARE_PLACEMENT,
+    COMPARE_BALANCE,
+    COMPARE_CALLS, /* the mean time a rank in each MPI call, costliest first */
+    COMPARE_MEMORY,
+    COMPARE_SECTION_COUNT
+};
+extern const char *const compare_section_keys[], *const compare_section_titles[]; /* "calls", "MPI calls" */
+
+enum compare_unit { COMPARE_TEXT, COMPARE_COUNT, COMPARE_SECONDS, COMPARE_BYTES, COMPARE_SHARE /* 0 to 1 */ };
+
+struct compare_cell {
+    char *text;    /* in a COMPARE_TEXT row */
+    double value;  /* in any other */
+    double change; /* value / the first run's - 1; NAN in the first run, or if either is partial */
+};
+
+struct compare_row {
+    enum compare_section section;
+    char *key, *label; /* "load_balance", "Load balance" */
+    enum compare_unit unit;
+    bool differs;               /* between runs, by more than noise */
+    struct compare_cell *cells; /* a run */
+};
+
+enum finding_fate { FATE_GONE, FATE_NEW, FATE_KEPT, FATE_BETWEEN, FATE_UNKNOWN }; /* first run against last */
+extern const char *const finding_fate_names[]; /* "gone", "new", "kept", "between", "unknown" */
+
+struct compared_finding {
+    char *id;
+    enum finding_fate fate;  /* FATE_UNKNOWN: one of the two runs holds too little to tell */
+    const char **severities; /* a run: "note", "warning", "critical", or NULL where it was not found */
+    char *message, *fix;     /* from the last run that has it */
+};
+
+struct compared_run {
+    char *path;
+    enum run_state state;
+    enum run_source source;
+    bool timed;       /* finished and measured, so that its time may be set against another's */
+    double elapsed_s; /* so far, unless timed */
+    double speedup;   /* the first run's time over this one's; NAN unless both are timed */
+};
+
+/* A core is a thread that computes: each rank's main and OpenMP threads. */
+struct scaling_point {
+    size_t run; /* index into comparison.runs */
+    int64_t ranks, nodes, cores;
+    double elapsed_s, core_hours; /* this line and the next: NAN unless the run is timed */
+    double speedup, efficiency; /* against the smallest timed run; efficiency = speed-up / growth in cores */
+};
+
+struct comparison {
+    struct compared_run *runs;
+    size_t run_count;
+    char **caveats; /* sentences to show before any figure: commands differ, a run is incomplete... */
+    size_t caveat_count;
+    struct compare_row *rows; /* by section */
+    size_t row_count;
+    struct compared_finding *findings; /* by fate */
+    size_t finding_count;
+    struct scaling_point *scaling; /* a run, fewest cores first; NULL when all have the same size */
+};
+
+struct analysis;
+
+/* Add exactly `run_count` runs, then finish. Nothing points into a run, so each can be freed once added. */
+struct comparison *comparison_new(size_t run_count);
+void comparison_add(struct comparison *comparison, const struct analysis *analysis);
+void comparison_finish(struct comparison *comparison);
+void comparison_free(struct comparison *comparison); /* NULL is fine */
+
+#endif
