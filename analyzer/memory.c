@@ -23,13 +23,19 @@ void *must_resize(void *items, size_t count, size_t size)
     return checked(reallocarray(items, count ? count : 1, size));
 }
 
-char *must_format(const char *format, ...)
+char *must_vformat(const char *format, va_list args)
 {
     char *text = NULL;
+
+    return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *must_format(const char *format, ...)
+{
     va_list args;
 
     va_start(args, format);
-    int length = vasprintf(&text, format, args);
+    char *text = must_vformat(format, args);
     va_end(args);
-    return checked(length < 0 ? NULL : text);
+    return text;
 }

@@ -1,0 +1,28 @@
+/* Every analysis of one run. Each part's header describes it. */
+#ifndef ANALYZER_ANALYSIS_H
+#define ANALYZER_ANALYSIS_H
+
+#include "analyzer/balance.h"
+#include "analyzer/counters.h"
+#include "analyzer/status.h"
+#include "analyzer/tree.h"
+
+struct scenario;
+
+struct analysis {
+    const struct run *run; /* borrowed */
+    struct tree *tree;
+    struct balance *balance;
+    struct status *status;
+    struct counters *counters;
+    struct placement *placement;
+    struct binding *binding;
+    struct resources *resources;
+    struct findings *findings;
+};
+
+/* `requirements` may be NULL: the model then takes them from the measured peaks. */
+struct analysis *analysis_compute(const struct run *run, const struct scenario *requirements);
+void analysis_free(struct analysis *analysis); /* NULL is fine */
+
+#endif
