@@ -19,6 +19,9 @@ struct grant {
 
 struct grant grant_of_node(const struct run *run, const struct node *node);
 
+/* UNKNOWN if either is, or if the sum is past RUN_MAX_AMOUNT. */
+int64_t add_amounts(int64_t a, int64_t b);
+
 /* The sum of the ranks' peaks, with shared pages counted once. UNKNOWN if a rank has no figure. */
 int64_t node_peak_memory_bytes(const struct run *run, const struct node *node);
 
