@@ -42,6 +42,8 @@ struct rank_span {
     int64_t first, last;
 };
 
+int rank_span_compare(const void *left, const void *right); /* for qsort(), by first rank */
+
 struct scenario_host {
     char *name;
     int64_t size[RESOURCE_COUNT]; /* physical */
