@@ -131,6 +131,17 @@ void run_free(struct run *run)
     free(run);
 }
 
+void run_adopt(struct run *run, struct run *from)
+{
+    struct arena **end = &from->arena;
+
+    while (*end)
+        end = &(*end)->next;
+    *end = run->arena;
+    run->arena = from->arena;
+    free(from);
+}
+
 const char *run_setting(const struct run *run, const char *name)
 {
     for (size_t i = 0; i < run->setting_count; i++)
@@ -164,4 +175,9 @@ int64_t process_useful_ns(const struct process *p)
 {
     int64_t window = process_window_ns(p);
     return window == UNKNOWN || p->mpi_ns == UNKNOWN ? UNKNOWN : window - p->mpi_ns;
+}
+
+int64_t process_seen_at(const struct process *p)
+{
+    return p->started_at == UNKNOWN || p->end_ns == UNKNOWN ? UNKNOWN : p->started_at + p->end_ns;
 }

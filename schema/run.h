@@ -1,7 +1,7 @@
 /* One run as C structs. tables.sql gives the unit and meaning of every stored field.
  *
  * An unknown number is UNKNOWN and unknown text is NULL. A run that was read from a file has passed
- * run_check(): numbers are UNKNOWN or not negative, times and indexes are consistent. Its text is still
+ * its checks: numbers are UNKNOWN or not negative, times and indexes are consistent. Its text is still
  * the user's: any bytes, and a CPU list may fail to parse. The run owns everything it points to. */
 #ifndef SCHEMA_RUN_H
 #define SCHEMA_RUN_H
@@ -18,6 +18,8 @@
 #define RUN_MAX_CPUS 8192                 /* a node; every number in a CPU list is below it */
 #define RUN_MAX_NS (INT64_C(1) << 56)     /* any duration: 2.3 years. Sum over ranks in double. */
 #define RUN_MAX_AMOUNT (INT64_C(1) << 62) /* any count or size. Sum over ranks in double. */
+#define RUN_MAX_TEXT (1 << 20)            /* bytes */
+#define RUN_MAX_XML (64 << 20)
 #define TIMELINE_STEPS 64
 
 enum run_source { SOURCE_COLLECTOR, SOURCE_TOPOLOGY_TABLE, SOURCE_PLACEMENT_LOG };
@@ -169,6 +171,9 @@ void *run_alloc(struct run *run, size_t count, size_t size); /* zeroed; lives as
 const char *run_text(struct run *run, const char *text);     /* a copy; NULL gives NULL */
 void run_free(struct run *run);                              /* NULL is fine */
 
+/* Frees `from`, but keeps what it points to alive for as long as `run`. */
+void run_adopt(struct run *run, struct run *from);
+
 /* Call once the arrays are filled: orders processes and nodes, drops nodes without a process, and lists
  * each node's processes. Returns -1 when memory runs out. */
 int run_index(struct run *run);
@@ -178,5 +183,7 @@ const char *run_setting(const struct run *run, const char *name); /* NULL if it 
 const struct process *run_rank(const struct run *run, int64_t rank);
 int64_t process_window_ns(const struct process *p); /* or UNKNOWN */
 int64_t process_useful_ns(const struct process *p); /* or UNKNOWN */
+
+int64_t process_seen_at(const struct process *p); /* when it was last seen, or UNKNOWN */
 
 #endif

@@ -1,0 +1,279 @@
+/* From a name to a run: the file, its parts, or both. */
+#include "schema/file.h"
+#include "schema/liveness.h"
+#include "schema/merge.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A running job renames and removes parts while we list and read them. */
+enum { READ_ATTEMPTS = 5 };
+
+static unsigned flags_of(const struct open_options *options)
+{
+    return options ? options->flags : 0;
+}
+
+static bool is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* Cuts RUN.parts and RUN.parts/ down to RUN. */
+static void drop_parts_suffix(char *path)
+{
+    size_t length = strlen(path), suffix = strlen(PARTS_SUFFIX);
+
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    if (length > suffix && strncmp(path + length - suffix, PARTS_SUFFIX, suffix) == 0)
+        path[length - suffix] = '\0';
+}
+
+static int64_t modified_at(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0
+               ? status.st_mtim.tv_sec % (INT64_C(1) << 33) * NS_PER_S + status.st_mtim.tv_nsec
+               : UNKNOWN;
+}
+
+/* UNKNOWN for what is neither a run nor a directory with parts. */
+static int64_t written_at(const char *path)
+{
+    struct paths parts = { 0 };
+    struct error ignored;
+    int64_t latest = UNKNOWN;
+
+    if (!is_directory(path))
+        return file_version(path, &ignored) > 0 ? modified_at(path) : UNKNOWN;
+    parts_under(&parts, path);
+    for (size_t i = 0; i < parts.count; i++) {
+        int64_t at = modified_at(parts.items[i]);
+        if (at > latest)
+            latest = at;
+    }
+    paths_free(&parts);
+    return latest;
+}
+
+static char *newest_of(char *const *paths, size_t count)
+{
+    const char *newest = NULL;
+    int64_t latest = UNKNOWN;
+
+    for (size_t i = 0; i < count; i++) {
+        int64_t at = written_at(paths[i]);
+        if (at > latest) {
+            latest = at;
+            newest = paths[i];
+        }
+    }
+    char *name = newest ? strdup(newest) : NULL;
+    if (name)
+        drop_parts_suffix(name);
+    return name;
+}
+
+char *run_newest(const char *directory, struct error *err)
+{
+    struct paths found = { 0 };
+
+    paths_list(&found, directory, "*.db");
+    paths_list(&found, directory, "*" PARTS_SUFFIX);
+    char *name = newest_of(found.items, found.count);
+    paths_free(&found);
+    if (!name)
+        error_set(err, "no run in %s: name one, or record one with `rankscope run`",
+                  strcmp(directory, ".") == 0 ? "this directory" : directory);
+    return name;
+}
+
+/* While only parts exist, the shell passes rankscope-app-*.db on unexpanded. */
+static char *resolve_name(const char *path, struct error *err)
+{
+    char parts[PATH_MAX + sizeof PARTS_SUFFIX], *name = NULL;
+    glob_t found = { 0 };
+
+    snprintf(parts, sizeof parts, "%s" PARTS_SUFFIX, path);
+    if (access(path, F_OK) < 0 && access(parts, F_OK) < 0 && strpbrk(path, "*?[")) {
+        if (glob(parts, 0, NULL, &found) == 0)
+            name = newest_of(found.gl_pathv, found.gl_pathc);
+        globfree(&found);
+    }
+    if (!name && (name = strdup(path)) != NULL && is_directory(path))
+        drop_parts_suffix(name);
+    if (!name)
+        error_set(err, "%s: out of memory", path);
+    return name;
+}
+
+static void look_for_strays(struct run *run)
+{
+    struct paths found = { 0 };
+    char pattern[64];
+
+    if (!run->directory || strspn(run->id, "0123456789abcdef") != LAUNCH_ID_DIGITS
+        || strstr(run->path, run->id))
+        return;
+    snprintf(pattern, sizeof pattern, "rankscope-*-%.*s.db*", LAUNCH_ID_DIGITS, run->id);
+    if (paths_list(&found, run->directory, pattern) == 0 && found.count)
+        run->stray_parts = run_text(run, found.items[0]);
+    paths_free(&found);
+}
+
+/* Joins and judges one launch. `over` tells whether nothing more will be recorded. */
+static struct run *join_launch(struct piece *pieces, size_t count, const char *name, bool job_ended,
+                               bool *over, struct error *err)
+{
+    struct run *run = pieces_join(pieces, count);
+
+    if (!run || !(run->path = run_text(run, name))) {
+        error_set(err, "%s: out of memory", name);
+        run_free(run);
+        return NULL;
+    }
+    *over = run_judge_state(run, job_ended);
+    if (run->world_size > (int64_t)run->process_count)
+        look_for_strays(run);
+    return run;
+}
+
+/* Returns the newest launch. Merges each that is over; failing at that loses nothing, so it is only told. */
+static struct run *settle(struct pieces *pieces, const char *name, bool may_merge,
+                          const struct open_options *options, struct error *err)
+{
+    struct run *run = NULL;
+
+    for (size_t first = 0, count; first < pieces->count; first += count) {
+        struct piece *launch = pieces->items + first;
+        bool over;
+
+        count = pieces_in_launch(launch, pieces->count - first);
+        bool newest = first + count == pieces->count;
+        run_free(run);
+        run = join_launch(launch, count, name, newest && flags_of(options) & RUN_JOB_ENDED, &over, err);
+        if (!run)
+            return NULL;
+        if (may_merge && over
+            && merge_launch(run, launch, count, name, newest ? PUBLISH_NEWEST : PUBLISH_NUMBERED, options,
+                            err)
+                   < 0)
+            tell(options, "left the parts unmerged: %s", err->text);
+    }
+    return run;
+}
+
+/* The file comes last: a merge publishes it before removing any part, so between them nothing is missed. */
+static size_t list_pieces(struct paths *paths, const char *name)
+{
+    if (is_directory(name)) {
+        parts_under(paths, name);
+        return 0;
+    }
+    parts_of(paths, name, NULL);
+    size_t parts = paths->count;
+    if (access(name, F_OK) == 0)
+        paths_add(paths, name);
+    return parts;
+}
+
+static void explain_nothing(const char *name, struct error *err)
+{
+    char parts[PATH_MAX + sizeof PARTS_SUFFIX];
+
+    snprintf(parts, sizeof parts, "%s" PARTS_SUFFIX, name);
+    if (is_directory(name))
+        error_set(err, "%s: a directory, with no run or part in it", name);
+    else if (!is_directory(parts))
+        file_version(name, err);
+    else if (access(parts, R_OK | X_OK) < 0)
+        error_set(err, "%s: %s", parts, strerror(errno));
+    else
+        error_set(err, "%s: holds no part: the job stopped, or could not write, before its first one", parts);
+}
+
+static struct run *open_name(const char *name, const struct open_options *options, struct error *err)
+{
+    struct paths paths = { 0 };
+    struct pieces pieces = { 0 };
+    struct run *run = NULL;
+    bool may_merge = false;
+    int rc = 0;
+
+    error_set(err, "%s: it keeps changing while it is read; try again", name);
+    for (int attempt = 0; attempt < READ_ATTEMPTS && rc == 0 && (attempt == 0 || pieces.vanished);
+         attempt++) {
+        pieces_free(&pieces);
+        paths_free(&paths);
+        may_merge = list_pieces(&paths, name) > 0 && !(flags_of(options) & RUN_READ_ONLY);
+        rc = pieces_read(&pieces, &paths, may_merge || flags_of(options) & RUN_WITH_XML, options, err);
+    }
+    if (rc == 0 && pieces.count) {
+        if (pieces.refused)
+            tell(options, "left out %zu unreadable file%s: %s", pieces.refused,
+                 pieces.refused == 1 ? "" : "s", err->text);
+        run = settle(&pieces, name, may_merge && !pieces.refused && !pieces.vanished, options, err);
+    } else if (rc == 0 && !pieces.refused) {
+        explain_nothing(name, err);
+    }
+    pieces_free(&pieces);
+    paths_free(&paths);
+    return run;
+}
+
+struct run *run_open(const char *path, const struct open_options *options, struct error *err)
+{
+    char *name = resolve_name(path, err);
+    struct run *run = name ? open_name(name, options, err) : NULL;
+
+    free(name);
+    return run;
+}
+
+static int list_arguments(struct paths *files, char *const *paths, size_t count, struct error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t before = files->count;
+
+        if (access(paths[i], F_OK) == 0 && !is_directory(paths[i]))
+            paths_add(files, paths[i]);
+        else
+            list_pieces(files, paths[i]);
+        if (files->count == before) {
+            explain_nothing(paths[i], err);
+            return -1;
+        }
+    }
+    return 0;
+}
+
+struct run *run_join(char *const *paths, size_t count, const struct open_options *options, struct error *err)
+{
+    struct paths files = { 0 };
+    struct pieces pieces = { 0 };
+    struct run *run = NULL;
+    bool over;
+
+    error_set(err, "no part to merge, or one went away while it was read");
+    if (list_arguments(&files, paths, count, err) == 0
+        && pieces_read(&pieces, &files, true, options, err) == 0 && pieces.count
+        && pieces.count == files.count) {
+        size_t same = pieces_in_launch(pieces.items, pieces.count);
+        if (same < pieces.count)
+            error_set(err, "%s and %s are of different launches", pieces.items[0].path,
+                      pieces.items[same].path);
+        else
+            run = join_launch(pieces.items, pieces.count, paths[0], false, &over, err);
+    }
+    pieces_free(&pieces);
+    paths_free(&files);
+    return run;
+}
