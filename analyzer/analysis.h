@@ -21,6 +21,8 @@ struct analysis {
     struct findings *findings;
 };
 
+/* Only the tree, balance, status and counters; the rest is NULL. */
+struct analysis *analysis_of_times(const struct run *run);
 /* `requirements` may be NULL: the model then takes them from the measured peaks. */
 struct analysis *analysis_compute(const struct run *run, const struct scenario *requirements);
 void analysis_free(struct analysis *analysis); /* NULL is fine */

@@ -39,7 +39,8 @@ struct call_total {
 
 struct balance_step {
     double mean_useful, max_useful, min_useful; /* shares of the step */
-    size_t busiest;                             /* process */
+    double load_balance;
+    size_t busiest; /* process */
 };
 
 /* Balance over time. Imbalance that moves between ranks within a step is invisible here. */
@@ -94,6 +95,7 @@ struct balance {
     /* Time in calls that synchronize, beyond what such a call can take by itself. Waiting that even the
      * least waiting rank has is imbalance that moves, however fast. Over whole windows. */
     int64_t mean_sync_wait_ns, least_sync_wait_ns;
+    bool waits_in_turn; /* the least is a tenth of the run or more */
 
     double cpu_evenness; /* mean over max of the processes' CPU time; proves little, as waiting ranks spin */
 
@@ -107,6 +109,9 @@ struct balance {
 
 struct balance *balance_compute(const struct run *run);
 void balance_free(struct balance *balance); /* NULL is fine */
+
+/* A timed rank's useful share of each step of balance.timeline, which may be longer than its own. */
+void process_useful_shares(const struct process *p, int64_t step_ns, double shares[TIMELINE_STEPS + 1]);
 
 /* A thread's time in parallel regions that was neither work nor MPI, or UNKNOWN. */
 int64_t thread_omp_wait_ns(const struct process *p, const struct thread *t);

@@ -13,7 +13,7 @@ enum activity {
     ACTIVITY_ABORTED,
     ACTIVITY_EXITED,
 };
-extern const char *const activity_names[];
+extern const char *const activity_names[]; /* NULL for ACTIVITY_UNKNOWN */
 
 /* Ranks that were doing the same. */
 struct status_group {
@@ -40,7 +40,7 @@ struct status {
     struct status_group *groups; /* largest first */
     size_t group_count;
     const struct status_group *odd; /* the ranks to look at first, or NULL */
-    int64_t missing_ranks;          /* of the world, with no record */
+    int64_t missing_ranks;          /* of the world, with no record; UNKNOWN if its size is */
     int64_t newest_age_ns, oldest_age_ns;
     struct node_status *nodes; /* as run.nodes */
     size_t tightest_node;      /* the first to run out of memory, or else the fullest */
@@ -51,5 +51,8 @@ struct status *status_compute(const struct run *run);
 void status_free(struct status *status); /* NULL is fine */
 
 enum activity process_activity(const struct run *run, const struct process *p);
+bool process_is_gone(const struct run *run, const struct process *p);
+/* The world rank that its open call names, or UNKNOWN. */
+int64_t process_world_peer(const struct process *p);
 
 #endif

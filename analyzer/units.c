@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 static const struct label unknown = { "-" };
 
@@ -107,4 +108,15 @@ struct label as_process(const struct process *p)
     if (p->rank != UNKNOWN)
         return label("rank %" PRId64, p->rank);
     return p->pid == UNKNOWN ? label("a process") : label("process %" PRId64, p->pid);
+}
+
+struct label as_utc_time(int64_t at)
+{
+    struct label result = unknown;
+    time_t seconds = at / NS_PER_S;
+    struct tm parts;
+
+    if (at != UNKNOWN && gmtime_r(&seconds, &parts))
+        strftime(result.text, sizeof result.text, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    return result;
 }

@@ -16,6 +16,7 @@ struct label as_percent(double share);  /* "75%", "0.4%" */
 struct label as_ratio(double ratio);    /* "0.75" */
 struct label as_integer(int64_t value); /* "11495", for a rank, an id or a column */
 struct label as_amount(double count);   /* "950", "12.3k", "4.56G" */
+struct label as_utc_time(int64_t at);   /* "2025-03-01T14:05:09Z" */
 struct label as_count(size_t count, const char *noun); /* "1 rank", "4 ranks", "2 processes" */
 struct label as_process(const struct process *p);      /* "rank 3", or without one "process 11495" */
 

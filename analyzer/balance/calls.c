@@ -1,0 +1,106 @@
+/* MPI calls summed over ranks, and the part of their time that can only be waiting. */
+#include "analyzer/balance/parts.h"
+#include "analyzer/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* A collective of up to this payload a rank takes tens of microseconds on a cluster's network. */
+#define SMALL_PAYLOAD_BYTES 1024
+#define SMALL_COLLECTIVE_NS 100e3
+
+static void add_call(struct call_total *total, const struct call *call, size_t process)
+{
+    double bytes = call->bytes == UNKNOWN ? NAN : (double)call->bytes;
+
+    total->count += (double)call->count;
+    total->time_ns += (double)call->time_ns;
+    total->bytes += bytes;
+    total->min_ns = MIN(total->min_ns, call->time_ns);
+    if (call->time_ns > total->max_ns) {
+        total->max_ns = call->time_ns;
+        total->max_process = process;
+    }
+    /* One large contribution, such as the root's in a broadcast, makes it a transfer for all. */
+    if (!(bytes <= SMALL_PAYLOAD_BYTES * (double)call->count))
+        total->synchronizes = false;
+}
+
+static void add_sync_wait(struct balance *balance, const struct run *run)
+{
+    double sum = 0, least = INFINITY;
+
+    balance->mean_sync_wait_ns = balance->least_sync_wait_ns = UNKNOWN;
+    if (!balance->measured)
+        return;
+    for (size_t i = 0; i < run->process_count; i++) {
+        const struct process *p = &run->processes[i];
+        double wait = 0;
+
+        if (balance->ranks[i].useful_ns == UNKNOWN)
+            continue;
+        for (const struct call *call = p->calls; call < p->calls + p->call_count; call++)
+            if (balance->calls[call->call].synchronizes)
+                wait += fmax((double)call->time_ns - SMALL_COLLECTIVE_NS * (double)call->count, 0);
+        wait = fmin(wait, (double)p->mpi_ns); /* other threads' calls are in the sum too */
+        sum += wait;
+        least = fmin(least, wait);
+    }
+    balance->mean_sync_wait_ns = llround(sum / (double)balance->measured);
+    balance->least_sync_wait_ns = llround(least);
+    balance->waits_in_turn = balance->basis == BASIS_WHOLE_RUN && balance->measured > 1
+                             && least >= (double)balance->elapsed_ns / 10;
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct call_total *a = left, *b = right;
+
+    if (a->time_ns != b->time_ns)
+        return a->time_ns > b->time_ns ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static int64_t mean_ns(double time_ns, double count)
+{
+    return count > 0 ? llround(fmin(time_ns / count, (double)RUN_MAX_NS)) : UNKNOWN;
+}
+
+void balance_add_calls(struct balance *balance, const struct run *run)
+{
+    size_t *callers = must_calloc(run->call_name_count, sizeof *callers), ranks = 0;
+    struct call_total *totals = must_calloc(run->call_name_count, sizeof *totals);
+    double all_ns = 0;
+
+    for (size_t i = 0; i < run->call_name_count; i++)
+        totals[i] = (struct call_total){ .name = run->call_names[i].name,
+                                         .kind = run->call_names[i].kind,
+                                         .min_ns = INT64_MAX,
+                                         .max_ns = UNKNOWN,
+                                         .synchronizes = run->call_names[i].kind == KIND_COLLECTIVE };
+    for (size_t i = 0; i < run->process_count; i++) {
+        const struct process *p = &run->processes[i];
+
+        ranks += p->call_count || p->mpi_ns != UNKNOWN;
+        for (const struct call *call = p->calls; call < p->calls + p->call_count; call++) {
+            add_call(&totals[call->call], call, i);
+            callers[call->call]++;
+            all_ns += (double)call->time_ns;
+        }
+    }
+    balance->calls = totals;
+    add_sync_wait(balance, run); /* while a call's index still finds its total */
+
+    for (size_t i = 0; i < run->call_name_count; i++) {
+        if (!callers[i])
+            continue;
+        totals[i].share = share_of(totals[i].time_ns, all_ns);
+        totals[i].mean_ns = mean_ns(totals[i].time_ns, (double)ranks);
+        totals[i].per_call_ns = mean_ns(totals[i].time_ns, totals[i].count);
+        totals[i].min_ns = callers[i] < ranks ? 0 : totals[i].min_ns;
+        totals[balance->call_count++] = totals[i];
+    }
+    qsort(totals, balance->call_count, sizeof *totals, by_time);
+    free(callers);
+}
