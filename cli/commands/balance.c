@@ -1,0 +1,116 @@
+#include "report/csv/balance.h"
+#include "analyzer/units.h"
+#include "cli/show.h"
+#include "report/json/balance.h"
+#include "report/json/ranks.h"
+#include "report/json/run.h"
+#include "report/text/balance.h"
+#include "report/text/run.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ROUNDING 1e-9 /* a balance of 4/5 meets --min 0.8 */
+
+/* "0.8" or "80%"; NAN for anything else. */
+static double read_share(const char *text)
+{
+    char *end = NULL;
+    double share = strtod(text, &end);
+
+    if (end == text)
+        return NAN;
+    end += strspn(end, " ");
+    if (*end == '%') {
+        share /= 100;
+        end++;
+    }
+    return !*end && share >= 0 && share <= 1 ? share : NAN;
+}
+
+static int check_minimum(const struct analysis *analysis, const char *minimum)
+{
+    const struct balance *balance = analysis->balance;
+    const char *unknown = text_why_no_balance(analysis->run, balance);
+
+    if (!unknown && (int64_t)balance->measured < analysis->tree->ranks)
+        unknown = "some ranks left no times";
+    if (unknown) {
+        cli_note("--min %s is not met, as the job's load balance is unknown: %s", minimum, unknown);
+        return EXIT_MISSED;
+    }
+    if (balance->load_balance + ROUNDING < read_share(minimum)) {
+        cli_note("load balance %.4f is below --min %s", floor(balance->load_balance * 1e4) / 1e4, minimum);
+        return EXIT_MISSED;
+    }
+    if (analysis->run->state != RUN_FINISHED)
+        cli_note("--min %s is met so far, but the run did not finish", minimum);
+    else if (balance->too_short)
+        cli_note("--min %s is met, but a run of %s is too short to judge", minimum,
+                 as_duration(balance->elapsed_ns).text);
+    return EXIT_DONE;
+}
+
+static void print_json(FILE *out, const struct analysis *analysis)
+{
+    struct json *json = json_begin(out);
+
+    json_run(json, analysis->run, analysis->tree);
+    json_balance(json, analysis->run, analysis->balance);
+    json_counters(json, analysis->run, analysis->counters);
+    json_nodes(json, analysis);
+    json_ranks(json, analysis, true);
+    json_end(json);
+}
+
+static void print_text(FILE *out, const struct analysis *analysis, enum detail detail)
+{
+    text_run_header(out, analysis->run, analysis->tree);
+    text_balance(out, analysis, detail);
+    text_openmp(out, analysis, detail);
+    text_calls(out, analysis, detail);
+    text_counters(out, analysis, detail);
+}
+
+static int show(FILE *out, const struct analysis *analysis, const struct invocation *call)
+{
+    const char *table = flag_value(call, "table"), *minimum = flag_value(call, "min");
+
+    if (format_is(call, "json"))
+        print_json(out, analysis);
+    else if (format_is(call, "csv"))
+        csv_balance(out, analysis, table ? table : "ranks");
+    else
+        print_text(out, analysis, flag_value(call, "all") ? DETAIL_ALL : DETAIL_USUAL);
+    return minimum ? check_minimum(analysis, minimum) : EXIT_DONE;
+}
+
+static int run(const struct invocation *call)
+{
+    const char *minimum = flag_value(call, "min");
+
+    if (minimum && isnan(read_share(minimum)))
+        return cli_misuse(call, "--min takes a share from 0 to 1, such as 0.8 or 80%%, not '%s'", minimum);
+    if (flag_value(call, "table") && !format_is(call, "csv"))
+        return cli_misuse(call, "--table is for --format csv");
+    return show_run(call, show);
+}
+
+const struct command balance_command = {
+    .name = "balance",
+    .summary = "show how evenly ranks and threads worked, and the costliest MPI calls",
+    .operands = "[RUN]",
+    .description =
+        "Shows how evenly the ranks and their threads worked. A rank's useful time is the time it spent "
+        "outside MPI, between MPI_Init and MPI_Finalize.\n\n"
+        "  load balance              mean useful time / longest useful time\n"
+        "  communication efficiency  longest useful time / the run's time\n"
+        "  parallel efficiency       their product\n\n" RUN_HELP,
+    .max_operands = 1,
+    .formats = "text|json|csv",
+    .flags = { { "min", "SHARE", "exit with 1 if load balance is below this, such as 0.8, or is unknown" },
+               { "all", NULL, "list every rank, node, thread and call, however many" },
+               { "table", CSV_BALANCE_TABLES, "what a row of the CSV is; the first is the default" } },
+    .run = run,
+};

@@ -1,0 +1,16 @@
+#include "cli/show.h"
+
+#include "cli/input.h"
+#include "cli/output.h"
+
+int show_run(const struct invocation *call, show_function *show)
+{
+    struct run *run = input_run(call, 0);
+    FILE *out = run ? output_open(call) : NULL;
+    struct analysis *analysis = out ? analysis_of_times(run) : NULL;
+    int status = analysis ? show(out, analysis, call) : EXIT_BAD;
+
+    analysis_free(analysis);
+    run_free(run);
+    return status;
+}
