@@ -44,10 +44,11 @@ struct resources {
     struct node_resources *nodes; /* as in the run */
     size_t node_count;
     struct node_resources total;
-    /* Several nodes report a file system of the same size, which is taken to be one: it counts once in the
-     * total, and the model divides its free space among those nodes. */
+    /* All nodes report a file system of the same size, which is taken to be one: it counts once in the
+     * total, and the model divides its free space among them by their ranks. */
     bool disk_shared;
-    bool requested; /* a scheduler or a cgroup set the size of some node's grant */
+    bool requested;     /* a scheduler or a cgroup set the size of some node's grant */
+    bool ranks_missing; /* use is then that of the recorded ranks alone, and headroom is unknown */
 
     int64_t master_peak_bytes; /* rank 0; counted like used_memory_bytes */
     int64_t worker_peak_rank;  /* who has total.worker_peak_bytes */

@@ -1,0 +1,69 @@
+#include "analyzer/resources/cores.h"
+
+#include <math.h>
+
+#define ACTIVE_SHARE 0.1    /* of the window: a lasting thread that runs this much needs a CPU of its own */
+#define LASTING_SHARE 0.5   /* of the window */
+#define IGNORED_DEMAND 0.25 /* of a CPU: light or brief threads fit in between */
+
+static double or_zero(int64_t ns)
+{
+    return ns == UNKNOWN ? 0 : (double)ns;
+}
+
+/* Time on the clock in which the thread was working. NAN unless all its waiting is known. */
+static double working_ns(const struct process *p, const struct thread *t)
+{
+    if (t->role == ROLE_OPENMP && t->omp_work_ns != UNKNOWN)
+        return (double)t->omp_work_ns;
+    if (t->role != ROLE_MAIN)
+        return NAN;
+    double work = (double)process_useful_ns(p);
+    if (t->omp_work_ns != UNKNOWN)
+        work -= fmax(0, or_zero(p->omp_region_ns) - or_zero(p->omp_region_mpi_ns) - (double)t->omp_work_ns);
+    return fmax(0, work);
+}
+
+static double thread_useful_ns(const struct process *p, const struct thread *t)
+{
+    double cpu = or_zero(t->window_cpu_ns), ready = cpu + or_zero(t->cpu_wait_ns), work = working_ns(p, t);
+
+    if (t->role == ROLE_MPI || cpu == 0)
+        return 0;
+    if (isnan(work))
+        work = fmax(0, ready - or_zero(t->mpi_ns));
+    return fmin(cpu, work * cpu / ready); /* on a shared CPU, it ran for only part of that time */
+}
+
+static bool threads_measured(const struct process *p)
+{
+    return p->thread_count && p->threads[0].window_cpu_ns != UNKNOWN && process_window_ns(p) > 0;
+}
+
+double useful_cpu_ns(const struct process *p)
+{
+    double sum = 0;
+
+    if (!threads_measured(p) || p->cpu_ns == UNKNOWN || process_useful_ns(p) == UNKNOWN)
+        return NAN;
+    for (size_t i = 0; i < p->thread_count; i++)
+        sum += thread_useful_ns(p, &p->threads[i]);
+    return fmin(sum, (double)p->cpu_ns);
+}
+
+int64_t cpus_wanted(const struct process *p)
+{
+    double window = (double)process_window_ns(p), demand = 0;
+
+    if (!threads_measured(p))
+        return UNKNOWN;
+    for (size_t i = 0; i < p->thread_count; i++) {
+        const struct thread *t = &p->threads[i];
+        double ready = (or_zero(t->window_cpu_ns) + or_zero(t->cpu_wait_ns)) / window;
+        bool lasting = t->folded == 1 && or_zero(t->end_ns) - or_zero(t->start_ns) >= LASTING_SHARE * window;
+
+        if (t->role != ROLE_MPI)
+            demand += lasting && ready >= ACTIVE_SHARE ? 1 : ready;
+    }
+    return (int64_t)fmin(RUN_MAX_CPUS, fmax(1, ceil(demand - IGNORED_DEMAND)));
+}

@@ -1,0 +1,194 @@
+#include "analyzer/resources/request.h"
+
+#include "analyzer/memory.h"
+#include "analyzer/model/amount.h"
+#include "analyzer/resources/cores.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define GIB (1024 * MIB)
+#define MEMORY_MARGIN 1.25       /* peaks vary from run to run */
+#define MEMORY_EXTRA (256 * MIB) /* a node's launcher daemons and job script count against the limit too */
+#define SCHEDULABLE_SHARE 0.95   /* of physical memory: sites keep the rest for the system */
+#define TIME_MARGIN 1.5
+#define LEAST_MINUTES 5
+
+static const char *obstacle(const struct resources *resources, const struct run *run)
+{
+    if (run->source != SOURCE_COLLECTOR)
+        return "an import does not say what the job used";
+    if (resources->ranks_missing)
+        return "some ranks left no record";
+    if (run->state != RUN_FINISHED)
+        return run->state == RUN_RUNNING ? "the job is still running"
+                                         : "the job did not finish, so its real peak is not known";
+    if (resources->total.used_memory_bytes == UNKNOWN || resources->master_peak_bytes == UNKNOWN)
+        return "the ranks' peak memory is not known";
+    return NULL;
+}
+
+static int64_t divide_up(int64_t amount, int64_t step)
+{
+    return (amount + step - 1) / step;
+}
+
+/* What one more rank would take. */
+static int64_t rank_memory(const struct resources *resources)
+{
+    int64_t worker = resources->total.worker_peak_bytes;
+    return worker == UNKNOWN ? resources->master_peak_bytes : worker;
+}
+
+static int64_t ranks_that_fit_memory(const struct resources *resources)
+{
+    int64_t each = rank_memory(resources), sum = 0;
+
+    if (each <= 0 || resources->total.grant.memory_bytes == UNKNOWN)
+        return UNKNOWN;
+    for (size_t i = 0; i < resources->node_count; i++) {
+        int64_t masters = i == 0; /* nodes are in the order of their lowest ranks */
+        int64_t room = resources->nodes[i].grant.memory_bytes - masters * resources->master_peak_bytes;
+
+        sum += room < 0 ? 0 : masters + room / each;
+    }
+    return sum;
+}
+
+static int64_t ranks_that_fit_cpus(const struct resources *resources, int64_t cpus_per_rank)
+{
+    double sum = 0;
+
+    for (size_t i = 0; i < resources->node_count; i++)
+        sum += floor(resources->nodes[i].grant.cpus / (double)cpus_per_rank);
+    return sum <= (double)RUN_MAX_AMOUNT ? (int64_t)sum : UNKNOWN;
+}
+
+static int64_t most_cpus_wanted(const struct run *run)
+{
+    int64_t most = UNKNOWN;
+
+    for (size_t i = 0; i < run->process_count; i++)
+        most = larger(most, cpus_wanted(&run->processes[i]));
+    return most;
+}
+
+/* Keeps the job's layout, unless its largest node has no CPU for each rank. */
+static void size_cpus(struct request *request, const struct resources *resources, const struct run *run)
+{
+    int64_t node_cpus = UNKNOWN;
+
+    for (size_t i = 0; i < run->node_count; i++) {
+        request->ranks_per_node = larger(request->ranks_per_node, resources->nodes[i].ranks);
+        node_cpus =
+            larger(node_cpus, larger(resources->nodes[i].grant.machine_cpus, run->nodes[i].scheduler_cpus));
+    }
+    request->nodes = (int64_t)run->node_count;
+    request->ranks = resources->total.ranks;
+    if (node_cpus <= 0)
+        return;
+    if (request->ranks_per_node > node_cpus) {
+        request->nodes = larger(request->nodes, divide_up(request->ranks, node_cpus));
+        request->ranks_per_node = divide_up(request->ranks, request->nodes);
+    }
+    request->cpus_per_rank = smaller(request->cpus_per_rank, node_cpus / request->ranks_per_node);
+
+    const struct grant *first = &resources->nodes[0].grant;
+    request->whole_cores = first->cores < first->cpus
+                           && (double)(resources->nodes[0].ranks * request->cpus_per_rank) <= first->cores;
+}
+
+static int64_t round_memory_up(double bytes, int64_t fine_step)
+{
+    int64_t step = bytes > 4.0 * GIB ? GIB : fine_step;
+    return divide_up((int64_t)fmin(ceil(bytes), (double)SCENARIO_MAX_SIZE), step) * step;
+}
+
+/* Every node gets the same, so each is sized as if it held as many ranks as the fullest. */
+static void size_memory(struct request *request, const struct resources *resources, const struct run *run)
+{
+    double peak = 0;
+    int64_t machine = UNKNOWN;
+
+    for (size_t i = 0; i < resources->node_count; i++) {
+        const struct node_resources *node = &resources->nodes[i];
+        int64_t more_ranks = larger(0, request->ranks_per_node - node->ranks);
+
+        peak =
+            fmax(peak, (double)node->used_memory_bytes + (double)more_ranks * (double)rank_memory(resources));
+        machine = larger(machine, node->machine_memory_bytes);
+    }
+    double need = MEMORY_MARGIN * peak + MEMORY_EXTRA,
+           cpus = (double)(request->ranks_per_node * request->cpus_per_rank);
+    bool alike = request->nodes * request->ranks_per_node == request->ranks;
+
+    request->memory_bytes = round_memory_up(need, 128 * MIB);
+    request->needs_whole_node =
+        machine != UNKNOWN && (double)request->memory_bytes > SCHEDULABLE_SHARE * (double)machine;
+    request->memory_per_cpu_bytes = UNKNOWN;
+    if (run_setting(run, "SLURM_MEM_PER_CPU") && alike && !request->whole_cores && !request->needs_whole_node)
+        request->memory_per_cpu_bytes = divide_up(request->memory_bytes / MIB, (int64_t)cpus) * MIB;
+}
+
+static int64_t minutes_needed(const struct run *run)
+{
+    int64_t longest = 0;
+
+    for (size_t i = 0; i < run->process_count; i++)
+        longest = larger(longest, run->processes[i].end_ns);
+    return larger(LEAST_MINUTES, (int64_t)ceil(TIME_MARGIN * (double)longest / (60.0 * NS_PER_S)));
+}
+
+/* To Slurm, --mem=0 is all of a node's memory. */
+static char *memory_option(const struct request *request)
+{
+    bool per_cpu = request->memory_per_cpu_bytes != UNKNOWN;
+    int64_t bytes = per_cpu ? request->memory_per_cpu_bytes : request->memory_bytes;
+
+    if (request->needs_whole_node)
+        return must_format("--mem=0");
+    return must_format("--mem%s=%" PRId64 "%s", per_cpu ? "-per-cpu" : "", bytes / (bytes % GIB ? MIB : GIB),
+                       bytes % GIB ? "M" : "G");
+}
+
+static char *sbatch_lines(const struct request *request)
+{
+    char *memory = memory_option(request);
+    char *lines = must_format("#SBATCH --nodes=%" PRId64 "\n"
+                              "#SBATCH --ntasks=%" PRId64 "\n"
+                              "#SBATCH --ntasks-per-node=%" PRId64 "\n"
+                              "#SBATCH --cpus-per-task=%" PRId64 "\n"
+                              "%s"
+                              "#SBATCH %s\n"
+                              "#SBATCH --time=%02" PRId64 ":%02" PRId64 ":00\n",
+                              request->nodes, request->ranks, request->ranks_per_node, request->cpus_per_rank,
+                              request->whole_cores ? "#SBATCH --hint=nomultithread\n" : "", memory,
+                              request->minutes / 60, request->minutes % 60);
+
+    free(memory);
+    return lines;
+}
+
+void advise_request(struct resources *resources, const struct run *run)
+{
+    struct request *request = &resources->request;
+
+    resources->ranks_fit_memory = resources->ranks_fit_cpus = UNKNOWN;
+    resources->no_request = obstacle(resources, run);
+    if (resources->no_request)
+        return;
+    resources->ranks_fit_memory = ranks_that_fit_memory(resources);
+    request->cpus_per_rank = most_cpus_wanted(run);
+    if (request->cpus_per_rank == UNKNOWN) {
+        resources->no_request = "the threads' CPU time is not known";
+        return;
+    }
+    resources->ranks_fit_cpus = ranks_that_fit_cpus(resources, request->cpus_per_rank);
+
+    size_cpus(request, resources, run);
+    size_memory(request, resources, run);
+    request->minutes = minutes_needed(run);
+    request->slurm = run_setting(run, "SLURM_JOB_ID") || run->nodes[0].scheduler_cpus != UNKNOWN;
+    request->sbatch = request->slurm ? sbatch_lines(request) : NULL;
+}
