@@ -65,7 +65,7 @@ struct resources {
     const char *no_model;      /* why the model could not be run: "ranks are missing" */
     bool measured_needs;       /* no requirements file was given */
     int64_t *over_grant;       /* ranks whose peak is above the model's grant for their role, increasing */
-    size_t over_grant_count;
+    size_t over_grant_count;   /* the list is NULL if there is no grant, or peaks are unknown */
 
     struct request request; /* valid unless no_request is set */
     const char *no_request; /* why none is advised: "the run did not finish" */

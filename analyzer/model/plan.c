@@ -242,6 +242,8 @@ static void grant_resource(struct plan *plan, enum resource r)
     grant->master = least.master;
     grant->worker = least.worker + least.global;
     grant->shared = least.shared;
+    grant->master_overhead = (int64_t)crew_load(&task, r, (struct crew){ 1, 0 }, (struct shares){ 0 });
+    grant->worker_overhead = (int64_t)crew_load(&task, r, (struct crew){ 0, 1 }, (struct shares){ 0 });
     grant->master_load = (int64_t)crew_load(&task, r, (struct crew){ 1, task.sequential }, least);
     grant->worker_load = (int64_t)crew_load(&task, r, (struct crew){ 0, 1 }, least);
     grant->worker_at_max = least.worker >= scenario->needs[NEED_WORKER][r].max

@@ -34,6 +34,7 @@ struct plan_host {
 /* Logical bytes for one process of each role. Every process also holds a copy of `shared`. */
 struct plan_grant {
     int64_t master, worker, shared;
+    int64_t master_overhead, worker_overhead; /* start-up, reserve and buffers: paid, but not granted */
     int64_t master_load, worker_load; /* all that one such process may take, overhead and `shared` included */
     size_t tightest_host;             /* the first host in use whose workers could not be given more */
     bool worker_at_max;               /* the task asks for no more */

@@ -4,6 +4,7 @@
 #include "analyzer/model/amount.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char *const resource_names[] = { "memory", "disk", NULL };
 const char *const need_names[] = { "worker",         "master",         "shared", "global",
@@ -82,4 +83,33 @@ void scenario_host_add_ranks(struct scenario_host *host, int64_t first, int64_t 
 int rank_span_compare(const void *left, const void *right)
 {
     return compare_amounts(((const struct rank_span *)left)->first, ((const struct rank_span *)right)->first);
+}
+
+int64_t *rank_spans_list(const struct rank_span *spans, int64_t count)
+{
+    int64_t *ranks = must_calloc((size_t)count, sizeof *ranks);
+
+    for (int64_t listed = 0; listed < count; spans++)
+        for (int64_t rank = spans->first; rank <= spans->last && listed < count; rank++)
+            ranks[listed++] = rank;
+    return ranks;
+}
+
+static int compare_host_names(const void *left, const void *right, void *hosts)
+{
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    int order =
+        strcmp(((const struct scenario_host *)hosts)[a].name, ((const struct scenario_host *)hosts)[b].name);
+
+    return order ? order : (a > b) - (a < b);
+}
+
+size_t *scenario_hosts_by_name(const struct scenario *scenario)
+{
+    size_t *order = must_calloc(scenario->host_count, sizeof *order);
+
+    for (size_t i = 0; i < scenario->host_count; i++)
+        order[i] = i;
+    qsort_r(order, scenario->host_count, sizeof *order, compare_host_names, scenario->hosts);
+    return order;
 }

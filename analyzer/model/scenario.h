@@ -43,6 +43,8 @@ struct rank_span {
 };
 
 int rank_span_compare(const void *left, const void *right); /* for qsort(), by first rank */
+/* The first `count` ranks, which the spans must hold. The caller frees the result. */
+int64_t *rank_spans_list(const struct rank_span *spans, int64_t count);
 
 struct scenario_host {
     char *name;
@@ -85,6 +87,8 @@ void scenario_free(struct scenario *scenario); /* NULL is fine */
 struct scenario_host *scenario_add_host(struct scenario *scenario, const char *name);
 /* Appends ranks above all that the host has. */
 void scenario_host_add_ranks(struct scenario_host *host, int64_t first, int64_t last);
+/* Indexes of the hosts, sorted bytewise by name. The caller frees the result. */
+size_t *scenario_hosts_by_name(const struct scenario *scenario);
 
 /* A requirements file is a scenario without hosts, whose constants default to the neutral ones. */
 enum scenario_kind { SCENARIO_WITH_HOSTS, SCENARIO_REQUIREMENTS };

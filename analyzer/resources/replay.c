@@ -4,7 +4,6 @@
 #include "analyzer/model/amount.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,6 +82,25 @@ static void add_host(struct scenario *scenario, const struct resources *resource
         isnan(measured->grant.cores) ? host->slots : (int64_t)fmin(ceil(measured->grant.cores), INT32_MAX);
 }
 
+/* Containers on different machines may report the same host name. */
+static void number_namesakes(struct scenario *scenario)
+{
+    size_t *order = scenario_hosts_by_name(scenario);
+
+    for (size_t first = 0, i = 1; i < scenario->host_count; i++) {
+        const char *name = scenario->hosts[order[first]].name;
+        struct scenario_host *host = &scenario->hosts[order[i]];
+
+        if (strcmp(host->name, name) != 0) {
+            first = i;
+            continue;
+        }
+        free(host->name);
+        host->name = must_format("%s#%zu", name, i - first + 1);
+    }
+    free(order);
+}
+
 static void copy_model_figures(struct resources *resources)
 {
     struct node_resources *total = &resources->total;
@@ -106,8 +124,10 @@ static void list_over_grant(struct resources *resources, const struct run *run)
 {
     const struct plan_grant *grant = &resources->plan->grant[RESOURCE_MEMORY];
 
+    if (resources->plan->mode == PLAN_REFUSED || resources->total.used_memory_bytes == UNKNOWN)
+        return;
     resources->over_grant = must_calloc(run->process_count, sizeof *resources->over_grant);
-    for (size_t i = 0; i < run->process_count && resources->plan->mode != PLAN_REFUSED; i++) {
+    for (size_t i = 0; i < run->process_count; i++) {
         const struct process *p = &run->processes[i];
         double logical = resources->scenario->model.logical_ratio * (double)p->peak_share_bytes;
 
@@ -138,6 +158,7 @@ void replay_model(struct resources *resources, const struct run *run, const stru
     name_after_program(resources->scenario, run);
     for (size_t i = 0; i < run->node_count; i++)
         add_host(resources->scenario, resources, run, i);
+    number_namesakes(resources->scenario);
     resources->plan = plan_compute(resources->scenario);
     copy_model_figures(resources);
     list_over_grant(resources, run);

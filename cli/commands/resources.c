@@ -1,0 +1,78 @@
+#include "report/csv/resources.h"
+#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/output.h"
+#include "report/json/resources.h"
+#include "report/text/resources.h"
+#include "report/text/scenario.h"
+
+static int print_resources(const struct invocation *call, const struct run *run,
+                           const struct resources *resources)
+{
+    bool emit = flag_value(call, "emit-scenario");
+
+    if (emit && !resources->scenario)
+        return cli_fail("%s: cannot be written as a scenario: %s", run->path, resources->no_model);
+    FILE *out = output_open(call);
+    if (!out)
+        return EXIT_BAD;
+    if (emit) {
+        yaml_scenario(out, resources->scenario);
+    } else if (format_is(call, "json")) {
+        struct json *json = json_begin(out);
+
+        json_resources(json, run, resources);
+        json_end(json);
+    } else if (format_is(call, "csv")) {
+        csv_resources(out, run, resources);
+    } else {
+        text_resources(out, run, resources, true);
+    }
+    return EXIT_DONE;
+}
+
+static int run_resources(const struct invocation *call)
+{
+    const char *path = flag_value(call, "requirements");
+    struct scenario *requirements = NULL;
+    struct error err;
+    int status = EXIT_BAD;
+
+    if (flag_value(call, "emit-scenario") && !format_is(call, "text"))
+        return cli_misuse(call, "--emit-scenario writes YAML, so it does not go with --format %s",
+                          call->format);
+    if (path)
+        requirements = scenario_read(path, SCENARIO_REQUIREMENTS, &err);
+    if (path && !requirements)
+        return cli_fail("%s", err.text);
+
+    struct run *run = input_run(call, 0);
+    if (run) {
+        struct resources *resources = resources_compute(run, requirements);
+
+        status = print_resources(call, run, resources);
+        resources_free(resources);
+    }
+    run_free(run);
+    scenario_free(requirements);
+    return status;
+}
+
+const struct command resources_command = {
+    .name = "resources",
+    .summary = "what the job was granted, what it used, and what to ask for next time",
+    .operands = "[RUN]",
+    .description =
+        "Compares CPUs, memory and disk on each node: what the machine has, what Slurm, a cpuset or a "
+        "cgroup granted, what the allocation model grants, and what the job used. It ends with a "
+        "right-sized request.\n"
+        "To ask what would happen on other hosts, or with other needs:\n"
+        "  rankscope resources RUN --emit-scenario -o job.yaml\n"
+        "  rankscope plan job.yaml",
+    .max_operands = 1,
+    .formats = "text|json|csv",
+    .flags = { { "requirements", "FILE",
+                 "the task's needs, as a scenario without hosts; by default the measured peaks" },
+               { "emit-scenario", NULL, "write the run as a scenario for `rankscope plan`" } },
+    .run = run_resources,
+};

@@ -1,0 +1,13 @@
+/* Granted against used, as JSON; docs/resources.md lists the keys. */
+#ifndef REPORT_JSON_RESOURCES_H
+#define REPORT_JSON_RESOURCES_H
+
+#include "analyzer/resources.h"
+#include "report/json.h"
+
+/* Writes the "resources" member into the object that is open. */
+void json_resources(struct json *json, const struct run *run, const struct resources *resources);
+/* Writes granted_cpus, granted_memory_bytes and their sources into a node's open object. */
+void json_grant(struct json *json, const struct grant *grant);
+
+#endif
