@@ -1,6 +1,9 @@
 #include "analyzer/analysis.h"
 
+#include "analyzer/binding.h"
 #include "analyzer/memory.h"
+#include "analyzer/placement.h"
+#include "analyzer/resources.h"
 
 #include <stdlib.h>
 
@@ -20,7 +23,9 @@ struct analysis *analysis_compute(const struct run *run, const struct scenario *
 {
     struct analysis *analysis = analysis_of_times(run);
 
-    (void)requirements;
+    analysis->placement = placement_compute(run);
+    analysis->binding = binding_compute(run);
+    analysis->resources = resources_compute(run, requirements);
     return analysis;
 }
 
@@ -28,6 +33,9 @@ void analysis_free(struct analysis *analysis)
 {
     if (!analysis)
         return;
+    resources_free(analysis->resources);
+    binding_free(analysis->binding);
+    placement_free(analysis->placement);
     counters_free(analysis->counters);
     status_free(analysis->status);
     balance_free(analysis->balance);

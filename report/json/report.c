@@ -3,6 +3,7 @@
 #include "analyzer/ranklist.h"
 #include "report/json/balance.h"
 #include "report/json/ranks.h"
+#include "report/json/resources.h"
 #include "report/json/run.h"
 #include "report/json/status.h"
 
@@ -14,6 +15,7 @@ void json_report(struct json *json, const struct analysis *analysis)
     json_balance(json, run, analysis->balance);
     json_counters(json, run, analysis->counters);
     json_status(json, run, analysis->status, RANKLIST_WHOLE);
+    json_resources(json, run, analysis->resources);
     json_nodes(json, analysis);
     json_ranks(json, analysis, true);
 }

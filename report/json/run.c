@@ -1,8 +1,8 @@
 #include "report/json/run.h"
 
-#include "analyzer/grant.h"
 #include "analyzer/ranklist.h"
 #include "analyzer/units.h"
+#include "report/json/resources.h"
 
 #include <stdlib.h>
 
@@ -43,8 +43,7 @@ static void put_node(struct json *json, const struct analysis *analysis, size_t 
 
     json_object(json, NULL);
     json_text(json, "host", node->host);
-    json_number(json, "granted_cpus", grant.cpus);
-    json_int(json, "granted_memory_bytes", grant.memory_bytes);
+    json_grant(json, &grant);
     json_count(json, "processes", node->process_count);
     json_text(json, "rank_list", *ranks ? ranks : NULL);
     json_int(json, "threads", analysis->tree->nodes[index].threads);

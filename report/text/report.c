@@ -3,6 +3,7 @@
 #include "analyzer/units.h"
 #include "report/text.h"
 #include "report/text/balance.h"
+#include "report/text/resources.h"
 #include "report/text/run.h"
 #include "report/text/status.h"
 #include "report/text/topology.h"
@@ -42,4 +43,5 @@ void text_report(FILE *out, const struct analysis *analysis, const bool expanded
         text_topology(out, run, analysis->tree, DEPTH_THREAD);
     else
         text_topology_brief(out, run, analysis->tree);
+    text_resources(out, run, analysis->resources, expanded[SECTION_RESOURCES]);
 }

@@ -1,0 +1,142 @@
+/* Text, tables, JSON and CSV: users' text stays text, and unknown stays unknown. */
+#include "report/csv.h"
+#include "report/json.h"
+#include "report/table.h"
+#include "schema/run.h"
+#include "tests/support/unit.h"
+
+#include <locale.h>
+#include <math.h>
+#include <string.h>
+
+static char written[1 << 18];
+
+static FILE *capture(void)
+{
+    FILE *out = fmemopen(written, sizeof written, "w");
+
+    REQUIRE(out);
+    return out;
+}
+
+static const char *captured(FILE *out)
+{
+    fclose(out);
+    return written;
+}
+
+static void test_text_is_safe_for_a_terminal(void)
+{
+    static const char *const cases[][2] = {
+        { "n\u00f6de-\u8282\u70b9", "n\u00f6de-\u8282\u70b9" },
+        { "a\033[2Jb", "a\\x1b[2Jb" },
+        { "two\nlines\r", "two\\x0alines\\x0d" },
+        { "C1 \xc2\x9b", "C1 \\xc2\\x9b" },
+        { "Latin-1 \xe9", "Latin-1 \\xe9" },
+        { "cut \xe2\x82", "cut \\xe2\\x82" },
+        { "overlong \xc0\xaf", "overlong \\xc0\\xaf" },
+        { "surrogate \xed\xa0\x80", "surrogate \\xed\\xa0\\x80" },
+        { "separator \xe2\x80\xa8", "separator \\xe2\\x80\\xa8" },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        FILE *out = capture();
+
+        text_styled(out, STYLE_CRITICAL, "%s", cases[i][0]);
+        CHECK_TEXT(cases[i][1], captured(out), cases[i][1]);
+    }
+}
+
+static void test_wrapping(void)
+{
+    FILE *out = capture();
+
+    text_wrap(out, "  Fix: ", "%090d ab cd", 0);
+    CHECK_CONTAINS("fills 100 columns", captured(out), "000 ab\n       cd\n");
+}
+
+static void test_tables_align(void)
+{
+    REQUIRE(setlocale(LC_CTYPE, "C.UTF-8"));
+    struct table *table = table_new("<Host|N|?Unknown|<Note");
+    FILE *out = capture();
+
+    table_text(table, "\u8282\u70b9\u8282");
+    table_cell(table, "%d", 100);
+    table_text(table, NULL);
+    table_text(table, "wide");
+    table_text(table, "a\n");
+    table_text(table, NULL);
+    table_print(table, out, 1);
+    CHECK_TEXT("table", captured(out), " Host      N  Note\n \u8282\u70b9\u8282  100  wide\n a\\x0a     -\n");
+}
+
+static void test_json_values(void)
+{
+    FILE *out = capture();
+    struct json *json = json_begin(out);
+
+    json_array(json, "unknown");
+    json_int(json, NULL, UNKNOWN);
+    json_seconds(json, NULL, UNKNOWN);
+    json_number(json, NULL, NAN);
+    json_number(json, NULL, INFINITY);
+    json_text(json, NULL, NULL);
+    json_close(json);
+    json_array(json, "known");
+    json_int(json, NULL, 0);
+    json_int(json, NULL, RUN_MAX_AMOUNT);
+    json_seconds(json, NULL, 0);
+    json_seconds(json, NULL, 1);
+    json_seconds(json, NULL, 100500000000);
+    json_number(json, NULL, -0.25);
+    json_number(json, NULL, 2.0 / 3);
+    json_number(json, NULL, 3221225472.0);
+    json_close(json);
+    json_text(json, "k\xff", "\"\033\xc3\xa9\xc3");
+    json_end(json);
+    CHECK_TEXT("json", captured(out),
+               "{\"unknown\":[null,null,null,null,null],"
+               "\"known\":[0,4611686018427387904,0,0.000000001,100.5,-0.25,0.666666667,3221225472],"
+               "\"k\ufffd\":\"\\\"\\u001B\u00e9\ufffd\"}\n");
+}
+
+static void test_json_in_a_page_and_past_its_buffer(void)
+{
+    static char large[100000];
+    FILE *out = capture();
+    struct json *json = json_begin_in_html(out);
+
+    memset(large, 'x', sizeof large - 1);
+    json_text(json, "a", large);
+    json_text(json, "b", "</script><!--");
+    json_end(json);
+    CHECK_TEXT("end", captured(out) + strlen("{'a':'") + strlen(large),
+               "\",\"b\":\"\\u003c/script>\\u003c!--\"}\n");
+}
+
+static void test_csv_is_safe_for_a_spreadsheet(void)
+{
+    static const char *const cases[][2] = {
+        { "node1", "h\nnode1,\n" },
+        { "0-3,8", "h\n\"0-3,8\",\n" },
+        { "say \"hi\"", "h\n\"say \"\"hi\"\"\",\n" },
+        { "=1+1", "h\n'=1+1,\n" },
+        { "  @SUM(A1)", "h\n'  @SUM(A1),\n" },
+        { "-2,+3", "h\n\"'-2,+3\",\n" },
+        { "a;=1", "h\n\"a;'=1\",\n" },
+        { "\t=1\n=2", "h\n\\x09=1\\x0a=2,\n" },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        FILE *out = capture();
+        struct csv csv = csv_begin(out, "h");
+
+        csv_text(&csv, cases[i][0]);
+        csv_int(&csv, UNKNOWN);
+        csv_end_row(&csv);
+        CHECK_TEXT(cases[i][0], captured(out), cases[i][1]);
+    }
+}
+
+UNIT_MAIN(TEST(test_text_is_safe_for_a_terminal), TEST(test_wrapping), TEST(test_tables_align),
+          TEST(test_json_values), TEST(test_json_in_a_page_and_past_its_buffer),
+          TEST(test_csv_is_safe_for_a_spreadsheet))
