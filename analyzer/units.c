@@ -31,11 +31,8 @@ struct label as_duration(int64_t ns)
     static const struct {
         const char *name;
         double ns, below;
-    } units[] = { { "us", 1e3, 999.5 },
-                  { "ms", 1e6, 999.5 },
-                  { "s", 1e9, 999.5 },
-                  { "min", 60e9, 119.5 },
-                  { "h", 3600e9, INFINITY } };
+    } units[] = { { "us", 1e3, 999.5 },   { "ms", 1e6, 999.5 },   { "s", 1e9, 999.5 },
+                  { "min", 60e9, 119.5 }, { "h", 3600e9, 99.95 }, { "days", 86400e9, INFINITY } };
     size_t i = 0;
 
     if (ns < 0)

@@ -41,7 +41,7 @@ static void add_figure(struct table *table, const char *name, double figure)
     table_style(table, figure < POOR ? STYLE_WARNING : STYLE_BOLD);
 }
 
-static void print_efficiencies(FILE *out, const struct run *run, const struct balance *balance)
+static void print_efficiencies(FILE *out, const struct run *run, const struct balance *balance, bool brief)
 {
     struct table *table = table_new("<||<");
 
@@ -49,15 +49,20 @@ static void print_efficiencies(FILE *out, const struct run *run, const struct ba
     table_cell(table, "the mean rank was outside MPI for %s of %s", as_duration(balance->mean_useful_ns).text,
                as_duration(balance->elapsed_ns).text);
     add_figure(table, "  Load balance", balance->load_balance);
-    table_cell(table, "perfect balance would save %s", as_duration(balance->saving_ns).text);
-    if (run->node_count > 1) {
+    if (brief && run->node_count > 1)
+        table_cell(table, "%s between nodes, %s within; perfect balance would save %s",
+                   as_ratio(balance->between_nodes).text, as_ratio(balance->within_nodes).text,
+                   as_duration(balance->saving_ns).text);
+    else
+        table_cell(table, "perfect balance would save %s", as_duration(balance->saving_ns).text);
+    if (!brief && run->node_count > 1) {
         add_figure(table, "    between nodes", balance->between_nodes);
         table_cell(table, "the busiest is %s", run->nodes[balance->slowest_node].host);
         add_figure(table, "    within nodes", balance->within_nodes);
         table_end_row(table);
     }
     add_figure(table, "  Communication efficiency", balance->communication_efficiency);
-    table_cell(table, "even the slowest rank lost %s",
+    table_cell(table, "even the busiest rank was not working for %s",
                as_duration(balance->elapsed_ns - balance->max_useful_ns).text);
     table_print(table, out, 2);
 }
@@ -209,7 +214,7 @@ void text_balance(FILE *out, const struct analysis *analysis, enum detail detail
         print_unknown(out, run, balance);
         return;
     }
-    print_efficiencies(out, run, balance);
+    print_efficiencies(out, run, balance, detail == DETAIL_BRIEF);
     print_caveats(out, analysis);
     print_moving(out, balance);
     print_ranks(out, analysis, detail);

@@ -11,11 +11,6 @@ static bool shows_refusal(const struct event_total *event, enum detail detail)
     return event->refusal && (event->requested || detail != DETAIL_BRIEF);
 }
 
-static bool shows_count(const struct event_total *event, enum detail detail)
-{
-    return event->processes && (event->requested || detail != DETAIL_BRIEF);
-}
-
 static void print_cause(FILE *out, const struct analysis *analysis)
 {
     const struct counters *counters = analysis->counters;
@@ -36,14 +31,26 @@ static void print_cause(FILE *out, const struct analysis *analysis)
             counters->work_ratio, typical.text, counters->speed_ratio);
 }
 
-static void print_counts(FILE *out, const struct run *run, const struct counters *counters,
-                         enum detail detail)
+static void print_totals(FILE *out, const struct counters *counters)
+{
+    const char *lead = "  In all: ";
+
+    for (size_t i = 0; i < counters->event_count; i++) {
+        if (!counters->events[i].processes)
+            continue;
+        text_put(out, "%s%s %s", lead, as_amount(counters->events[i].total).text, counters->events[i].name);
+        lead = ", ";
+    }
+    fputc('\n', out);
+}
+
+static void print_counts(FILE *out, const struct run *run, const struct counters *counters)
 {
     struct table *table = table_new("<Event|Total|Mean rank|Least|Most|<|?<");
 
     for (const struct event_total *event = counters->events; event < counters->events + counters->event_count;
          event++) {
-        if (!shows_count(event, detail))
+        if (!event->processes)
             continue;
         table_text(table, event->name);
         table_text(table, as_amount(event->total).text);
@@ -64,7 +71,7 @@ void text_counters(FILE *out, const struct analysis *analysis, enum detail detai
     bool counts = false, refusals = false;
 
     for (size_t i = 0; i < counters->event_count; i++) {
-        counts |= shows_count(&counters->events[i], detail);
+        counts |= counters->events[i].processes && (counters->events[i].requested || detail != DETAIL_BRIEF);
         refusals |= shows_refusal(&counters->events[i], detail);
     }
     if (!counts && !refusals && isnan(counters->ipc) && counters->slow_cause == SLOW_UNKNOWN)
@@ -74,8 +81,10 @@ void text_counters(FILE *out, const struct analysis *analysis, enum detail detai
         text_line(out, "  Instructions a cycle (IPC): %s; by rank, %s to %s", as_ratio(counters->ipc).text,
                   as_ratio(counters->min_ipc).text, as_ratio(counters->max_ipc).text);
     print_cause(out, analysis);
-    if (counts)
-        print_counts(out, analysis->run, counters, detail);
+    if (counts && detail == DETAIL_BRIEF)
+        print_totals(out, counters);
+    else if (counts)
+        print_counts(out, analysis->run, counters);
     for (const struct event_total *event = counters->events; event < counters->events + counters->event_count;
          event++)
         if (shows_refusal(event, detail))

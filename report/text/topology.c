@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define BRIEF_NODES 3
+#define BRIEF_PROCESSES 4
 #define COLUMNS "<ID|Processes|Threads|Time (s)|?Elapsed (s)|?Start (s)|?End (s)|?<Rank|?<CPUs|?<Role|?<Name"
 
 static const char *const roles[] = { "main", "OpenMP", "MPI helper", "other" };
@@ -151,7 +152,7 @@ void text_topology_brief(FILE *out, const struct run *run, const struct tree *tr
 
     text_heading(out, "Software topology");
     for (size_t i = 0; i < shown; i++)
-        add_node(table, run, tree, i, DEPTH_NODE);
+        add_node(table, run, tree, i, run->process_count <= BRIEF_PROCESSES ? DEPTH_PROCESS : DEPTH_NODE);
     if (shown < run->node_count)
         table_cell(table, "and %zu more nodes", run->node_count - shown);
     table_print(table, out, 2);
