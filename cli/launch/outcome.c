@@ -1,0 +1,151 @@
+#include "cli/launch/outcome.h"
+
+#include "analyzer/analysis.h"
+#include "analyzer/memory.h"
+#include "analyzer/shell.h"
+#include "cli/input.h"
+#include "report/text/report.h"
+#include "schema/parts.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { NUMBERED_RUNS_TRIED = 8 };
+
+/* An ELF program that names no loader, and so has nothing to read LD_PRELOAD. */
+static bool is_static(const char *path)
+{
+    FILE *in = fopen(path, "re");
+    ElfW(Ehdr) file;
+    ElfW(Phdr) segment;
+
+    if (!in)
+        return false;
+    bool linked_statically =
+        fread(&file, sizeof file, 1, in) == 1 && memcmp(file.e_ident, ELFMAG, SELFMAG) == 0
+        && file.e_phentsize == sizeof segment && fseek(in, (long)file.e_phoff, SEEK_SET) == 0;
+    for (unsigned i = 0; linked_statically && i < file.e_phnum; i++)
+        linked_statically = fread(&segment, sizeof segment, 1, in) == 1 && segment.p_type != PT_INTERP;
+    fclose(in);
+    return linked_statically;
+}
+
+static void explain_silence(const struct launch *launch, int ending)
+{
+    char *copy = must_format("%s", launch->output), *directory = dirname(copy);
+
+    if (access(directory, W_OK) < 0)
+        cli_note("nothing was recorded: %s: %s", directory, strerror(errno));
+    else if (strcmp(launch->words[0], "sbatch") == 0 || strcmp(launch->words[0], "qsub") == 0)
+        cli_note("nothing was recorded: %s only queues the job; put 'rankscope run --' before the launcher "
+                 "in the job script",
+                 launch->words[0]);
+    else if (launch->program && is_static(launch->program))
+        cli_note(
+            "nothing was recorded: %s is linked statically, so the collector cannot be preloaded into it",
+            launch->program);
+    else if (!WIFEXITED(ending) || WEXITSTATUS(ending) != 0)
+        cli_note("nothing was recorded: the job %s %d, probably before any rank was through MPI_Init",
+                 WIFEXITED(ending) ? "ended with status" : "was killed by signal",
+                 WIFEXITED(ending) ? WEXITSTATUS(ending) : WTERMSIG(ending));
+    else
+        cli_note("nothing was recorded: no process that had the collector called MPI_Init. If this is an MPI "
+                 "program, "
+                 "check that it links MPI as a shared library, that no script or container drops LD_PRELOAD, "
+                 "and that "
+                 "its hosts can see %s and %s",
+                 launch->collector, directory);
+    free(copy);
+}
+
+static void print_verdict(const struct run *run)
+{
+    struct analysis *analysis = analysis_compute(run, NULL);
+    char *here = get_current_dir_name();
+    size_t length = here ? strlen(here) : 0;
+    bool below = here && strncmp(run->path, here, length) == 0 && run->path[length] == '/'
+                 && run->path[length + 1] != '-';
+    char *path = shell_quote(below ? run->path + length + 1 : run->path);
+
+    fputc('\n', stderr);
+    text_verdict(stderr, analysis);
+    fputc('\n', stderr);
+    cli_note("for the whole report: rankscope report %s", path);
+    free(path);
+    free(here);
+    analysis_free(analysis);
+}
+
+/* NULL unless this launch wrote it. Changes nothing, as the name may belong to a job that still runs. */
+static struct run *open_if_ours(const struct launch *launch, const char *path, struct error *err)
+{
+    struct run *run = run_open(path, &(struct open_options){ .flags = RUN_READ_ONLY }, err);
+    const char *id = run ? run_setting(run, "RANKSCOPE_RUN_ID") : NULL;
+
+    if (run)
+        err->text[0] = '\0';
+    if (id && strcmp(id, launch->id) == 0)
+        return run;
+    run_free(run);
+    return NULL;
+}
+
+static char *numbered_name(const char *path, int number)
+{
+    size_t length = strlen(path);
+    int stem = (int)(length > 3 && strcmp(path + length - 3, ".db") == 0 ? length - 3 : length);
+
+    return must_format("%.*s.%d%s", stem, path, number, path + stem);
+}
+
+/* Another job with the same output name may have moved ours aside. */
+static struct run *open_numbered(const struct launch *launch)
+{
+    struct run *run = NULL;
+    struct error ignored;
+    int unused = 0;
+
+    for (bool exists = true; exists;) {
+        char *path = numbered_name(launch->output, ++unused);
+        exists = access(path, F_OK) == 0;
+        free(path);
+    }
+    for (int number = unused - 1; !run && number > 0 && number >= unused - NUMBERED_RUNS_TRIED; number--) {
+        char *path = numbered_name(launch->output, number);
+        run = open_if_ours(launch, path, &ignored);
+        free(path);
+    }
+    return run;
+}
+
+void outcome_print(const struct launch *launch, int ending)
+{
+    struct error err;
+    struct run *run = open_if_ours(launch, launch->output, &err);
+    char *parts = must_format("%s" PARTS_SUFFIX, launch->output);
+    bool has_parts = access(parts, F_OK) == 0;
+
+    if (run && has_parts) {
+        run_free(run);
+        run = input_open(launch->output, RUN_JOB_ENDED);
+    } else if (!run && !(run = open_numbered(launch))) {
+        if (has_parts && err.text[0])
+            cli_note("nothing was recorded: %s", err.text);
+        else if (has_parts)
+            cli_note(
+                "%s holds another job's parts, and this job's may be among them; give each job its own name",
+                parts);
+        else
+            explain_silence(launch, ending);
+    }
+    if (run)
+        print_verdict(run);
+    run_free(run);
+    free(parts);
+}
