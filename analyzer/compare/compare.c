@@ -1,0 +1,167 @@
+#include "analyzer/compare/compare.h"
+
+#include "analyzer/analysis.h"
+#include "analyzer/compare/draft.h"
+#include "analyzer/growth.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define SECONDS_PER_HOUR 3600.0
+
+struct comparison *comparison_new(size_t run_count)
+{
+    struct draft *draft = must_calloc(1, sizeof *draft);
+
+    draft->result.run_count = run_count;
+    draft->result.runs = must_calloc(run_count, sizeof *draft->result.runs);
+    draft->runs = must_calloc(run_count, sizeof *draft->runs);
+    return &draft->result;
+}
+
+static bool ran_to_the_end(const struct run *run)
+{
+    for (size_t i = 0; i < run->process_count; i++)
+        if (run->processes[i].ending != ENDING_FINALIZED)
+            return false;
+    return run->state == RUN_FINISHED;
+}
+
+/* Ranks that left no record are taken to be like the others. */
+static int64_t count_cores(const struct analysis *analysis)
+{
+    const struct openmp_balance *openmp = &analysis->balance->openmp;
+    double threads = 0;
+
+    for (size_t i = 0; i < analysis->run->process_count; i++)
+        threads += openmp->used && openmp->ranks[i].threads > 1
+                       ? fmin((double)openmp->ranks[i].threads, RUN_MAX_CPUS)
+                       : 1;
+    return llround(threads * (double)analysis->tree->ranks / (double)analysis->run->process_count);
+}
+
+void comparison_add(struct comparison *comparison, const struct analysis *analysis)
+{
+    struct draft *draft = (struct draft *)comparison;
+    const struct run *run = analysis->run;
+    int64_t elapsed_ns = analysis->tree->elapsed_ns;
+
+    comparison->runs[draft->added] = (struct compared_run){
+        .path = must_format("%s", run->path ? run->path : run->id),
+        .state = run->state,
+        .source = run->source,
+        .timed = run->source == SOURCE_COLLECTOR && ran_to_the_end(run) && elapsed_ns > 0,
+        .elapsed_s = elapsed_ns == UNKNOWN ? NAN : (double)elapsed_ns / 1e9,
+    };
+    draft->runs[draft->added] = (struct draft_run){
+        .ranks = analysis->tree->ranks,
+        .nodes = (int64_t)run->node_count,
+        .cores = count_cores(analysis),
+        .too_short = analysis->balance->too_short,
+        .lists_calls = run->source == SOURCE_COLLECTOR,
+    };
+    rows_add(draft, analysis);
+    fates_add(draft, analysis);
+    draft->added++;
+}
+
+static int compare_points(const void *left, const void *right)
+{
+    const struct scaling_point *a = left, *b = right;
+
+    if (a->cores != b->cores)
+        return a->cores < b->cores ? -1 : 1;
+    return (a->run > b->run) - (a->run < b->run);
+}
+
+static bool sizes_differ(const struct draft *draft)
+{
+    for (size_t i = 1; i < draft->result.run_count; i++)
+        if (draft->runs[i].cores != draft->runs[0].cores || draft->runs[i].ranks != draft->runs[0].ranks)
+            return true;
+    return false;
+}
+
+static void study_scaling(struct draft *draft)
+{
+    struct comparison *c = &draft->result;
+    const struct scaling_point *base = NULL;
+
+    c->scaling = must_calloc(c->run_count, sizeof *c->scaling);
+    for (size_t i = 0; i < c->run_count; i++)
+        c->scaling[i] = (struct scaling_point){
+            i, draft->runs[i].ranks, draft->runs[i].nodes, draft->runs[i].cores, NAN, NAN, NAN, NAN
+        };
+    qsort(c->scaling, c->run_count, sizeof *c->scaling, compare_points);
+    for (struct scaling_point *point = c->scaling; point < c->scaling + c->run_count; point++) {
+        if (!c->runs[point->run].timed)
+            continue;
+        base = base ? base : point;
+        point->elapsed_s = c->runs[point->run].elapsed_s;
+        point->core_hours = point->elapsed_s * (double)point->cores / SECONDS_PER_HOUR;
+        point->speedup = base->elapsed_s / point->elapsed_s;
+        point->efficiency = point->speedup * (double)base->cores / (double)point->cores;
+    }
+}
+
+static void add_caveat(struct comparison *c, char *sentence)
+{
+    c->caveats = must_grow(c->caveats, c->caveat_count, sizeof *c->caveats);
+    c->caveats[c->caveat_count++] = sentence;
+}
+
+static void find_caveats(struct draft *draft)
+{
+    struct comparison *c = &draft->result;
+
+    if (rows_find(c, "command")->differs)
+        add_caveat(c, must_format("The runs' commands differ, so they may not have done the same work. A "
+                                  "speed-up holds only if they did."));
+    for (size_t i = 0; i < c->run_count; i++) {
+        const struct compared_run *run = &c->runs[i];
+
+        if (run->source != SOURCE_COLLECTOR)
+            add_caveat(c, must_format("%s was imported and holds no MPI times, so it gives no speed-up.",
+                                      run->path));
+        else if (!run->timed)
+            add_caveat(
+                c, must_format("%s is %s. Its figures cover only what was recorded, so it gives no speed-up.",
+                               run->path, run->state == RUN_RUNNING ? "still running" : "incomplete"));
+        else if (draft->runs[i].too_short)
+            add_caveat(c, must_format("%s lasted under a second, too short for its timing to mean much.",
+                                      run->path));
+    }
+}
+
+void comparison_finish(struct comparison *comparison)
+{
+    struct draft *draft = (struct draft *)comparison;
+    struct compared_run *runs = comparison->runs;
+
+    for (size_t i = 0; i < comparison->run_count; i++)
+        runs[i].speedup = runs[0].timed && runs[i].timed ? runs[0].elapsed_s / runs[i].elapsed_s : NAN;
+    rows_finish(draft);
+    fates_finish(draft);
+    if (sizes_differ(draft))
+        study_scaling(draft);
+    find_caveats(draft);
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    struct draft *draft = (struct draft *)comparison;
+
+    if (!comparison)
+        return;
+    rows_free(draft);
+    fates_free(draft);
+    for (size_t i = 0; i < comparison->run_count; i++)
+        free(comparison->runs[i].path);
+    for (size_t i = 0; i < comparison->caveat_count; i++)
+        free(comparison->caveats[i]);
+    free(comparison->caveats);
+    free(comparison->scaling);
+    free(comparison->runs);
+    free(draft->runs);
+    free(draft);
+}

@@ -1,0 +1,30 @@
+/* A comparison while runs are being added. */
+#ifndef ANALYZER_COMPARE_DRAFT_H
+#define ANALYZER_COMPARE_DRAFT_H
+
+#include "analyzer/compare/compare.h"
+
+struct draft_run {
+    int64_t ranks, nodes, cores;
+    bool too_short;
+    bool lists_calls; /* so a call that is absent was never made */
+};
+
+struct draft {
+    struct comparison result; /* first, so that either pointer gives the other */
+    size_t added;
+    struct draft_run *runs;
+    void *row_index;     /* tsearch() tree of the rows by section and key */
+    bool *rests_on_time; /* as result.findings: its cost was estimated, which a short run cannot do */
+};
+
+void rows_add(struct draft *draft, const struct analysis *analysis);
+void rows_finish(struct draft *draft);
+void rows_free(struct draft *draft);
+const struct compare_row *rows_find(const struct comparison *comparison, const char *key); /* a fixed row */
+
+void fates_add(struct draft *draft, const struct analysis *analysis);
+void fates_finish(struct draft *draft);
+void fates_free(struct draft *draft);
+
+#endif
