@@ -2,6 +2,7 @@
 
 #include "analyzer/memory.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -101,6 +102,15 @@ int64_t placement_model_node(const struct placement *placement, const struct run
     int64_t larger = (int64_t)(run->process_count % run->node_count);
 
     return rank < larger * (quota + 1) ? rank / (quota + 1) : (rank - larger) / quota;
+}
+
+char *placement_model_ranks(const struct placement_host *host)
+{
+    if (host->model_count == UNKNOWN)
+        return NULL;
+    if (host->model_count == 1)
+        return must_format("%" PRId64, host->model_first);
+    return must_format("%" PRId64 "-%" PRId64, host->model_first, host->model_first + host->model_count - 1);
 }
 
 static void replay_model(struct placement *placement, const struct run *run)

@@ -44,5 +44,7 @@ void placement_free(struct placement *placement); /* NULL is fine */
 
 /* The index in run.nodes at which the model puts a rank; UNKNOWN without a model. */
 int64_t placement_model_node(const struct placement *placement, const struct run *run, int64_t rank);
+/* The ranks that it puts on a host, as in "0-9"; NULL without a model. The caller frees the text. */
+char *placement_model_ranks(const struct placement_host *host);
 
 #endif

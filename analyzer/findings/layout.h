@@ -1,0 +1,34 @@
+/* The layout that a run should have had: ranks a node, threads a rank and CPUs for them. */
+#ifndef ANALYZER_FINDINGS_LAYOUT_H
+#define ANALYZER_FINDINGS_LAYOUT_H
+
+#include "analyzer/findings/inquiry.h"
+
+struct layout {
+    size_t ranks, threads; /* in all, and a rank */
+    size_t had_threads;    /* the most that a rank worked with */
+    bool openmp;           /* that rank's further threads were all OpenMP's */
+
+    size_t per_node; /* the most ranks on a node */
+    bool regular;    /* every node but the last has that many */
+    bool moves;      /* nodes get other numbers of ranks than they had */
+    bool cyclic;     /* ranks go round the nodes */
+    bool deals;      /* in another order than they had */
+
+    bool hardware_threads; /* a thread gets one of those, as there are too few cores */
+    bool smt;              /* cores have several */
+    size_t stride;         /* cores, or hardware threads, that there are for each rank */
+    size_t per_numa;       /* ranks a NUMA domain, if there are several and ranks divide among them; or 0 */
+};
+
+/* What the run had, as far as its CPUs hold it: else fewer threads, else ranks spread, else fewer ranks. */
+struct layout layout_fitted(const struct inquiry *inquiry);
+/* The same with equal numbers of ranks on the nodes. */
+struct layout layout_even(const struct inquiry *inquiry);
+/* The same cores with one rank in each NUMA domain. */
+struct layout layout_by_numa(const struct inquiry *inquiry);
+
+/* Says how to get the layout from the launcher that was used, and gives the finding its launch line. */
+void layout_advise(struct inquiry *inquiry, struct finding *finding, const struct layout *layout);
+
+#endif

@@ -1,0 +1,116 @@
+/* Rules for how ranks were dealt to nodes. */
+#include "analyzer/findings/layout.h"
+#include "analyzer/findings/rules.h"
+
+/* Nodes whose grant is unknown count as equal. */
+static double capacity_of(const struct inquiry *inquiry, size_t node)
+{
+    return inquiry->resources->total.grant.cpus > 0 ? inquiry->resources->nodes[node].grant.cpus : 1;
+}
+
+/* What evening out would save: ranks beyond a node's CPUs take turns, and on a full node they work slower. */
+static double cost_of_fullest(const struct inquiry *inquiry, size_t node, double fair)
+{
+    const struct balance *balance = inquiry->balance;
+    const struct node_binding *bound = &inquiry->binding->nodes[node];
+    double ranks = (double)inquiry->run->nodes[node].process_count, cost = 0;
+
+    if (!(inquiry->seconds >= 1) || balance->nodes[node].mean_useful_ns == UNKNOWN)
+        return NAN;
+    for (size_t i = 0; bound->workers > bound->room.cpus && i < bound->seat_count; i++)
+        cost = fmax(cost, bound->seats[i].lost);
+    cost = fmax(
+        cost, share_of_run(inquiry, (double)(balance->nodes[node].mean_useful_ns - balance->mean_useful_ns)));
+    return fmin(cost, 1 - fair / ranks);
+}
+
+void rule_uneven_nodes(struct inquiry *inquiry)
+{
+    const struct run *run = inquiry->run;
+    size_t fullest = 0, emptiest = 0;
+    double capacity = 0;
+
+    for (size_t i = 0; i < run->node_count; i++) {
+        double filling = (double)run->nodes[i].process_count / capacity_of(inquiry, i);
+
+        capacity += capacity_of(inquiry, i);
+        if (filling > (double)run->nodes[fullest].process_count / capacity_of(inquiry, fullest))
+            fullest = i;
+        if (filling < (double)run->nodes[emptiest].process_count / capacity_of(inquiry, emptiest))
+            emptiest = i;
+    }
+    size_t most = run->nodes[fullest].process_count, fewest = run->nodes[emptiest].process_count;
+    double fair = ceil((double)run->process_count * capacity_of(inquiry, fullest) / capacity);
+    size_t equal = (run->process_count + run->node_count - 1) / run->node_count;
+
+    if (!inquiry->placement->modelled || !((double)most > fair) || most <= equal)
+        return;
+    struct finding *finding = finding_add(inquiry, cost_of_fullest(inquiry, fullest, fair));
+    struct layout layout = layout_even(inquiry);
+
+    finding_say(finding,
+                "%s ran on %s but %zu on %s, and the fuller node's ranks have less CPU, cache and memory "
+                "bandwidth each.",
+                as_count(most, "rank").text, run->nodes[fullest].host, fewest, run->nodes[emptiest].host);
+    finding_advise(finding, "Start %s on each node.", as_count(layout.per_node, "rank").text);
+    if (run->source == SOURCE_COLLECTOR)
+        layout_advise(inquiry, finding, &layout);
+}
+
+static double point_to_point_share(const struct balance *balance)
+{
+    double share = 0;
+
+    for (const struct call_total *call = balance->calls; call < balance->calls + balance->call_count; call++)
+        if (call->kind == KIND_POINT || call->kind == KIND_WAIT || call->kind == KIND_POLL)
+            share += call->share;
+    return share;
+}
+
+static double messages_sent(const struct run *run)
+{
+    double messages = 0;
+
+    for (const struct process *p = run->processes; p < run->processes + run->process_count; p++)
+        for (size_t i = 0; i < p->traffic_count; i++)
+            messages += fmax((double)p->traffic[i].messages, 0);
+    return messages;
+}
+
+/* Their part of the time lost in point-to-point calls, but no more than a slow network would take for them.
+ */
+static double cost_of_bytes(const struct inquiry *inquiry, double avoidable)
+{
+    const struct run *run = inquiry->run;
+    const struct off_node *off = &inquiry->placement->off_node;
+    double lost = (1 - inquiry->balance->communication_efficiency) * point_to_point_share(inquiry->balance);
+    double network_s =
+        avoidable / (double)run->node_count / SLOW_NETWORK_BYTES_PER_S
+        + messages_sent(run) * avoidable / off->total / (double)run->process_count * SLOW_NETWORK_MESSAGE_S;
+
+    return inquiry->seconds >= 1 && !isnan(lost)
+               ? fmin(lost * avoidable / off->observed, network_s / inquiry->seconds)
+               : NAN;
+}
+
+void rule_off_node_traffic(struct inquiry *inquiry)
+{
+    const struct off_node *off = &inquiry->placement->off_node;
+    bool cyclic = off->cyclic < off->block;
+    double best = cyclic ? off->cyclic : off->block, avoidable = off->observed - best;
+
+    if (!(avoidable > 0 && avoidable >= AVOIDABLE_TRAFFIC_SHARE * off->total)
+        || inquiry->placement->pattern == (cyclic ? PATTERN_CYCLIC : PATTERN_BLOCK))
+        return;
+    struct finding *finding = finding_add(inquiry, cost_of_bytes(inquiry, avoidable));
+    struct layout layout = layout_fitted(inquiry);
+
+    finding_say(finding, "%s of the %s sent point to point left its node. Under %s placement %s would.",
+                as_percent(off->observed / off->total).text, as_bytes(off->total).text,
+                cyclic ? "cyclic" : "block", as_percent(best / off->total).text);
+    finding_advise(finding,
+                   cyclic ? "Deal the ranks round the nodes." : "Fill each node with consecutive ranks.");
+    layout.cyclic = cyclic;
+    layout.deals = true;
+    layout_advise(inquiry, finding, &layout);
+}

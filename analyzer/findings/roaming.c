@@ -1,0 +1,165 @@
+/* Rules for threads that were bound too loosely. */
+#include "analyzer/cpulist.h"
+#include "analyzer/findings/layout.h"
+#include "analyzer/findings/rules.h"
+#include "analyzer/memory.h"
+#include "analyzer/ranklist.h"
+
+#include <stdlib.h>
+
+static const struct thread *thread_of(const struct run *run, const struct occupant *occupant)
+{
+    return &run->processes[occupant->process].threads[occupant->thread];
+}
+
+/* A rank that has a part of the node to itself is bound, however large the part. */
+static bool is_unbound(const struct node_binding *node, const struct seat *seat)
+{
+    return (node->hardware ? seat->core_count : seat->cpu_count) > 1
+           && (seat->rank_count > 1 || (node->hardware && seat->cpu_count == node->hardware->cpu_count));
+}
+
+static double migrations_in(const struct run *run, const struct seat *seat)
+{
+    double migrations = 0;
+
+    for (size_t i = 0; i < seat->occupant_count; i++)
+        migrations += fmax((double)thread_of(run, &seat->occupants[i])->migrations, 0);
+    return migrations;
+}
+
+/* Binding ranks is not enough for a team that has the node to itself. */
+static void advise_thread_binding(struct inquiry *inquiry, struct finding *finding, bool openmp)
+{
+    if (!openmp) {
+        finding_advise(finding,
+                       "Bind the program's threads to cores with its own setting, or run a rank a core.");
+        return;
+    }
+    struct launch_line line = line_open(inquiry->run);
+
+    finding_advise(finding, "Bind each OpenMP thread to a core.");
+    line_set(&line, "OMP_PLACES", "cores");
+    line_set(&line, "OMP_PROC_BIND", "close");
+    finding_launch(finding, &line);
+}
+
+void rule_unbound(struct inquiry *inquiry)
+{
+    const struct seat *worst = NULL;
+    double most = 0; /* migrations a second for each thread of a seat */
+    size_t where = 0;
+
+    for (size_t i = 0; i < inquiry->binding->node_count; i++) {
+        const struct node_binding *node = &inquiry->binding->nodes[i];
+
+        for (const struct seat *seat = node->seats; seat < node->seats + node->seat_count; seat++) {
+            double rate =
+                is_unbound(node, seat) && seat->busy >= WORKING_CPU_SHARE
+                    ? migrations_in(inquiry->run, seat) / (double)seat->occupant_count / inquiry->seconds
+                    : 0;
+
+            if (rate > most) {
+                most = rate;
+                worst = seat;
+                where = i;
+            }
+        }
+    }
+    if (!worst || most < UNBOUND_MIGRATIONS_PER_S)
+        return;
+    struct finding *finding = finding_add(inquiry, most * MIGRATION_S);
+    struct layout layout = layout_fitted(inquiry);
+
+    finding_say(finding,
+                "On %s, %s could run on any of CPUs %s, and each thread changed CPU %.0f times a second, "
+                "leaving its cache behind.",
+                inquiry->run->nodes[where].host, seat_phrase(inquiry, worst), worst->cpus, most);
+    if (worst->rank_count == 1 && layout.had_threads > 1)
+        advise_thread_binding(inquiry, finding, layout.openmp);
+    else
+        layout_advise(inquiry, finding, &layout);
+    finding_trace(inquiry, finding, "ranks-share-cpu threads-share-cpu");
+}
+
+struct numa_search {
+    const struct run *run;
+    struct cpu_map *map;
+    struct cpulists *lists;
+    int64_t *domains; /* as run.processes: UNKNOWN, the one that it ran in, or SEVERAL */
+};
+
+#define SEVERAL INT64_C(-2)
+
+/* Where the thread was seen counts, not where it might have gone. */
+static void note_domains(struct numa_search *search, const struct node_binding *node, const struct seat *seat,
+                         const struct occupant *occupant)
+{
+    int64_t *domain = &search->domains[occupant->process];
+    hwloc_const_bitmap_t seen = seat->numa_count > 1 && *domain != SEVERAL
+                                    ? cpulists_get(search->lists, thread_of(search->run, occupant)->seen_cpus)
+                                    : NULL;
+    hwloc_const_bitmap_t cpus = seen ? seen : seat->mask;
+    size_t count = seen ? cpu_map_extent(search->map, seen).numa : seat->numa_count;
+    int64_t position = cpu_map_position(search->map, hwloc_bitmap_first(cpus));
+
+    if (position == UNKNOWN)
+        return;
+    int64_t numa = node->hardware->cpus[position].numa;
+
+    *domain = count > 1 || (*domain != UNKNOWN && *domain != numa) ? SEVERAL : numa;
+}
+
+/* Returns the processes whose working threads ran in several domains, increasing. The caller frees them. */
+static size_t *find_spanning(const struct inquiry *inquiry, size_t *count)
+{
+    const struct run *run = inquiry->run;
+    struct numa_search search = { run, cpu_map_new(), cpulists_new(),
+                                  must_calloc(run->process_count, sizeof(int64_t)) };
+    size_t *spanning = must_calloc(run->process_count, sizeof *spanning);
+
+    for (size_t i = 0; i < run->process_count; i++)
+        search.domains[i] = UNKNOWN;
+    for (const struct node_binding *node = inquiry->binding->nodes;
+         node < inquiry->binding->nodes + run->node_count; node++) {
+        cpu_map_use(search.map, node->hardware);
+        for (size_t i = 0; node->hardware && node->seated.numa > 1 && i < node->seat_count; i++)
+            for (size_t k = 0; k < node->seats[i].occupant_count; k++)
+                note_domains(&search, node, &node->seats[i], &node->seats[i].occupants[k]);
+    }
+    for (size_t i = 0; i < run->process_count; i++)
+        if (search.domains[i] == SEVERAL)
+            spanning[(*count)++] = i;
+    free(search.domains);
+    free(search.map);
+    cpulists_free(search.lists);
+    return spanning;
+}
+
+void rule_numa_span(struct inquiry *inquiry)
+{
+    size_t count = 0, *spanning = find_spanning(inquiry, &count);
+
+    if (count) {
+        size_t node = (size_t)inquiry->run->processes[spanning[0]].node;
+        struct extent room = inquiry->binding->nodes[node].room;
+        struct finding *finding =
+            finding_add(inquiry, NUMA_SLOWDOWN * inquiry->balance->communication_efficiency);
+        struct layout layout = layout_fitted(inquiry);
+
+        finding_say(finding,
+                    "The threads of %s ran in more than one NUMA domain, where part of a rank's memory is "
+                    "remote and slower.",
+                    ranks_phrase(inquiry, count,
+                                 ranklist_of_processes(inquiry->run, spanning, count, RANKLIST_SHORT)));
+        if (layout.threads * room.numa > (layout.hardware_threads ? room.cpus : room.cores)) {
+            layout = layout_by_numa(inquiry);
+            finding_advise(
+                finding, "A rank has more threads than a domain has cores, so start a rank in each domain.");
+        }
+        layout_advise(inquiry, finding, &layout);
+        if (findings_find(inquiry->found, "unbound"))
+            finding->explained_by = "unbound";
+    }
+    free(spanning);
+}

@@ -1,0 +1,28 @@
+/* A command as the list of its words. */
+#ifndef ANALYZER_FINDINGS_WORDS_H
+#define ANALYZER_FINDINGS_WORDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Starts zeroed, and owns its words. A word that is set to NULL is left out of the text. */
+struct words {
+    char **items;
+    size_t count;
+};
+
+void words_add(struct words *words, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void words_remove(struct words *words, size_t first, size_t count); /* sets them to NULL */
+void words_free(struct words *words);
+
+/* Adds the words of a command that was quoted for a shell. Fails if a quote is open, or if the command is
+ * longer than anybody would paste. */
+bool words_split(struct words *words, const char *command);
+
+/* Appends the words to `*text`, which may be NULL, quoted for a shell and with spaces between. */
+void words_append(char **text, const struct words *words);
+
+/* Whether the first `length` characters of `word` are an item of the space-separated `list`. */
+bool word_is_listed(const char *word, size_t length, const char *list);
+
+#endif

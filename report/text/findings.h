@@ -1,0 +1,12 @@
+#ifndef REPORT_TEXT_FINDINGS_H
+#define REPORT_TEXT_FINDINGS_H
+
+#include "analyzer/findings/findings.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Unless `full`, only the first few are spelled out, and notes and symptoms go without their fixes. */
+void text_findings(FILE *out, const struct findings *findings, bool full);
+
+#endif

@@ -1,0 +1,177 @@
+/* The rules about time, nodes and traffic: where each fires, and where it must not. */
+#include "tests/support/diagnosis.h"
+
+#include <string.h>
+
+/* Ten seconds long; `useful` has a digit a rank, its useful seconds. */
+static struct run *run_of(int64_t nodes, const char *useful)
+{
+    struct run *run = synthetic_run((struct synthetic){ .nodes = nodes, .ranks = (int64_t)strlen(useful) });
+
+    for (int64_t rank = 0; useful[rank]; rank++)
+        synthetic_set_useful(run, rank, useful[rank] - '0');
+    return run;
+}
+
+static void test_useful_times_name_their_cause(void)
+{
+    static const struct {
+        int64_t nodes;
+        const char *useful, *ids;
+    } cases[] = {
+        { 1, "9999", "" },
+        { 1, "9998", "" },
+        { 1, "3579", "load-imbalance" },
+        { 1, "49", "load-imbalance" },
+        { 1, "19", "serial-rank load-imbalance" },
+        { 1, "9111", "serial-rank load-imbalance" },
+        { 1, "9911", "load-imbalance" },
+        { 3, "669966", "slow-node load-imbalance" },
+        { 2, "3579", "load-imbalance" },
+        { 3, "777977", "load-imbalance" },
+        { 3, "797", "load-imbalance" },
+        { 1, "8888", "" },
+        { 1, "1", "" },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        diagnose(run_of(cases[i].nodes, cases[i].useful));
+        CHECK_TEXT(cases[i].useful, found_ids(), cases[i].ids);
+    }
+}
+
+static void test_imbalance_costs_what_perfect_balance_saves(void)
+{
+    diagnose(run_of(1, "3579"));
+    CHECK_NEAR("seconds", found("load-imbalance")->cost_s, 3, 1e-6);
+    CHECK_NEAR("four cores", found("load-imbalance")->cost_core_hours, 12.0 / 3600, 1e-9);
+    CHECK("severity",
+          found("load-imbalance")->severity == SEVERITY_WARNING && !found("load-imbalance")->explained_by);
+    CHECK("a twentieth",
+          !findings_at_least(diagnose(run_of(1, "9888")), SEVERITY_WARNING) && was_found("load-imbalance"));
+    diagnose(run_of(1, "9111"));
+    CHECK_TEXT("symptom", found("load-imbalance")->explained_by, "serial-rank");
+}
+
+static void test_a_node_with_more_work_is_not_slow(void)
+{
+    struct run *run = run_of(2, "6699");
+
+    run->event_count = 1;
+    run->events = synthetic_alloc(run, 1, sizeof *run->events);
+    run->events[0].name = "PAPI_TOT_INS";
+    for (int64_t rank = 0; rank < 4; rank++)
+        synthetic_count(run, rank, 0, "PAPI_TOT_INS", 1000000000);
+    diagnose(run);
+    CHECK_TEXT("ids", found_ids(), "load-imbalance");
+}
+
+static void test_moving_imbalance_is_not_communication(void)
+{
+    struct run *run = run_of(1, "55");
+    uint32_t steps[2][50];
+
+    for (size_t i = 0; i < 50; i++) {
+        steps[0][i] = i < 25 ? 1000 : 0;
+        steps[1][i] = 1000 - steps[0][i];
+    }
+    synthetic_set_timeline(run, 0, steps[0]);
+    synthetic_set_timeline(run, 1, steps[1]);
+    diagnose(run);
+    CHECK_TEXT("ids", found_ids(), "load-imbalance");
+    CHECK_CONTAINS("message", found("load-imbalance")->message, "kept changing");
+    CHECK_NEAR("cost", found("load-imbalance")->cost_share, 0.5, 0.01);
+}
+
+static struct run *exchanging(int64_t placement, int64_t distance, int64_t bytes)
+{
+    struct run *run =
+        synthetic_run((struct synthetic){ .nodes = 2, .ranks = 8, .placement = placement, .useful = 0.4 });
+
+    for (int64_t rank = 0; rank < 8; rank++) {
+        synthetic_add_call(run, rank, "MPI_Sendrecv", KIND_POINT, 100, 6, bytes);
+        synthetic_send(run, rank, (rank + distance) % 8, 100, bytes);
+    }
+    return run;
+}
+
+static void test_communication_and_off_node_traffic(void)
+{
+    diagnose(exchanging(SYNTHETIC_BLOCK, 1, SYNTHETIC_GIB));
+    CHECK_TEXT("placed well", found_ids(), "communication-bound");
+    CHECK_CONTAINS("the call", found("communication-bound")->message, "MPI_Sendrecv");
+
+    diagnose(exchanging(SYNTHETIC_CYCLIC, 1, SYNTHETIC_GIB));
+    CHECK_TEXT("neighbours apart", found_ids(), "off-node-traffic communication-bound");
+    CHECK_TEXT("symptom", found("communication-bound")->explained_by, "off-node-traffic");
+    CHECK_NEAR("three quarters of 60%", found("off-node-traffic")->cost_share, 0.45, 1e-6);
+    CHECK_CONTAINS("to block", found("off-node-traffic")->launch_line, "--map-by ppr:4:node");
+
+    diagnose(exchanging(SYNTHETIC_BLOCK, 4, SYNTHETIC_GIB));
+    CHECK_CONTAINS("to cyclic", found("off-node-traffic")->launch_line, "--map-by node");
+
+    diagnose(exchanging(SYNTHETIC_CYCLIC, 1, 800));
+    CHECK_TEXT("too few bytes to be the cause", found_ids(), "communication-bound off-node-traffic");
+    CHECK("a note", found("off-node-traffic")->severity == SEVERITY_NOTE);
+}
+
+static void test_openmp_imbalance(void)
+{
+    struct run *run = synthetic_run((struct synthetic){ .ranks = 1, .threads = 2, .useful = 1 });
+
+    synthetic_rank(run, 0)->threads[1].omp_work_ns = synthetic_ns(5);
+    diagnose(run);
+    CHECK_NEAR("10 s against a mean of 7.5", found("openmp-imbalance")->cost_s, 2.5, 1e-6);
+
+    run = synthetic_run((struct synthetic){ .ranks = 1, .threads = 2, .useful = 1 });
+    synthetic_rank(run, 0)->threads[1].omp_work_ns = synthetic_ns(9.5);
+    diagnose(run);
+    CHECK_TEXT("nearly even", found_ids(), "");
+}
+
+static struct run *three_and_one(void)
+{
+    struct run *run = synthetic_run((struct synthetic){ .nodes = 2, .ranks = 4 });
+
+    stage_move(run, 2, 0);
+    return run;
+}
+
+static void test_uneven_nodes(void)
+{
+    struct run *run = three_and_one();
+
+    run->launcher_command = "mpirun --host a:3,b -n 4 ./app";
+    stage_crowd(run, 0, 2, "0-1", 2.0 / 3);
+    diagnose(run);
+    CHECK_CONTAINS("cause first", found_ids(), "uneven-nodes ranks-share-cpu");
+    CHECK_NEAR("cost", found("uneven-nodes")->cost_share, 1.0 / 3, 1e-6);
+    CHECK_TEXT("line", found("uneven-nodes")->launch_line,
+               "mpirun --host a:2,b:2 --map-by ppr:2:node:PE=1 --bind-to core -n 4 ./app");
+
+    run = synthetic_run((struct synthetic){ .nodes = 2, .ranks = 4, .hardware = "pack:1 core:4 pu:1" });
+    stage_move(run, 2, 0);
+    synthetic_bind(run, 2, "2");
+    run->nodes[0].scheduler_cpus = 3;
+    run->nodes[1].scheduler_cpus = 1;
+    diagnose(run);
+    CHECK("in step with the grant", !was_found("uneven-nodes"));
+
+    diagnose(synthetic_run((struct synthetic){ .nodes = 3, .ranks = 7 }));
+    CHECK("a remainder", !was_found("uneven-nodes"));
+}
+
+static void test_findings_are_ordered_by_cost(void)
+{
+    struct run *run = synthetic_run((struct synthetic){ .ranks = 2, .threads = 2, .useful = 1 });
+
+    synthetic_set_useful(run, 1, 7); /* costs 15% */
+    for (int64_t rank = 0; rank < 2; rank++)
+        synthetic_rank(run, rank)->threads[1].omp_work_ns = synthetic_ns(2); /* costs 32% */
+    diagnose(run);
+    CHECK_TEXT("ids", found_ids(), "openmp-imbalance load-imbalance");
+}
+
+UNIT_MAIN(TEST(test_useful_times_name_their_cause), TEST(test_imbalance_costs_what_perfect_balance_saves),
+          TEST(test_a_node_with_more_work_is_not_slow), TEST(test_moving_imbalance_is_not_communication),
+          TEST(test_communication_and_off_node_traffic), TEST(test_openmp_imbalance), TEST(test_uneven_nodes),
+          TEST(test_findings_are_ordered_by_cost))

@@ -1,0 +1,143 @@
+/* The corrected launch line, for each launcher and for commands as people type them. */
+#include "tests/support/diagnosis.h"
+
+#define FOUR_CORES "pack:1 core:4 pu:1"
+
+/* Two ranks of two threads, each rank on one CPU. */
+static struct run *cramped(const char *launcher, const char *command, const char *hardware)
+{
+    struct run *run = synthetic_run(
+        (struct synthetic){ .ranks = 2, .threads = 2, .launcher = launcher, .hardware = hardware });
+
+    run->launcher_command = command;
+    run->setting_count = 0;
+    stage_crowd(run, 0, 0, "0", 0.5);
+    stage_crowd(run, 1, 1, "1", 0.5);
+    return run;
+}
+
+static const char *line_for(struct run *run)
+{
+    diagnose(run);
+    return found("threads-share-cpu")->launch_line;
+}
+
+static void test_commands_are_mended(void)
+{
+    static const struct {
+        const char *launcher, *command, *line;
+    } cases[] = {
+        { "openmpi", "mpirun -np 2 --bind-to core -map-by socket -x A=1 ./app --bind-to x",
+          "mpirun --map-by slot:PE=2 --bind-to core -np 2 -x A=1 ./app --bind-to x" },
+        { "openmpi", "mpirun --mca hwloc_base_binding_policy core --mca pml ob1 --oversubscribe -n 2 ./app",
+          "mpirun --map-by slot:PE=2 --bind-to core --mca pml ob1 --oversubscribe -n 2 ./app" },
+        { "openmpi", "mpirun --map-by ppr:2:node ./app",
+          "mpirun -n 2 --map-by slot:PE=2 --bind-to core ./app" },
+        { "openmpi", "mpirun -n 2 '/my dir/app' 'it'\\''s' '$(x)' ''",
+          "mpirun --map-by slot:PE=2 --bind-to core -n 2 '/my dir/app' 'it'\\''s' '$(x)' ''" },
+        { "openmpi", "mpirun -n 2 /bin/taskset -c 0 ./app",
+          "mpirun --map-by slot:PE=2 --bind-to core -n 2 ./app" },
+        { "openmpi", "mpirun -n 2 numactl -m 0 -C 0 --physcpubind=0 ./app",
+          "mpirun --map-by slot:PE=2 --bind-to core -n 2 numactl -m 0 ./app" },
+        { "openmpi", NULL, "mpirun --map-by slot:PE=2 --bind-to core -n 2 --host node1:2 ./app" },
+        { "hydra", "mpiexec -genv A=1 -genv B 2 -bind-to user:0,1 -n 2 ./app",
+          "mpiexec -bind-to core:2 -genv A=1 -genv B 2 -n 2 ./app" },
+        { "intel", "mpiexec.hydra -genv I_MPI_PIN_PROCESSOR_LIST 0,1 -n 2 ./app",
+          "mpiexec.hydra -genv I_MPI_PIN_DOMAIN auto -n 2 ./app" },
+        { "srun", "srun -l -n2 -c1 --mpi pmix --cpu-bind map_cpu:0,1 -O --exclusive ./app -c 3",
+          "srun --cpus-per-task=2 --cpu-bind=cores -l -n2 --mpi pmix --exclusive ./app -c 3" },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++)
+        CHECK_TEXT(cases[i].line, line_for(cramped(cases[i].launcher, cases[i].command, FOUR_CORES)),
+                   cases[i].line);
+}
+
+static void test_no_line_is_guessed(void)
+{
+    static const char *const commands[] = { "mpirun -n 1 ./a : -n 1 ./b",
+                                            "mpirun --app jobs.txt",
+                                            "mpirun -n 2 './app",
+                                            "mpirun -n",
+                                            "mpirun --mca a",
+                                            "" };
+
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        CHECK(commands[i], !line_for(cramped("openmpi", commands[i], FOUR_CORES)));
+        CHECK_CONTAINS(commands[i], found("threads-share-cpu")->fix, "--map-by slot:PE=2 --bind-to core");
+    }
+    CHECK("an unknown launcher", !line_for(cramped("flux", "flux run -n2 ./app", FOUR_CORES)));
+    CHECK_CONTAINS("plain words", found("threads-share-cpu")->fix, "2 cores of its own");
+}
+
+static void test_hardware_threads_differ_between_open_mpi_4_and_5(void)
+{
+    struct run *run = cramped("openmpi", "mpirun -n 2 ./app", "pack:1 core:2 pu:2");
+
+    CHECK_TEXT("4", line_for(run),
+               "mpirun --map-by slot:PE=2 --bind-to hwthread --use-hwthread-cpus -n 2 ./app");
+    run = cramped("openmpi", "mpirun -n 2 ./app", "pack:1 core:2 pu:2");
+    run->mpi_library = "Open MPI v5.0.3, package: Open MPI";
+    CHECK_TEXT("5", line_for(run), "mpirun --map-by slot:PE=2:HWTCPUS --bind-to hwthread -n 2 ./app");
+}
+
+static void test_hardware_shapes_the_options(void)
+{
+    CHECK_TEXT("SMT", line_for(cramped("srun", "srun -n2 ./app", "pack:1 core:4 pu:2")),
+               "srun --cpus-per-task=2 --cpu-bind=cores --threads-per-core=1 -n2 ./app");
+    CHECK_TEXT("NUMA", line_for(cramped("hydra", "mpiexec -n 2 ./app", "pack:2 numa:1 core:4 pu:1")),
+               "mpiexec -map-by core:4 -bind-to core:2 -n 2 ./app");
+}
+
+static void test_a_job_too_large_for_its_cpus_is_cut_down(void)
+{
+    static const char *const two_cores = "pack:1 core:2 pu:1";
+
+    CHECK_TEXT("wrapper",
+               line_for(cramped("hydra", "mpiexec -n 2 env A=1 OMP_NUM_THREADS=2 ./app", two_cores)),
+               "mpiexec -bind-to core -genv OMP_NUM_THREADS 1 -n 2 env A=1 ./app");
+    CHECK_TEXT("srun", line_for(cramped("srun", "srun -n2 ./app", two_cores)),
+               "env OMP_NUM_THREADS=1 srun --cpus-per-task=1 --cpu-bind=cores -n2 ./app");
+    CHECK_TEXT("nothing exported", line_for(cramped("srun", "srun --export=NONE ./app", two_cores)),
+               "srun --cpus-per-task=1 --cpu-bind=cores --export=NONE env OMP_NUM_THREADS=1 ./app");
+
+    struct run *run = synthetic_run((struct synthetic){ .ranks = 4, .hardware = two_cores });
+
+    stage_crowd(run, 0, 3, "0-1", 0.5);
+    diagnose(run);
+    CHECK_TEXT("ranks", found("ranks-share-cpu")->launch_line,
+               "mpirun -n 2 --map-by slot:PE=1 --bind-to core ./app");
+}
+
+static void test_the_shells_settings_are_carried_or_undone(void)
+{
+    struct run *run = cramped("openmpi", "mpirun -n 2 ./app", FOUR_CORES);
+
+    synthetic_setting(run, "OMP_NUM_THREADS", "2");
+    synthetic_setting(run, "GOMP_CPU_AFFINITY", "0");
+    synthetic_setting(run, "OMP_PROC_BIND", "MASTER");
+    CHECK_TEXT("line", line_for(run),
+               "env -u GOMP_CPU_AFFINITY mpirun --map-by slot:PE=2 --bind-to core -x OMP_PROC_BIND=close -x "
+               "OMP_NUM_THREADS=2 -n 2 ./app");
+}
+
+static void test_rankscope_run_is_put_back(void)
+{
+    struct run *run = cramped(
+        "openmpi", "mpirun -x LD_PRELOAD -x RANKSCOPE_OUTPUT -x RANKSCOPE_RUN_ID -n 2 ./app", FOUR_CORES);
+
+    synthetic_setting(run, "RANKSCOPE_RUN_ID", "1");
+    CHECK_TEXT("line", line_for(run), "rankscope run -- mpirun --map-by slot:PE=2 --bind-to core -n 2 ./app");
+}
+
+static void test_hidden_values_are_pointed_out(void)
+{
+    CHECK_CONTAINS("quoted", line_for(cramped("openmpi", "mpirun -x TOKEN=*** -n 2 ./app", FOUR_CORES)),
+                   "'TOKEN=***'");
+    CHECK_CONTAINS("fix", found("threads-share-cpu")->fix, "put back");
+}
+
+UNIT_MAIN(TEST(test_commands_are_mended), TEST(test_no_line_is_guessed),
+          TEST(test_hardware_threads_differ_between_open_mpi_4_and_5), TEST(test_hardware_shapes_the_options),
+          TEST(test_a_job_too_large_for_its_cpus_is_cut_down),
+          TEST(test_the_shells_settings_are_carried_or_undone), TEST(test_rankscope_run_is_put_back),
+          TEST(test_hidden_values_are_pointed_out))
