@@ -1,6 +1,7 @@
 #include "analyzer/analysis.h"
 
 #include "analyzer/binding.h"
+#include "analyzer/findings/findings.h"
 #include "analyzer/memory.h"
 #include "analyzer/placement.h"
 #include "analyzer/resources.h"
@@ -26,6 +27,7 @@ struct analysis *analysis_compute(const struct run *run, const struct scenario *
     analysis->placement = placement_compute(run);
     analysis->binding = binding_compute(run);
     analysis->resources = resources_compute(run, requirements);
+    analysis->findings = findings_compute(analysis);
     return analysis;
 }
 
@@ -33,6 +35,7 @@ void analysis_free(struct analysis *analysis)
 {
     if (!analysis)
         return;
+    findings_free(analysis->findings);
     resources_free(analysis->resources);
     binding_free(analysis->binding);
     placement_free(analysis->placement);

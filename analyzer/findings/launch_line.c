@@ -281,11 +281,15 @@ static void keep_team_size(struct launch_line *line)
 /* `rankscope run` adds its own options again, and their variables are unset without it. */
 static void add_recorder(struct launch_line *line, struct words *front)
 {
+    struct launch_option option = { 0 };
+
     if (!run_setting(line->run, "RANKSCOPE_RUN_ID"))
         return;
     forget(line, "RANKSCOPE_RUN_ID");
-    forget(line, "RANKSCOPE_OUTPUT");
-    forget(line, "LD_PRELOAD");
+    for (size_t at = 0; next_option(line, &at, &option);)
+        if (line->dialect->launcher == LAUNCHER_OPEN_MPI && is_named(&option, "x")
+            && word_is_listed(option.value, strlen(option.value), "LD_PRELOAD RANKSCOPE_OUTPUT"))
+            words_remove(&line->options, at, option.word_count);
     words_split(front, "rankscope run --");
 }
 

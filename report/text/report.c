@@ -3,6 +3,8 @@
 #include "analyzer/units.h"
 #include "report/text.h"
 #include "report/text/balance.h"
+#include "report/text/findings.h"
+#include "report/text/placement.h"
 #include "report/text/resources.h"
 #include "report/text/run.h"
 #include "report/text/status.h"
@@ -16,6 +18,7 @@ static void print_opening(FILE *out, const struct analysis *analysis, const bool
     const struct run *run = analysis->run;
 
     text_run_header(out, run, analysis->tree);
+    text_findings(out, analysis->findings, expanded[SECTION_FINDINGS]);
     if (run->state != RUN_FINISHED || expanded[SECTION_STATUS])
         text_status(out, run, analysis->status, expanded[SECTION_STATUS]);
 }
@@ -43,5 +46,6 @@ void text_report(FILE *out, const struct analysis *analysis, const bool expanded
         text_topology(out, run, analysis->tree, DEPTH_THREAD);
     else
         text_topology_brief(out, run, analysis->tree);
+    text_placement(out, run, analysis->placement, analysis->binding, detail_of(expanded[SECTION_PLACEMENT]));
     text_resources(out, run, analysis->resources, expanded[SECTION_RESOURCES]);
 }

@@ -8,8 +8,10 @@ static struct run *run_of(int64_t nodes, const char *useful)
 {
     struct run *run = synthetic_run((struct synthetic){ .nodes = nodes, .ranks = (int64_t)strlen(useful) });
 
-    for (int64_t rank = 0; useful[rank]; rank++)
+    for (int64_t rank = 0; useful[rank]; rank++) {
         synthetic_set_useful(run, rank, useful[rank] - '0');
+        synthetic_rank(run, rank)->calls->count = 10000000; /* each as quick as a call can be */
+    }
     return run;
 }
 
@@ -80,6 +82,9 @@ static void test_moving_imbalance_is_not_communication(void)
     CHECK_TEXT("ids", found_ids(), "load-imbalance");
     CHECK_CONTAINS("message", found("load-imbalance")->message, "kept changing");
     CHECK_NEAR("cost", found("load-imbalance")->cost_share, 0.5, 0.01);
+
+    diagnose(synthetic_run((struct synthetic){ .useful = 0.5 })); /* 5 ms for each 8-byte MPI_Allreduce */
+    CHECK_TEXT("faster than the timeline", found_ids(), "load-imbalance");
 }
 
 static struct run *exchanging(int64_t placement, int64_t distance, int64_t bytes)
