@@ -1,0 +1,98 @@
+/* A row for every node, and the CPUs of those in the excerpt. */
+#include "analyzer/binding.h"
+#include "analyzer/placement.h"
+#include "analyzer/resources.h"
+#include "report/html/packed.h"
+#include "report/html/parts.h"
+
+static void add_resources(struct packed *table, const struct node_resources *node)
+{
+    PACKED_ROW(table, packed_int("machine_cpus", node->grant.machine_cpus),
+               packed_number("granted_cpus", node->grant.cpus),
+               packed_text("cpu_source", grant_source_names[node->grant.cpu_source]),
+               packed_number("busy_cores", node->busy_cores),
+               packed_number("useful_cores", node->useful_cores),
+               packed_kibibytes("machine_memory_bytes", node->machine_memory_bytes),
+               packed_kibibytes("granted_memory_bytes", node->grant.memory_bytes),
+               packed_text("memory_source", grant_source_names[node->grant.memory_source]),
+               packed_kibibytes("used_memory_bytes", node->used_memory_bytes),
+               packed_kibibytes("disk_bytes", node->disk_bytes),
+               packed_kibibytes("disk_free_bytes", node->disk_free_bytes),
+               packed_int("written_bytes", node->written_bytes), packed_int("model_procs", node->model_procs),
+               packed_kibibytes("model_memory_bytes", node->model_memory_bytes),
+               packed_kibibytes("model_disk_bytes", node->model_disk_bytes));
+}
+
+/* The last row is the total. */
+static void put_resources(struct json *json, const struct resources *resources)
+{
+    struct packed table = packed_begin(json, "node_resources");
+
+    for (size_t i = 0; i < resources->node_count; i++)
+        add_resources(&table, &resources->nodes[i]);
+    add_resources(&table, &resources->total);
+    packed_end(&table);
+}
+
+static void put_nodes(struct json *json, const struct analysis *analysis)
+{
+    struct packed table = packed_begin(json, "nodes");
+
+    for (size_t i = 0; i < analysis->run->node_count; i++) {
+        const struct placement_host *host = &analysis->placement->hosts[i];
+
+        PACKED_ROW(&table, packed_text("host", analysis->run->nodes[i].host),
+                   packed_int("threads", analysis->tree->nodes[i].threads),
+                   packed_seconds("time_s", analysis->tree->nodes[i].time_ns),
+                   packed_seconds("max_useful_s", analysis->balance->nodes[i].max_useful_ns),
+                   packed_int("model_first", host->model_first), packed_int("model_count", host->model_count),
+                   packed_int("differs", host->differs),
+                   packed_index("group", analysis->binding->nodes[i].group));
+    }
+    packed_end(&table);
+}
+
+static void add_cpus(struct packed *table, const struct analysis *analysis, size_t index)
+{
+    const struct node_binding *node = &analysis->binding->nodes[index];
+
+    for (size_t i = 0; node->hardware && i < node->hardware->cpu_count; i++) {
+        const struct cpu *cpu = &node->hardware->cpus[i];
+
+        PACKED_ROW(table, packed_index("node", index), packed_int("cpu", cpu->cpu),
+                   packed_int("core", cpu->core), packed_int("numa", cpu->numa),
+                   packed_int("socket", cpu->socket), packed_text("use", cpu_use_names[node->cpus[i].use]),
+                   packed_int("seat", node->cpus[i].seat), packed_number("busy", node->cpus[i].busy));
+    }
+}
+
+static void add_seats(struct packed *table, const struct analysis *analysis, size_t index)
+{
+    const struct node_binding *node = &analysis->binding->nodes[index];
+
+    for (const struct seat *seat = node->seats; seat < node->seats + node->seat_count; seat++)
+        PACKED_ROW(table, packed_index("node", index), packed_text("cpus", seat->cpus),
+                   packed_index("cpu_count", seat->cpu_count), packed_number("demand", seat->demand),
+                   packed_int("crowded", seat->crowded));
+}
+
+static void add_occupants(struct packed *table, const struct analysis *analysis, size_t index)
+{
+    const struct node_binding *node = &analysis->binding->nodes[index];
+
+    for (size_t seat = 0; seat < node->seat_count; seat++)
+        for (size_t i = 0; i < node->seats[seat].occupant_count; i++)
+            PACKED_ROW(table, packed_index("node", index), packed_index("seat", seat),
+                       packed_index("process", node->seats[seat].occupants[i].process));
+}
+
+void html_nodes(struct json *json, const struct analysis *analysis, const struct excerpt *excerpt)
+{
+    size_t count = analysis->run->node_count;
+
+    put_nodes(json, analysis);
+    put_resources(json, analysis->resources);
+    packed_table(json, "cpus", add_cpus, analysis, excerpt->nodes, count);
+    packed_table(json, "seats", add_seats, analysis, excerpt->nodes, count);
+    packed_table(json, "occupants", add_occupants, analysis, excerpt->nodes, count);
+}

@@ -1,0 +1,81 @@
+/* The figures of the whole run. Placement and resources are written here in short, as their JSON sections
+ * list every node and rank. */
+#include "analyzer/placement.h"
+#include "analyzer/ranklist.h"
+#include "analyzer/resources.h"
+#include "report/html/parts.h"
+#include "report/json/balance.h"
+#include "report/json/run.h"
+#include "report/json/status.h"
+
+#include <stdlib.h>
+
+static void put_placement(struct json *json, const struct placement *placement)
+{
+    json_object(json, "placement");
+    json_text(json, "pattern", pattern_names[placement->pattern]);
+    json_int(json, "plane_size", placement->plane_size);
+    json_number(json, "total_bytes", placement->off_node.total);
+    json_number(json, "observed_bytes", placement->off_node.observed);
+    json_number(json, "block_bytes", placement->off_node.block);
+    json_number(json, "cyclic_bytes", placement->off_node.cyclic);
+    json_close(json);
+}
+
+static void put_model(struct json *json, const struct resources *resources)
+{
+    char *over = ranklist_format(resources->over_grant, resources->over_grant_count, RANKLIST_SHORT);
+
+    json_object(json, "model");
+    json_bool(json, "measured", resources->measured_needs);
+    json_int(json, "procs", resources->plan->procs);
+    json_int(json, "master_memory_bytes", resources->plan->grant[RESOURCE_MEMORY].master);
+    json_int(json, "worker_memory_bytes", resources->plan->grant[RESOURCE_MEMORY].worker);
+    json_text(json, "over_grant", over);
+    json_close(json);
+    free(over);
+}
+
+static void put_request(struct json *json, const struct request *request)
+{
+    json_object(json, "request");
+    json_int(json, "nodes", request->nodes);
+    json_int(json, "ranks_per_node", request->ranks_per_node);
+    json_int(json, "cpus_per_rank", request->cpus_per_rank);
+    json_int(json, "memory_bytes", request->memory_bytes);
+    json_int(json, "minutes", request->minutes);
+    json_text(json, "sbatch", request->sbatch);
+    json_close(json);
+}
+
+static void put_resources(struct json *json, const struct resources *resources)
+{
+    json_object(json, "resources");
+    json_bool(json, "disk_shared", resources->disk_shared);
+    json_int(json, "master_peak_bytes", resources->master_peak_bytes);
+    json_int(json, "worker_peak_bytes", resources->total.worker_peak_bytes);
+    json_number(json, "granted_core_hours", resources->granted_core_hours);
+    json_number(json, "unused_core_hours", resources->unused_core_hours);
+    json_number(json, "waiting_core_hours", resources->waiting_core_hours);
+    json_int(json, "ranks_fit_memory", resources->ranks_fit_memory);
+    json_int(json, "ranks_fit_cpus", resources->ranks_fit_cpus);
+    json_text(json, "no_model", resources->no_model);
+    json_text(json, "no_request", resources->no_request);
+    if (resources->plan)
+        put_model(json, resources);
+    if (!resources->no_request)
+        put_request(json, &resources->request);
+    json_close(json);
+}
+
+void html_summary(struct json *json, const struct analysis *analysis)
+{
+    json_run(json, analysis->run, analysis->tree);
+    json_array(json, "findings");
+    json_close(json);
+    json_balance(json, analysis->run, analysis->balance);
+    json_counters(json, analysis->run, analysis->counters);
+    json_status(json, analysis->run, analysis->status, RANKLIST_SHORT);
+    put_placement(json, analysis->placement);
+    put_resources(json, analysis->resources);
+}

@@ -1,0 +1,174 @@
+// Each node's sockets, NUMA domains, cores and hardware threads, with who ran there.
+import { button, el, fill, having, indexes, placed } from './dom.js';
+import { counted, fixed, known, percent, rounded } from './format.js';
+import { NONE } from './run.js';
+import { plainTable } from './table.js';
+import { card, code, legend, note, tooltip } from './widgets.js';
+
+/** @typedef {import('./run.js').Run} Run */
+/** @typedef {SeatRow & {processes: number[], threads: number}} Seat */
+
+const MACHINES_AT_FIRST = 6;
+const CPUS_AT_FIRST = 256;
+
+/** @param {Run} run @param {number} node @returns {Seat[]} */
+function seatsOf(run, node) {
+  const seats = run.seats
+    .rowsOf(node)
+    .map((seat) => ({ ...seat, processes: /** @type {number[]} */ ([]), threads: 0 }));
+  for (const { seat, process } of run.occupants.rowsOf(node)) {
+    const { processes } = seats[seat];
+    if (processes[processes.length - 1] !== process) processes.push(process);
+    seats[seat].threads++;
+  }
+  return seats;
+}
+
+/** @param {CpuRow[]} cpus @param {'socket' | 'numa' | 'core'} level */
+function cpusBy(cpus, level) {
+  /** @type {Map<number, CpuRow[]>} */
+  const groups = new Map();
+  for (const cpu of cpus) groups.set(cpu[level], [...(groups.get(cpu[level]) ?? []), cpu]);
+  return [...groups];
+}
+
+/** @param {Run} run @param {CpuRow} cpu @param {Seat | undefined} seat */
+function describeCpu(run, cpu, seat) {
+  const place = `CPU ${cpu.cpu}, core ${cpu.core}`;
+  if (!seat)
+    return `${place}\n${cpu.use === 'idle' ? 'Granted, but no working thread could run here' : 'Not granted to the job'}`;
+  return [
+    place,
+    `${counted(seat.threads, 'thread')} of ${seat.processes.length > 1 ? 'ranks' : 'rank'} ${run.numbers(seat.processes)} on ${seat.cpu_count > 1 ? 'CPUs' : 'CPU'} ${seat.cpus}`,
+    known(cpu.busy) && `${percent(cpu.busy)} busy`,
+    cpu.use === 'shared' && `Shared: they wanted ${rounded(seat.demand)} CPUs`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** @param {Run} run @param {CpuRow} cpu @param {Seat | undefined} seat */
+function cpuBox(run, cpu, seat) {
+  const description = describeCpu(run, cpu, seat);
+  if (!seat) return tooltip(el(`div.cpu.${cpu.use}`, cpu.use === 'idle' && 'idle'), () => description);
+  const { processes } = seat;
+  const label =
+    processes.length > 2 ? `${processes.length} ranks` : processes.map((i) => run.number(i)).join('+');
+  const crowd = cpu.use === 'shared' && processes.length === 1 && seat.threads > 1 && ` ×${seat.threads}`;
+  // Each click takes the next of the ranks that share it.
+  const next = () => run.select(processes[(processes.indexOf(run.selected) + 1) % processes.length]);
+  const box = button([label, crowd, placed(el('i'), { width: cpu.busy })], next, `cpu.${cpu.use}`);
+  box.classList.toggle('selected', processes.includes(run.selected));
+  return tooltip(having(box, { 'aria-label': description, tabindex: -1 }), () => description);
+}
+
+/** @param {Run} run @param {CpuRow[]} cpus @param {Seat[]} seats */
+function drawHardware(run, cpus, seats) {
+  /** @param {CpuRow[]} within */
+  const cores = (within) =>
+    el(
+      'div.cores',
+      cpusBy(within, 'core').map(([, threads]) =>
+        el(
+          'div.core',
+          threads.map((cpu) => cpuBox(run, cpu, seats[cpu.seat])),
+        ),
+      ),
+    );
+  /** @param {CpuRow[]} within */
+  const domains = (within) =>
+    el(
+      'div.domains',
+      cpusBy(within, 'numa').map(([numa, inside]) =>
+        el('div.domain', el('span', `NUMA ${numa}`), cores(inside)),
+      ),
+    );
+  return el(
+    'div.sockets',
+    cpusBy(cpus, 'socket').map(([socket, inside]) =>
+      el('div.socket', el('span', `Socket ${socket}`), domains(inside)),
+    ),
+  );
+}
+
+/** @param {Run} run @param {Seat[]} seats */
+function seatTable(run, seats) {
+  return plainTable(
+    [
+      { title: 'CPU mask', kind: 'text', cell: (seat) => seat.cpus },
+      { title: 'Ranks', kind: 'text', cell: (seat) => run.numbers(seat.processes) },
+      { title: 'Threads', cell: (seat) => fixed(seat.threads) },
+      { title: 'CPUs wanted', cell: (seat) => rounded(seat.demand) + (seat.crowded ? ' (shared)' : '') },
+    ],
+    seats,
+    (seat) => (seat.processes.includes(run.selected) ? 'selected' : ''),
+  );
+}
+
+/** @param {Run} run @param {number} node @param {number} alike How many other nodes it stands for. */
+function drawMachine(run, node, alike) {
+  const [cpus, seats] = [run.cpus.rowsOf(node), seatsOf(run, node)];
+  const title = el(
+    'h4',
+    run.nodes.of.host[node],
+    alike > 0 && el('span.quiet', ` and ${counted(alike, 'node')} bound the same way`),
+  );
+  if (cpus.length) return el('div.machine', title, drawHardware(run, cpus, seats));
+  if (seats.length) return el('div.machine', title, note('Its hardware is unknown.'), seatTable(run, seats));
+  return el(
+    'div.machine',
+    title,
+    note('Its CPUs are not in this file. ', code('rankscope placement'), ' draws what was recorded.'),
+  );
+}
+
+/** Null if no binding was recorded. @param {Run} run */
+export function machinesCard(run) {
+  if (!run.seats.length) return null;
+  const { group, host } = run.nodes.of;
+  const all = indexes(run.nodes.length);
+  const folded = all.length > MACHINES_AT_FIRST || run.cpus.length > CPUS_AT_FIRST;
+  /** @type {Map<number, number[]>} */
+  const groups = new Map();
+  for (const node of all) {
+    const key = folded ? group[node] : node;
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)?.push(node);
+  }
+  const drawing = el('div.machines');
+  const picker = /** @type {HTMLSelectElement} */ (having(el('select'), { 'aria-label': 'Node to draw' }));
+  /** @param {number} chosen Stands for its group. */
+  const draw = (chosen) => {
+    const shown = [...groups.values()].filter((nodes, i) => i < MACHINES_AT_FIRST || nodes.includes(chosen));
+    fill(
+      drawing,
+      shown.map((nodes) => drawMachine(run, nodes.includes(chosen) ? chosen : nodes[0], nodes.length - 1)),
+      groups.size > shown.length &&
+        note(
+          `${counted(groups.size - shown.length, 'other layout')} not drawn: choose a node to see its own.`,
+        ),
+    );
+    picker.value = String(chosen);
+  };
+  picker.append(
+    new Option('Choose a node', String(NONE)),
+    ...[...new Set(run.seats.of.node)].map((node) => new Option(host[node], String(node))),
+  );
+  picker.addEventListener('change', () => draw(Number(picker.value)));
+  run.watch(() => draw(run.selectedNode()));
+  return card(
+    'Who ran where',
+    'A box is a hardware thread, stacked by core. It names the ranks allowed there, and its bar shows how busy they kept it.',
+    el(
+      'div.toolbar',
+      legend(
+        ['used', 'In use'],
+        ['shared', 'Shared: threads waited for it'],
+        ['idle', 'Granted but idle'],
+        ['outside', 'Not granted'],
+      ),
+      folded && all.length > 1 && picker,
+    ),
+    drawing,
+  );
+}

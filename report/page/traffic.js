@@ -1,0 +1,65 @@
+// The traffic matrix: point-to-point bytes by sender and receiver.
+import { el, fill, placed } from './dom.js';
+import { bytes, fixed } from './format.js';
+import { bandAxis, cellAt, cellLayer, plot, plotArea, ramp } from './plot.js';
+import { NONE } from './run.js';
+import { card, tooltip } from './widgets.js';
+
+const TRAFFIC_DECADES = 3; // that the colours span
+
+/** One colour, more or less opaque, suits both themes. @param {number} share */
+function trafficColour(share) {
+  return [42, 120, 194, 45 + 210 * share];
+}
+
+/** Null if the run lists no traffic. @param {import('./run.js').Run} run */
+export function trafficCard(run) {
+  if (!run.data.matrix) return null;
+  const { side, ranks_per_cell: width, largest_bytes: most, bytes: cells } = run.data.matrix;
+  const pixels = cellLayer(side, side, (to, from) => {
+    const sent = cells[from * side + to];
+    return sent ? trafficColour(Math.max(0, 1 + Math.log10(sent / most) / TRAFFIC_DECADES)) : null;
+  });
+  const marks = el('div');
+  const area = plotArea('Bytes sent from each rank to each other', pixels, marks);
+  /** @param {number} cell */
+  const ranks = (cell) =>
+    width > 1
+      ? `ranks ${cell * width}-${Math.min((cell + 1) * width, run.data.run.ranks) - 1}`
+      : `rank ${cell}`;
+  area.classList.add('square', 'pickable');
+  area.addEventListener('click', (event) =>
+    run.select(run.processOf(width * cellAt(area, event, side, side)[1])),
+  );
+  tooltip(area, (event) => {
+    const [to, from] = cellAt(area, event, side, side);
+    return `${bytes(cells[from * side + to])} from ${ranks(from)} to ${ranks(to)}`;
+  });
+  run.watch(() => {
+    const share = Math.floor(run.processes.of.rank[run.selected] / width) / side;
+    fill(
+      marks,
+      run.selected !== NONE && [
+        placed(el('div.highlight'), { top: share, height: 1 / side }),
+        placed(el('div.highlight'), { left: share, width: 1 / side }),
+      ],
+    );
+  });
+  const chart = plot(
+    area,
+    bandAxis('Receiving rank', 0, side * width, String, 5),
+    bandAxis('Sending rank', 0, side * width, String, 5),
+    'top',
+  );
+  chart.classList.add('bounded', 'traffic');
+  return card(
+    'Who sent to whom',
+    `Point-to-point payload; collectives are not included.${width > 1 ? ` A cell sums ${fixed(width)} senders and as many receivers.` : ''}`,
+    ramp(
+      `${bytes(Math.ceil(most / 10 ** TRAFFIC_DECADES))} or less`,
+      trafficColour,
+      `${bytes(most)}, log scale`,
+    ),
+    chart,
+  );
+}
