@@ -5,6 +5,7 @@
 #include "analyzer/resources.h"
 #include "report/html/parts.h"
 #include "report/json/balance.h"
+#include "report/json/findings.h"
 #include "report/json/run.h"
 #include "report/json/status.h"
 
@@ -71,8 +72,7 @@ static void put_resources(struct json *json, const struct resources *resources)
 void html_summary(struct json *json, const struct analysis *analysis)
 {
     json_run(json, analysis->run, analysis->tree);
-    json_array(json, "findings");
-    json_close(json);
+    json_findings(json, analysis->findings);
     json_balance(json, analysis->run, analysis->balance);
     json_counters(json, analysis->run, analysis->counters);
     json_status(json, analysis->run, analysis->status, RANKLIST_SHORT);
