@@ -35,20 +35,25 @@ struct anchor {
 struct parse {
     yaml_parser_t parser;
     const char *text, *path;
-    size_t length;
     struct error *err;
     struct document *document;
     void *anchors; /* a tsearch() tree */
     struct extent extent;
 };
 
-static size_t line_at(const struct parse *parse, size_t offset)
+static size_t line_at(const char *text, size_t offset)
 {
     size_t line = 1;
 
-    for (size_t i = 0; i < offset && i < parse->length; i++)
-        line += parse->text[i] == '\n';
+    for (size_t i = 0; i < offset; i++)
+        line += text[i] == '\n';
     return line;
+}
+
+size_t document_find_line(const char *text, size_t length, const char *wanted)
+{
+    const char *found = memmem(text, length, wanted, strlen(wanted));
+    return found ? line_at(text, (size_t)(found - text)) : 0;
 }
 
 /* libyaml names what it expected; these name the slips that usually lead there. */
@@ -82,7 +87,7 @@ static int next_event(struct parse *parse, yaml_event_t *event)
         return error_set(parse->err, "%s: out of memory", parse->path);
     if (parser->error == YAML_READER_ERROR)
         return error_set(parse->err, "%s: line %zu: not UTF-8 text (%s)", parse->path,
-                         line_at(parse, parser->problem_offset), parser->problem);
+                         line_at(parse->text, parser->problem_offset), parser->problem);
     char context[128] = "";
     if (parser->context && parser->context_mark.line != parser->problem_mark.line)
         snprintf(context, sizeof context, " %s from line %zu", parser->context,
@@ -267,10 +272,15 @@ static int read_stream(struct parse *parse)
 
 struct document *document_parse(const char *text, size_t length, const char *path, struct error *err)
 {
-    struct parse parse = { .text = text, .length = length, .path = path, .err = err };
+    struct parse parse = { .text = text, .path = path, .err = err };
 
     if (length > DOCUMENT_MAX_BYTES) {
         error_set(err, "%s: larger than the limit of %d MiB", path, DOCUMENT_MAX_MIB);
+        return NULL;
+    }
+    size_t directive = document_find_line(text, length, "%TAG");
+    if (directive) { /* libyaml takes quadratic time over these, before its first event */
+        error_set(err, "%s: line %zu: %%TAG directives are not supported", path, directive);
         return NULL;
     }
     if (!yaml_parser_initialize(&parse.parser)) {

@@ -30,4 +30,7 @@ struct document *document_parse(const char *text, size_t length, const char *pat
 const struct value *document_root(const struct document *document); /* NULL if the file is empty */
 void document_free(struct document *document);                      /* NULL is fine */
 
+/* The first line that holds `wanted`, or 0. */
+size_t document_find_line(const char *text, size_t length, const char *wanted);
+
 #endif

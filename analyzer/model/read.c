@@ -144,16 +144,30 @@ static int read_scenario(const struct field *root, enum scenario_kind kind, stru
     return read_limits(&fields[LIMITS], *out) < 0 ? -1 : read_task(&fields[TASK], *out);
 }
 
+/* What a copy from a web page or a chat brings along, and a message about the syntax would not show. */
+static void mention_pasted_text(const char *text, size_t length, struct error *err)
+{
+    static const char *const leftovers[][2] = { { "```", "a ``` fence" },
+                                                { "\u00a0", "a no-break space" },
+                                                { "\u201c", "curly quotes" } };
+
+    for (size_t i = 0; i < sizeof leftovers / sizeof *leftovers; i++) {
+        size_t line = document_find_line(text, length, leftovers[i][0]), used = strlen(err->text);
+
+        if (line)
+            snprintf(err->text + used, sizeof err->text - used, " (line %zu has %s)", line, leftovers[i][1]);
+    }
+}
+
 struct scenario *scenario_parse(const char *text, size_t length, const char *path, enum scenario_kind kind,
                                 struct error *err)
 {
     struct document *document = document_parse(text, length, path, err);
     struct scenario *scenario = NULL;
+    struct field root = { .value = document ? document_root(document) : NULL, .path = path, .err = err };
 
-    if (!document)
-        return NULL;
-    struct field root = { .value = document_root(document), .path = path, .err = err };
-    if (read_scenario(&root, kind, &scenario) < 0) {
+    if (!document || read_scenario(&root, kind, &scenario) < 0) {
+        mention_pasted_text(text, length, err);
         scenario_free(scenario);
         scenario = NULL;
     }

@@ -42,13 +42,13 @@ const struct command plan_command = {
     .operands = "SCENARIO",
     .description =
         "Runs the allocation model on a scenario: hosts, limits and a task's needs, in YAML or JSON. "
-        "With - it reads standard input. The status is 1 if the task cannot run.\n"
+        "With - it reads standard input. The status is 1 if the task cannot run.\n\n"
         "  hosts:\n"
         "    - {name: \"node[01-16]\", slots: 32, memory: 128GB}\n"
         "  task:\n"
         "    master: {memory: 8GB}\n"
         "    worker: {memory: {min: 6GB, max: inf}}\n"
-        "  model: neutral\n"
+        "  model: neutral\n\n"
         "`rankscope resources RUN --emit-scenario` writes one from a recorded run.",
     .min_operands = 1,
     .max_operands = 1,

@@ -2,9 +2,31 @@
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/show.h"
 #include "report/json/resources.h"
+#include "report/json/run.h"
 #include "report/text/resources.h"
+#include "report/text/run.h"
 #include "report/text/scenario.h"
+
+static void print_report(FILE *out, const struct invocation *call, const struct run *run,
+                         const struct resources *resources)
+{
+    struct analysis *times = analysis_of_times(run);
+
+    if (format_is(call, "json")) {
+        struct json *json = json_begin(out);
+
+        json_run(json, run, times->tree);
+        json_nodes(json, times);
+        json_resources(json, run, resources);
+        json_end(json);
+    } else {
+        text_run_header(out, run, times->tree);
+        text_resources(out, run, resources, true);
+    }
+    analysis_free(times);
+}
 
 static int print_resources(const struct invocation *call, const struct run *run,
                            const struct resources *resources)
@@ -16,18 +38,12 @@ static int print_resources(const struct invocation *call, const struct run *run,
     FILE *out = output_open(call);
     if (!out)
         return EXIT_BAD;
-    if (emit) {
+    if (emit)
         yaml_scenario(out, resources->scenario);
-    } else if (format_is(call, "json")) {
-        struct json *json = json_begin(out);
-
-        json_resources(json, run, resources);
-        json_end(json);
-    } else if (format_is(call, "csv")) {
+    else if (format_is(call, "csv"))
         csv_resources(out, run, resources);
-    } else {
-        text_resources(out, run, resources, true);
-    }
+    else
+        print_report(out, call, run, resources);
     return EXIT_DONE;
 }
 
@@ -65,10 +81,10 @@ const struct command resources_command = {
     .description =
         "Compares CPUs, memory and disk on each node: what the machine has, what Slurm, a cpuset or a "
         "cgroup granted, what the allocation model grants, and what the job used. It ends with a "
-        "right-sized request.\n"
-        "To ask what would happen on other hosts, or with other needs:\n"
+        "right-sized request.\n\n"
+        "To ask what would happen on other hosts, or with other needs:\n\n"
         "  rankscope resources RUN --emit-scenario -o job.yaml\n"
-        "  rankscope plan job.yaml",
+        "  rankscope plan job.yaml\n\n" RUN_HELP,
     .max_operands = 1,
     .formats = "text|json|csv",
     .flags = { { "requirements", "FILE",

@@ -137,7 +137,10 @@ static void print_notes(FILE *out, const struct plan *plan)
         if (!plan->grant[r].worker_at_max)
             text_wrap(out, "  ", "All workers get the same %s, and %s has the least to give them.",
                       resource_names[r], scenario->hosts[plan->grant[r].tightest_host].name);
-    if (memory->master_overhead || memory->worker_overhead)
+    if (plan->mode == PLAN_SEQUENTIAL && memory->master_overhead)
+        text_wrap(out, "  ", "Start-up and reserves take another %s of memory.",
+                  bytes(memory->master_overhead).text);
+    else if (memory->master_overhead || memory->worker_overhead)
         text_wrap(out, "  ",
                   "Start-up and reserves take another %s of memory for the master and %s for a worker.",
                   bytes(memory->master_overhead).text, bytes(memory->worker_overhead).text);

@@ -233,10 +233,6 @@ static void print_brief_use(FILE *out, const struct run *run, const struct resou
 static void print_brief(FILE *out, const struct run *run, const struct resources *resources)
 {
     text_heading(out, "Resources%s", resources->ranks_missing ? ", of the recorded ranks alone" : "");
-    if (isnan(resources->total.grant.cpus) && resources->total.grant.memory_bytes == UNKNOWN) {
-        text_line(out, "  What the job was granted is not known.");
-        return;
-    }
     print_brief_use(out, run, resources);
     if (resources->plan && !resources->measured_needs) {
         char *outcome = plan_outcome_sentence(resources->plan);
@@ -253,6 +249,11 @@ static void print_brief(FILE *out, const struct run *run, const struct resources
 
 void text_resources(FILE *out, const struct run *run, const struct resources *resources, bool full)
 {
+    if (run->source != SOURCE_COLLECTOR) {
+        text_heading(out, "Resources");
+        text_wrap(out, "  ", "Unknown: an import does not say what the job was granted or what it used.");
+        return;
+    }
     if (!full) {
         print_brief(out, run, resources);
         return;
