@@ -187,7 +187,7 @@ static void put_group(FILE *out, const struct run *run, const struct binding *bi
 
     text_styled(out, STYLE_BOLD, "  %s", run->nodes[group->nodes[0]].host);
     for (size_t i = 1; i < named; i++)
-        text_put(out, "%s%s", i == 1 ? ", and with other ranks " : ", ", run->nodes[group->nodes[i]].host);
+        text_put(out, "%s%s", i == 1 ? "; likewise " : ", ", run->nodes[group->nodes[i]].host);
     if (named < group->node_count)
         text_put(out, " and %zu more", group->node_count - named);
     text_line(out, node->hardware ? "" : " (its hardware is unknown, or lacks these CPUs)");

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define BRIEF_FINDINGS 4
+#define BRIEF_FINDINGS 3
 #define SMALLEST_CORE_HOURS 0.1
 #define INDENT "            " /* past the severity */
 
@@ -43,14 +43,15 @@ static void put_finding(FILE *out, const struct finding *finding, bool with_fix)
 
 void text_findings(FILE *out, const struct findings *findings, bool full)
 {
-    size_t shown = full || findings->count < BRIEF_FINDINGS ? findings->count : BRIEF_FINDINGS;
+    size_t spelled_out = 0;
 
     text_heading(out, "Findings");
     if (!findings->count)
         text_line(out, "  None.");
-    for (const struct finding *f = findings->items; f < findings->items + shown; f++)
-        put_finding(out, f,
-                    full || f == findings->items || (f->severity > SEVERITY_NOTE && !f->explained_by));
-    for (size_t i = shown; i < findings->count; i++)
-        put_title(out, &findings->items[i]);
+    for (const struct finding *f = findings->items; f < findings->items + findings->count; f++) {
+        if (full || (!f->explained_by && ++spelled_out <= BRIEF_FINDINGS))
+            put_finding(out, f, full || f == findings->items || f->severity > SEVERITY_NOTE);
+        else
+            put_title(out, f);
+    }
 }

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Unless `full`, only the first few are spelled out, and notes and symptoms go without their fixes. */
+/* Unless `full`, only the first few causes are spelled out, and the rest get a line each. */
 void text_findings(FILE *out, const struct findings *findings, bool full);
 
 #endif

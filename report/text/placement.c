@@ -28,7 +28,8 @@ static struct label pattern_phrase(const struct run *run, const struct placement
     return phrase;
 }
 
-static void put_pattern(FILE *out, const struct run *run, const struct placement *placement, size_t limit)
+static void put_pattern(FILE *out, const struct run *run, const struct placement *placement,
+                        enum detail detail)
 {
     bool numbered = run->processes[run->process_count - 1].rank != UNKNOWN;
 
@@ -38,11 +39,13 @@ static void put_pattern(FILE *out, const struct run *run, const struct placement
         text_line(out, "  The block model cannot be replayed, as ranks %s.",
                   numbered ? "are missing" : "have no numbers");
     } else if (placement->moved_count) {
-        char *moved = ranklist_format(placement->moved, placement->moved_count, limit);
+        char *moved = ranklist_format(placement->moved, placement->moved_count,
+                                      detail == DETAIL_ALL ? RANKLIST_WHOLE : RANKLIST_SHORT);
 
-        text_wrap(out, "  ", "The equal-quota block model differs on %s, and puts %s elsewhere: %s.",
+        text_wrap(out, "  ", "The equal-quota block model differs on %s, and puts %s elsewhere%s%s.",
                   as_count(placement->hosts_differing, "host").text,
-                  as_count(placement->moved_count, "rank").text, moved);
+                  as_count(placement->moved_count, "rank").text, detail == DETAIL_BRIEF ? "" : ": ",
+                  detail == DETAIL_BRIEF ? "" : moved);
         free(moved);
     } else if (run->node_count > 1) {
         text_line(out, "  The equal-quota block model gives the same.");
@@ -108,7 +111,7 @@ void text_placement(FILE *out, const struct run *run, const struct placement *pl
                     const struct binding *binding, enum detail detail)
 {
     text_heading(out, "Placement");
-    put_pattern(out, run, placement, detail == DETAIL_ALL ? RANKLIST_WHOLE : RANKLIST_SHORT);
+    put_pattern(out, run, placement, detail);
     put_traffic(out, run, &placement->off_node);
     if (detail == DETAIL_BRIEF)
         return;
