@@ -27,6 +27,14 @@ static void add_call(struct call_total *total, const struct call *call, size_t p
         total->synchronizes = false;
 }
 
+/* A call that never returned is a hang, which says nothing of balance. */
+static double completed_ns(const struct run *run, const struct process *p, const struct call *call)
+{
+    bool open = p->in_call && strcmp(p->in_call, run->call_names[call->call].name) == 0;
+
+    return (double)(call->time_ns - (open ? MAX(p->in_call_ns, 0) : 0));
+}
+
 static void add_sync_wait(struct balance *balance, const struct run *run)
 {
     double sum = 0, least = INFINITY;
@@ -42,7 +50,7 @@ static void add_sync_wait(struct balance *balance, const struct run *run)
             continue;
         for (const struct call *call = p->calls; call < p->calls + p->call_count; call++)
             if (balance->calls[call->call].synchronizes)
-                wait += fmax((double)call->time_ns - SMALL_COLLECTIVE_NS * (double)call->count, 0);
+                wait += fmax(completed_ns(run, p, call) - SMALL_COLLECTIVE_NS * (double)call->count, 0);
         wait = fmin(wait, (double)p->mpi_ns); /* other threads' calls are in the sum too */
         sum += wait;
         least = fmin(least, wait);

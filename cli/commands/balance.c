@@ -1,5 +1,5 @@
 #include "report/csv/balance.h"
-#include "analyzer/units.h"
+#include "cli/gate.h"
 #include "cli/show.h"
 #include "report/json/balance.h"
 #include "report/json/ranks.h"
@@ -10,8 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define ROUNDING 1e-9 /* a balance of 4/5 meets --min 0.8 */
 
 /* "0.8" or "80%"; NAN for anything else. */
 static double read_share(const char *text)
@@ -27,29 +25,6 @@ static double read_share(const char *text)
         end++;
     }
     return !*end && share >= 0 && share <= 1 ? share : NAN;
-}
-
-static int check_minimum(const struct analysis *analysis, const char *minimum)
-{
-    const struct balance *balance = analysis->balance;
-    const char *unknown = text_why_no_balance(analysis->run, balance);
-
-    if (!unknown && (int64_t)balance->measured < analysis->tree->ranks)
-        unknown = "some ranks left no times";
-    if (unknown) {
-        cli_note("--min %s is not met, as the job's load balance is unknown: %s", minimum, unknown);
-        return EXIT_MISSED;
-    }
-    if (balance->load_balance + ROUNDING < read_share(minimum)) {
-        cli_note("load balance %.4f is below --min %s", floor(balance->load_balance * 1e4) / 1e4, minimum);
-        return EXIT_MISSED;
-    }
-    if (analysis->run->state != RUN_FINISHED)
-        cli_note("--min %s is met so far, but the run did not finish", minimum);
-    else if (balance->too_short)
-        cli_note("--min %s is met, but a run of %s is too short to judge", minimum,
-                 as_duration(balance->elapsed_ns).text);
-    return EXIT_DONE;
 }
 
 static void print_json(FILE *out, const struct analysis *analysis)
@@ -83,7 +58,7 @@ static int show(FILE *out, const struct analysis *analysis, const struct invocat
         csv_balance(out, analysis, table ? table : "ranks");
     else
         print_text(out, analysis, flag_value(call, "all") ? DETAIL_ALL : DETAIL_USUAL);
-    return minimum ? check_minimum(analysis, minimum) : EXIT_DONE;
+    return minimum ? gate_balance(analysis, read_share(minimum)) : EXIT_DONE;
 }
 
 static int run(const struct invocation *call)

@@ -1,8 +1,10 @@
 #include "report/json/report.h"
 #include "analyzer/model/scenario.h"
+#include "cli/gate.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/show.h"
+#include "report/html.h"
 #include "report/text/report.h"
 
 #include <string.h>
@@ -31,15 +33,19 @@ static int read_sections(const struct invocation *call, bool expanded[SECTION_CO
 static int show(FILE *out, const struct analysis *analysis, const struct invocation *call,
                 const bool expanded[SECTION_COUNT])
 {
+    const char *severity = flag_value(call, "fail-on");
+
     if (format_is(call, "json")) {
         struct json *json = json_begin(out);
 
         json_report(json, analysis);
         json_end(json);
+    } else if (format_is(call, "html")) {
+        html_report(out, analysis);
     } else {
         text_report(out, analysis, expanded);
     }
-    return EXIT_DONE;
+    return severity ? gate_findings(analysis, severity) : EXIT_DONE;
 }
 
 static int run(const struct invocation *call)
@@ -76,9 +82,11 @@ const struct command report_command = {
         "  rankscope report --expand calls,topology\n"
         "  rankscope report run.db -o report.html",
     .max_operands = 1,
-    .formats = "text|json",
+    .formats = "text|json|html",
     .flags = { { "expand", "SECTION,...", "show these in full: " SECTIONS },
                { "all", NULL, "show every section in full" },
+               { "fail-on", "note|warning|critical",
+                 "exit with 1 if a finding is that severe or worse, or if the run cannot be judged" },
                { "requirements", "FILE",
                  "what the program needs, for the allocation model, in place of the measured peaks" } },
     .run = run,

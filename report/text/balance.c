@@ -50,7 +50,7 @@ static void print_efficiencies(FILE *out, const struct run *run, const struct ba
                as_duration(balance->elapsed_ns).text);
     add_figure(table, "  Load balance", balance->load_balance);
     if (brief && run->node_count > 1)
-        table_cell(table, "%s between nodes, %s within; perfect balance would save %s",
+        table_cell(table, "%s between nodes, %s within; perfect balance saves %s",
                    as_ratio(balance->between_nodes).text, as_ratio(balance->within_nodes).text,
                    as_duration(balance->saving_ns).text);
     else
@@ -120,7 +120,7 @@ static void add_bar(struct table *table, int64_t useful_ns, int64_t mpi_ns, int6
     table_text(table, bar);
 }
 
-static void add_rank(struct table *table, const struct analysis *analysis, size_t process)
+static void add_rank(struct table *table, const struct analysis *analysis, size_t process, const char *remark)
 {
     const struct balance *balance = analysis->balance;
     const struct process *p = &analysis->run->processes[process];
@@ -133,10 +133,9 @@ static void add_rank(struct table *table, const struct analysis *analysis, size_
     table_text(table, as_seconds(times.mpi_ns).text);
     table_text(table, as_ratio(analysis->counters->ranks[process].ipc).text);
     add_bar(table, times.useful_ns, times.mpi_ns, balance->elapsed_ns);
-    table_text(table, !differ                       ? ""
-                      : process == balance->slowest ? "slowest"
-                      : process == balance->fastest ? "fastest"
-                                                    : "");
+    if (differ && (process == balance->slowest || process == balance->fastest))
+        remark = process == balance->slowest ? "slowest" : "fastest";
+    table_text(table, remark);
 }
 
 /* So many of the slowest and of the fastest, and the median between them. */
@@ -146,7 +145,7 @@ static void add_extremes(struct table *table, const struct analysis *analysis, s
 
     for (size_t i = 0; i < balance->measured; i++)
         if (i < slowest || i == balance->measured / 2 || i + fastest >= balance->measured)
-            add_rank(table, analysis, balance->order[i]);
+            add_rank(table, analysis, balance->order[i], i == balance->measured / 2 ? "median" : "");
 }
 
 static void print_ranks(FILE *out, const struct analysis *analysis, enum detail detail)
@@ -159,11 +158,10 @@ static void print_ranks(FILE *out, const struct analysis *analysis, enum detail 
     if (count > most_rows[detail])
         add_extremes(table, analysis, slowest, slowest / 2);
     for (size_t i = 0; count <= most_rows[detail] && i < count; i++)
-        add_rank(table, analysis, i);
+        add_rank(table, analysis, i, "");
     table_print(table, out, 2);
-    if (count > most_rows[detail])
-        text_line(out, "  These are the slowest, the median and the fastest of %zu ranks%s.", count,
-                  detail == DETAIL_USUAL ? "; --all shows every one" : "");
+    if (count > most_rows[detail] && detail == DETAIL_USUAL)
+        text_line(out, "  These are the extremes of %zu ranks; --all shows every one.", count);
 }
 
 static void print_nodes(FILE *out, const struct analysis *analysis)

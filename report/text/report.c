@@ -10,15 +10,51 @@
 #include "report/text/status.h"
 #include "report/text/topology.h"
 
+#include <string.h>
+
 const char *const section_names[] = { "findings", "status",   "balance",   "openmp",   "calls",
                                       "counters", "topology", "placement", "resources" };
+
+static void print_judgement(FILE *out, const struct analysis *analysis)
+{
+    size_t critical = findings_at_least(analysis->findings, SEVERITY_CRITICAL);
+    size_t warnings = findings_at_least(analysis->findings, SEVERITY_WARNING) - critical;
+
+    if (critical)
+        text_styled(out, STYLE_CRITICAL, "%s%s", as_count(critical, "critical finding").text,
+                    warnings ? ", " : "");
+    if (warnings)
+        text_styled(out, STYLE_WARNING, "%s", as_count(warnings, "warning").text);
+    if (critical || warnings)
+        return;
+    if (text_why_no_balance(analysis->run, analysis->balance))
+        text_put(out, "too little is known to judge");
+    else if (analysis->balance->too_short)
+        text_put(out, "too short to judge");
+    else
+        text_styled(out, STYLE_GOOD, "no warnings%s", analysis->run->state == RUN_FINISHED ? "" : " so far");
+}
+
+static void print_verdict(FILE *out, const struct analysis *analysis)
+{
+    const struct balance *balance = analysis->balance;
+
+    text_styled(out, STYLE_BOLD, "Verdict: ");
+    print_judgement(out, analysis);
+    if (!text_why_no_balance(analysis->run, balance) && !balance->too_short)
+        text_put(out, ". Load balance %s, parallel efficiency %s%s", as_ratio(balance->load_balance).text,
+                 as_ratio(balance->parallel_efficiency).text, balance->uncertain ? " (uncertain)" : "");
+    text_line(out, ".");
+}
 
 static void print_opening(FILE *out, const struct analysis *analysis, const bool expanded[SECTION_COUNT])
 {
     const struct run *run = analysis->run;
 
     text_run_header(out, run, analysis->tree);
-    text_findings(out, analysis->findings, expanded[SECTION_FINDINGS]);
+    print_verdict(out, analysis);
+    if (analysis->findings->count)
+        text_findings(out, analysis->findings, expanded[SECTION_FINDINGS]);
     if (run->state != RUN_FINISHED || expanded[SECTION_STATUS])
         text_status(out, run, analysis->status, expanded[SECTION_STATUS]);
 }
@@ -48,4 +84,9 @@ void text_report(FILE *out, const struct analysis *analysis, const bool expanded
         text_topology_brief(out, run, analysis->tree);
     text_placement(out, run, analysis->placement, analysis->binding, detail_of(expanded[SECTION_PLACEMENT]));
     text_resources(out, run, analysis->resources, expanded[SECTION_RESOURCES]);
+    if (!memchr(expanded, true, SECTION_COUNT)) {
+        fputc('\n', out);
+        text_styled(out, STYLE_DIM, "More: --expand SECTION, --all, or -o report.html");
+        fputc('\n', out);
+    }
 }

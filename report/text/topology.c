@@ -79,11 +79,11 @@ static void add_node(struct table *table, const struct run *run, const struct tr
     }
 }
 
-static void print_threads(FILE *out, const struct run *run, const struct tree *tree)
+/* Ends the line. */
+static void print_roles(FILE *out, const struct run *run, const struct tree *tree)
 {
     const char *separator = " (";
 
-    text_put(out, "%s", as_integer(tree->threads).text);
     for (size_t role = 0; run->source == SOURCE_COLLECTOR && role < ROLE_COUNT; role++) {
         if (!tree->threads_by_role[role])
             continue;
@@ -112,8 +112,8 @@ static void print_facts(FILE *out, const struct run *run, const struct tree *tre
              run->node_count, tree->fewest_per_node);
     if (tree->most_per_node > tree->fewest_per_node)
         text_put(out, " to %zu", tree->most_per_node);
-    text_put(out, "   Threads: ");
-    print_threads(out, run, tree);
+    text_put(out, "   Threads: %s", as_integer(tree->threads).text);
+    print_roles(out, run, tree);
     print_fact(out, "Run command", run->command);
     print_fact(out, "MPI command", run->launcher_command);
     print_fact(out, "Run directory", run->directory);
@@ -150,15 +150,15 @@ void text_topology_brief(FILE *out, const struct run *run, const struct tree *tr
     struct table *table = table_new(COLUMNS);
     size_t shown = run->node_count > BRIEF_NODES ? BRIEF_NODES - 1 : run->node_count;
 
-    text_heading(out, "Software topology");
+    fputc('\n', out);
+    text_styled(out, STYLE_BOLD, "Software topology");
+    if (tree->threads != UNKNOWN)
+        text_put(out, ": %s", as_count((size_t)tree->threads, "thread").text);
+    print_roles(out, run, tree);
     for (size_t i = 0; i < shown; i++)
         add_node(table, run, tree, i, run->process_count <= BRIEF_PROCESSES ? DEPTH_PROCESS : DEPTH_NODE);
     if (shown < run->node_count)
         table_cell(table, "and %zu more nodes", run->node_count - shown);
     table_print(table, out, 2);
-    if (tree->threads != UNKNOWN && run->source == SOURCE_COLLECTOR) {
-        text_put(out, "  Threads: ");
-        print_threads(out, run, tree);
-    }
     print_folding(out, tree);
 }

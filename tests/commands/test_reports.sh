@@ -71,7 +71,7 @@ expect_text table.csv '^77,node1,[0-9]+,[0-9]+,openmp,PAPI_TOT_INS,[0-9]+$'
 step "balance --min"
 expect_status 0 rankscope balance "$SLOW" --min 0.7
 expect_status 1 rankscope balance "$SLOW" --min 80% -o kept.json
-expect_text "$ERR" 'load balance 0\.7[0-9]+ is below --min 80%'
+expect_text "$ERR" 'load balance 0\.7[0-9]+ is below --min 0.8'
 expect_json kept.json '.balance.load_balance < 0.8'
 make_run --ranks 4 --missing 3 missing.db
 expect_status 1 rankscope balance missing.db --min 0.1
@@ -79,13 +79,24 @@ expect_text "$ERR" 'unknown: some ranks left no times'
 expect_text "$OUT" 'covers only 3 of 4 ranks'
 cp "$SLOW" short.db
 sqlite3 short.db "UPDATE processes SET end_ns = init_end_ns + 500000000, mpi_ns = 1000, poll_gap_ns = 0, slow_gap_ns = 0,
-  step_ns = step_ns / 128"
+  step_ns = step_ns / 128; DELETE FROM threads; DELETE FROM calls"
 expect_status 0 rankscope balance short.db --min 0.1
 expect_text "$ERR" 'too short to judge'
+
+step "report --fail-on"
+make_run --ranks 4 even.db
+expect_status 0 rankscope report even.db --fail-on warning
+expect_text "$OUT" '^Verdict: no warnings\. Load balance (0\.99|1\.00)'
+expect_status 0 rankscope report "$SLOW" --fail-on critical
+expect_status 1 rankscope report "$SLOW" --fail-on Warning -o page.html
+expect_text "$ERR" 'load-imbalance \(warning\)'
+expect_text page.html '</html>'
 
 step "an import has no balance, and no gate passes on it"
 printf 'Hello world from processor a, rank %d out of 2 processors\n' 0 1 >job.out
 rankscope import job.out -o imported.db
+expect_status 1 rankscope report imported.db --fail-on warning
+expect_text "$OUT" '^Verdict: too little is known'
 expect_status 1 rankscope balance imported.db --min 0 --format json
 expect_text "$ERR" 'an imported run has no MPI times'
 expect_json "$OUT" '[.run.elapsed_s, .balance.load_balance, (.ranks[] | .useful_s, .calls, .sent_bytes)] | all(. == null)'

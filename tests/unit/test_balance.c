@@ -193,6 +193,28 @@ static void test_small_collectives_are_waiting(void)
     }
 }
 
+static void test_a_hang_is_not_waiting_in_turn(void)
+{
+    struct run *run = run_with(1, 2, (double[]){ 2, 2 });
+
+    for (int64_t rank = 0; rank < 2; rank++) {
+        synthetic_add_call(run, rank, "MPI_Barrier", KIND_COLLECTIVE, 1, 8, 0);
+        synthetic_hang(run, rank, "MPI_Barrier", 8, UNKNOWN);
+    }
+    struct balance *balance = balance_compute(run);
+    CHECK("hang", balance->least_sync_wait_ns == 0 && !balance->waits_in_turn);
+    finish(balance, run);
+}
+
+static void test_a_run_under_a_second_is_too_short(void)
+{
+    struct run *run = synthetic_run((struct synthetic){ .seconds = 0.99 });
+    struct balance *balance = balance_compute(run);
+
+    CHECK("short", balance->too_short);
+    finish(balance, run);
+}
+
 static void test_calls_are_ordered_by_time(void)
 {
     struct run *run = run_with(1, 2, (double[]){ 9, 3 });
@@ -211,4 +233,5 @@ static void test_calls_are_ordered_by_time(void)
 UNIT_MAIN(TEST(test_efficiencies), TEST(test_ranks_seen_at_different_moments),
           TEST(test_common_window_of_unequal_steps), TEST(test_unknown_stays_unknown),
           TEST(test_slow_polling_is_uncertain), TEST(test_imbalance_that_moves),
-          TEST(test_small_collectives_are_waiting), TEST(test_calls_are_ordered_by_time))
+          TEST(test_small_collectives_are_waiting), TEST(test_a_hang_is_not_waiting_in_turn),
+          TEST(test_a_run_under_a_second_is_too_short), TEST(test_calls_are_ordered_by_time))
