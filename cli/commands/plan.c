@@ -1,3 +1,4 @@
+#include "report/html.h"
 #include "report/json/plan.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -11,6 +12,8 @@ static void print_plan(FILE *out, const struct invocation *call, const struct pl
 
         json_plan(json, plan);
         json_end(json);
+    } else if (format_is(call, "html")) {
+        html_plan(out, plan);
     } else if (format_is(call, "classic")) {
         classic_plan(out, plan);
     } else {
@@ -52,7 +55,7 @@ const struct command plan_command = {
         "`rankscope resources RUN --emit-scenario` writes one from a recorded run.",
     .min_operands = 1,
     .max_operands = 1,
-    .formats = "text|json|classic",
+    .formats = "text|json|classic|html",
     .flags = { { "all", NULL, "list every host, not the first 20" } },
     .run = run_plan,
 };

@@ -26,6 +26,10 @@ expect_no_text "$OUT" '[Ss]lave'
 expect_status 0 rankscope plan "$SAMPLES/mixed-cluster.yaml"
 expect_text "$OUT" 'Limited by +limits.procs'
 
+step "the page holds the plan"
+expect_status 0 rankscope plan "$SAMPLES/memory-bound.yaml" -o plan.html
+expect_text plan.html '"procs":334'
+
 step "a long list of hosts is cut, unless --all"
 expect_status 0 rankscope plan "$CLASSIC/29-100-hosts-global.yaml"
 expect_text "$OUT" 'and 80 more hosts'
