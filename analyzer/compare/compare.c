@@ -33,6 +33,8 @@ static int64_t count_cores(const struct analysis *analysis)
     const struct openmp_balance *openmp = &analysis->balance->openmp;
     double threads = 0;
 
+    if (analysis->run->source != SOURCE_COLLECTOR)
+        return UNKNOWN;
     for (size_t i = 0; i < analysis->run->process_count; i++)
         threads += openmp->used && openmp->ranks[i].threads > 1
                        ? fmin((double)openmp->ranks[i].threads, RUN_MAX_CPUS)
@@ -69,16 +71,23 @@ static int compare_points(const void *left, const void *right)
 {
     const struct scaling_point *a = left, *b = right;
 
-    if (a->cores != b->cores)
-        return a->cores < b->cores ? -1 : 1;
+    if (a->cores != b->cores) /* as unsigned, UNKNOWN sorts last */
+        return (uint64_t)a->cores < (uint64_t)b->cores ? -1 : 1;
     return (a->run > b->run) - (a->run < b->run);
 }
 
+/* An import has no time to scale. */
 static bool sizes_differ(const struct draft *draft)
 {
-    for (size_t i = 1; i < draft->result.run_count; i++)
-        if (draft->runs[i].cores != draft->runs[0].cores || draft->runs[i].ranks != draft->runs[0].ranks)
+    const struct draft_run *first = NULL;
+
+    for (const struct draft_run *run = draft->runs; run < draft->runs + draft->result.run_count; run++) {
+        if (run->cores == UNKNOWN)
+            continue;
+        first = first ? first : run;
+        if (run->cores != first->cores || run->ranks != first->ranks)
             return true;
+    }
     return false;
 }
 

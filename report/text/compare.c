@@ -79,7 +79,7 @@ static void print_findings(FILE *out, const struct comparison *c)
             last--;
         text_item(out, fates[f->fate].style, fates[f->fate].lead, "%s (%s in #%zu): %s%s", f->id,
                   f->severities[last], last + 1, f->message,
-                  f->fate == FATE_UNKNOWN ? " The other run holds too little to tell." : "");
+                  f->fate == FATE_UNKNOWN ? " The other run holds too little to show it." : "");
     }
 }
 

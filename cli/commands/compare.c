@@ -1,0 +1,66 @@
+#include "analyzer/compare/compare.h"
+#include "analyzer/analysis.h"
+#include "cli/input.h"
+#include "cli/output.h"
+#include "report/html.h"
+#include "report/json/compare.h"
+#include "report/text/compare.h"
+
+enum { MAX_RUNS = 1000 };
+
+/* One run at a time, so that a series of large runs takes the memory of the largest. */
+static bool add_runs(struct comparison *comparison, const struct invocation *call)
+{
+    for (size_t i = 0; i < call->operand_count; i++) {
+        struct run *run = input_open(call->operands[i], 0);
+
+        if (!run)
+            return false;
+        struct analysis *analysis = analysis_compute(run, NULL);
+        comparison_add(comparison, analysis);
+        analysis_free(analysis);
+        run_free(run);
+    }
+    comparison_finish(comparison);
+    return true;
+}
+
+static void print(FILE *out, const struct comparison *comparison, const struct invocation *call)
+{
+    if (format_is(call, "json")) {
+        struct json *json = json_begin(out);
+        json_comparison(json, comparison);
+        json_end(json);
+    } else if (format_is(call, "html")) {
+        html_comparison(out, comparison);
+    } else {
+        text_comparison(out, comparison, flag_value(call, "all") != NULL);
+    }
+}
+
+static int compare(const struct invocation *call)
+{
+    struct comparison *comparison = comparison_new(call->operand_count);
+    FILE *out = add_runs(comparison, call) ? output_open(call) : NULL;
+
+    if (out)
+        print(out, comparison, call);
+    comparison_free(comparison);
+    return out ? EXIT_DONE : EXIT_BAD;
+}
+
+const struct command compare_command = {
+    .name = "compare",
+    .summary = "set runs side by side: before and after, or a scaling study",
+    .operands = "RUN RUN...",
+    .description =
+        "Shows what changed from the first run in launch, settings, placement, balance, MPI calls and "
+        "memory, and which findings are gone or new in the last.\n"
+        "When the runs differ in size it adds speed-up, efficiency and core-hours. A run that did not "
+        "finish gives none of these.",
+    .min_operands = 2,
+    .max_operands = MAX_RUNS,
+    .formats = "text|json|html",
+    .flags = { { "all", NULL, "in text, also show the figures that did not change" } },
+    .run = compare,
+};
