@@ -43,7 +43,7 @@ int field_error(const struct field *field, const char *format, ...)
 
 int field_problem(const struct field *field, const char *problem)
 {
-    return problem ? field_error(field, QUOTED " %s", field->value->text, problem) : 0;
+    return problem ? field_error(field, QUOTED " %s", field->value ? field->value->text : "", problem) : 0;
 }
 
 bool field_is_empty(const struct field *field)

@@ -91,7 +91,7 @@ static int read_rank_text(struct cluster *cluster, const struct field *field, st
 static int read_ranks(struct cluster *cluster, const struct field *field, struct scenario_host *host)
 {
     struct field item = *field;
-    bool listed = field->value->kind == VALUE_LIST;
+    bool listed = field->value && field->value->kind == VALUE_LIST;
 
     for (item.value = listed ? field->value->first : field->value; item.value;
          item.value = listed ? item.value->next : NULL)

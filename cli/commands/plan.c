@@ -1,7 +1,7 @@
-#include "report/html.h"
 #include "report/json/plan.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "report/html.h"
 #include "report/text/classic.h"
 #include "report/text/plan.h"
 

@@ -125,6 +125,10 @@ static void print_model(FILE *out, const struct resources *resources)
     if (resources->plan->procs)
         text_plan_ranks(out, resources->plan, "  Ranks       ");
     text_plan_grant(out, resources->plan);
+    if (resources->measured_needs && resources->plan->procs < resources->total.ranks)
+        text_wrap(out, "  ",
+                  "It runs fewer ranks than the job did, as it sizes every worker like the largest and keeps "
+                  "within the grant.");
     free(outcome);
     free(bound);
 }
@@ -190,6 +194,9 @@ static void print_request(FILE *out, const struct resources *resources)
     if (!resources->requested)
         text_wrap(out, "              ",
                   "No scheduler or cgroup limited this run; that is what to ask of one.");
+    if (request->sbatch && request->cpus_per_rank > 1)
+        text_wrap(out, "              ",
+                  "Give srun --cpus-per-task too: not every Slurm release passes it on from sbatch.");
     if (request->sbatch) /* not indented: sbatch reads only lines that start with #SBATCH */
         fprintf(out, "\n%s", request->sbatch);
 }
