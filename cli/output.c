@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "analyzer/memory.h"
+#include "schema/parts.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -48,6 +49,22 @@ static bool is_database(const char *path)
     return found;
 }
 
+/* A job that is running, or died, has only its parts so far. */
+static bool has_parts(const char *path)
+{
+    char *parts = must_format("%s" PARTS_SUFFIX, path);
+    bool found = access(parts, F_OK) == 0;
+
+    free(parts);
+    return found;
+}
+
+/* Such a name stands for a stream that the caller opened, whatever file is behind it. */
+static bool is_descriptor(const char *path)
+{
+    return strcmp(path, "/dev/stderr") == 0 || strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
+}
+
 static void discard_and_die(int signal_number)
 {
     unlink(output.temporary);
@@ -90,13 +107,15 @@ FILE *output_open(const struct invocation *call)
         return stdout;
     output.name = call->output;
     bool exists = stat(output.name, &old) == 0, regular = exists && S_ISREG(old.st_mode);
+    bool input = regular && is_input(call, &old);
 
-    if (regular && (is_input(call, &old) || is_database(output.name))) {
+    if (input || (regular && is_database(output.name)) || has_parts(output.name)) {
         cli_fail("%s: -o would overwrite %s; choose another name", output.name,
-                 is_input(call, &old) ? "the input" : "a run or another database");
+                 input ? "the input" : "a run or another database");
         return NULL;
     }
-    output.file = exists && !regular ? fopen(output.name, "we") : open_temporary(exists ? &old : NULL);
+    output.file = (exists && !regular) || is_descriptor(output.name) ? fopen(output.name, "ae")
+                                                                     : open_temporary(exists ? &old : NULL);
     if (!output.file)
         cli_fail("%s: cannot write: %s", output.name, strerror(errno));
     return output.file;

@@ -81,6 +81,9 @@ rankscope balance "$RUN" --format json -o link
 expect_json out.csv '.run.ranks == 4'
 expect_equal "$(stat -c %a out.csv) $(echo *)" "640 link out.csv"
 rankscope balance "$RUN" -o /dev/null
+echo first >log
+rankscope balance "$RUN" -o /dev/fd/4 4>>log
+expect_equal "$(head -n 1 log) $(grep -c Balance log)" "first 1"
 
 step "-o never replaces a run or an input"
 cp "$RUN" a.db
@@ -91,6 +94,8 @@ for target in a.db alias b.db; do
   expect_text "$ERR" 'would overwrite'
   cmp "$target" "$RUN"
 done
+make_run --parts live.db
+expect_status 2 rankscope report a.db -o live.db
 echo "{}" >needs.yaml
 expect_status 2 rankscope report a.db --requirements needs.yaml -o needs.yaml
 expect_text "$ERR" 'would overwrite the input'
