@@ -62,7 +62,7 @@ void comparison_add(struct comparison *comparison, const struct analysis *analys
         .too_short = analysis->balance->too_short,
         .lists_calls = run->source == SOURCE_COLLECTOR,
     };
-    rows_add(draft, analysis);
+    figures_add(draft, analysis);
     fates_add(draft, analysis);
     draft->added++;
 }

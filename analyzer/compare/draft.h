@@ -18,7 +18,16 @@ struct draft {
     bool *rests_on_time; /* as result.findings: its cost was estimated, which a short run cannot do */
 };
 
-void rows_add(struct draft *draft, const struct analysis *analysis);
+void figures_add(struct draft *draft, const struct analysis *analysis);
+
+struct row_place {
+    struct draft *draft;
+    enum compare_section section;
+};
+
+/* The cell of the run that is being added, in a row that is made if it is new. */
+struct compare_cell *rows_cell(struct row_place in, const char *key, const char *label,
+                               enum compare_unit unit);
 void rows_finish(struct draft *draft);
 void rows_free(struct draft *draft);
 const struct compare_row *rows_find(const struct comparison *comparison, const char *key); /* a fixed row */

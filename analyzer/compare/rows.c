@@ -1,10 +1,6 @@
-/* The figures of a comparison, a row each, and whether they differ. */
-#include "analyzer/analysis.h"
-#include "analyzer/binding.h"
+/* The rows of a comparison: their order, and whether their cells differ. */
 #include "analyzer/compare/draft.h"
 #include "analyzer/growth.h"
-#include "analyzer/placement.h"
-#include "analyzer/resources.h"
 
 #include <math.h>
 #include <search.h>
@@ -34,14 +30,8 @@ static int compare_entries(const void *left, const void *right)
     return a->section != b->section ? (int)a->section - (int)b->section : strcmp(a->key, b->key);
 }
 
-/* Where the rows that are being added go. */
-struct section {
-    struct draft *draft;
-    enum compare_section section;
-};
-
-static struct compare_cell *cell_of(struct section in, const char *key, const char *label,
-                                    enum compare_unit unit)
+struct compare_cell *rows_cell(struct row_place in, const char *key, const char *label,
+                               enum compare_unit unit)
 {
     struct comparison *c = &in.draft->result;
     struct row_entry wanted = { in.section, key, c->row_count },
@@ -65,134 +55,6 @@ static struct compare_cell *cell_of(struct section in, const char *key, const ch
     c->rows = must_grow(c->rows, c->row_count, sizeof row);
     c->rows[c->row_count++] = row;
     return &row.cells[in.draft->added];
-}
-
-static void add_text(struct section in, const char *key, const char *label, const char *text)
-{
-    struct compare_cell *cell = cell_of(in, key, label, COMPARE_TEXT);
-
-    if (text && !cell->text)
-        cell->text = must_format("%s", text);
-}
-
-static void add_number(struct section in, const char *key, const char *label, enum compare_unit unit,
-                       double value)
-{
-    cell_of(in, key, label, unit)->value = value;
-}
-
-/* A time is given in nanoseconds. */
-static void add_whole(struct section in, const char *key, const char *label, enum compare_unit unit,
-                      int64_t value)
-{
-    add_number(in, key, label, unit,
-               value == UNKNOWN ? NAN : (double)value / (unit == COMPARE_SECONDS ? 1e9 : 1));
-}
-
-static void add_launch(struct section in, const struct analysis *a)
-{
-    const struct openmp_balance *openmp = &a->balance->openmp;
-
-    add_text(in, "command", "Command", a->run->command);
-    add_text(in, "launcher", "Launcher", a->run->launcher);
-    add_text(in, "launcher_command", "Launch line", a->run->launcher_command);
-    add_text(in, "mpi_library", "MPI library", a->run->mpi_library);
-    add_text(in, "directory", "Directory", a->run->directory);
-    add_whole(in, "ranks", "Ranks", COMPARE_COUNT, a->tree->ranks);
-    add_whole(in, "nodes", "Nodes", COMPARE_COUNT, (int64_t)a->run->node_count);
-    add_whole(in, "threads_per_rank", "OpenMP threads a rank", COMPARE_COUNT,
-              openmp->used                         ? openmp->most_threads
-              : a->run->source == SOURCE_COLLECTOR ? 1
-                                                   : UNKNOWN);
-}
-
-/* These name a launch and do not shape it. */
-static bool changes_every_time(const char *name)
-{
-    static const char *const names[] = { "RANKSCOPE_RUN_ID", "RANKSCOPE_OUTPUT", "SLURM_JOB_ID",
-                                         "SLURM_STEP_ID" };
-
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return false;
-}
-
-static void add_settings(struct section in, const struct run *run)
-{
-    for (const struct setting *s = run->settings; s < run->settings + run->setting_count; s++)
-        if (!changes_every_time(s->name))
-            add_text(in, s->name, s->name, s->value);
-}
-
-static int64_t count_cpus(const struct binding *binding, enum cpu_use use)
-{
-    int64_t count = 0;
-
-    for (const struct node_binding *node = binding->nodes; node < binding->nodes + binding->node_count;
-         node++) {
-        if (!node->cpus || node->seat_count == 0)
-            return UNKNOWN;
-        for (size_t i = 0; i < node->hardware->cpu_count; i++)
-            count += node->cpus[i].use == use;
-    }
-    return count;
-}
-
-static void add_placement(struct section in, const struct analysis *a)
-{
-    const struct process *first = run_rank(a->run, 0);
-    const struct off_node *off_node = &a->placement->off_node;
-
-    add_text(in, "pattern", "Pattern", pattern_names[a->placement->pattern]);
-    add_whole(in, "ranks_per_node", "Ranks on the fullest node", COMPARE_COUNT,
-              (int64_t)a->tree->most_per_node);
-    add_text(in, "rank_0_cpus", "CPUs of rank 0", first ? first->affinity : NULL);
-    add_whole(in, "shared_cpus", "Crowded CPUs", COMPARE_COUNT, count_cpus(a->binding, CPU_SHARED));
-    add_whole(in, "idle_cpus", "Idle CPUs", COMPARE_COUNT, count_cpus(a->binding, CPU_IDLE));
-    add_number(in, "off_node_share", "Traffic that left its node", COMPARE_SHARE,
-               off_node->total > 0 ? off_node->observed / off_node->total : NAN);
-}
-
-static void add_balance(struct section in, const struct analysis *a)
-{
-    const struct balance *b = a->balance;
-
-    add_whole(in, "elapsed_s", "Elapsed", COMPARE_SECONDS, a->tree->elapsed_ns);
-    add_whole(in, "mean_useful_s", "Useful time, mean rank", COMPARE_SECONDS, b->mean_useful_ns);
-    add_whole(in, "max_useful_s", "Useful time, slowest rank", COMPARE_SECONDS, b->max_useful_ns);
-    add_number(in, "load_balance", "Load balance", COMPARE_SHARE, b->load_balance);
-    add_number(in, "communication_efficiency", "Communication efficiency", COMPARE_SHARE,
-               b->communication_efficiency);
-    add_number(in, "parallel_efficiency", "Parallel efficiency", COMPARE_SHARE, b->parallel_efficiency);
-    add_number(in, "openmp_load_balance", "OpenMP load balance", COMPARE_SHARE, b->openmp.load_balance);
-}
-
-static void add_memory(struct section in, const struct analysis *a)
-{
-    int64_t largest = UNKNOWN;
-
-    for (size_t i = 0; i < a->run->process_count; i++)
-        if (a->run->processes[i].peak_rss_bytes > largest)
-            largest = a->run->processes[i].peak_rss_bytes;
-    add_whole(in, "peak_rss_bytes", "Peak of the largest rank", COMPARE_BYTES, largest);
-    add_whole(in, "used_memory_bytes", "Peak of all ranks", COMPARE_BYTES,
-              a->resources->total.used_memory_bytes);
-    add_whole(in, "granted_memory_bytes", "Granted", COMPARE_BYTES, a->resources->total.grant.memory_bytes);
-}
-
-void rows_add(struct draft *draft, const struct analysis *analysis)
-{
-    const struct balance *b = analysis->balance;
-
-    add_launch((struct section){ draft, COMPARE_LAUNCH }, analysis);
-    add_settings((struct section){ draft, COMPARE_SETTINGS }, analysis->run);
-    add_placement((struct section){ draft, COMPARE_PLACEMENT }, analysis);
-    add_balance((struct section){ draft, COMPARE_BALANCE }, analysis);
-    for (const struct call_total *call = b->calls; call < b->calls + b->call_count; call++)
-        add_whole((struct section){ draft, COMPARE_CALLS }, call->name, call->name, COMPARE_SECONDS,
-                  call->mean_ns);
-    add_memory((struct section){ draft, COMPARE_MEMORY }, analysis);
 }
 
 static double largest_value(const struct compare_row *row, size_t runs)

@@ -81,7 +81,11 @@ static const char *skip_punctuation(const char *at)
 /* Whether some phrase starts with the word that `at` points to. */
 static bool is_keyword(const char *at)
 {
+    int initial = tolower((unsigned char)*at);
+
     for (size_t i = 0; i < PHRASE_COUNT; i++) {
+        if (phrases[i].words[0] != initial)
+            continue;
         size_t length = strcspn(phrases[i].words, " ");
         if (strncasecmp(at, phrases[i].words, length) == 0 && strchr(BLANKS ":=,", at[length]))
             return true;
@@ -185,10 +189,11 @@ static void take(struct statement *s, enum meaning meaning, struct span value)
 /* Takes one phrase and returns its end, or NULL if none starts here. */
 static const char *take_phrase(struct statement *s, const char *at)
 {
+    int initial = tolower((unsigned char)*at);
+
     for (size_t i = 0; i < PHRASE_COUNT; i++) {
         struct span value = { 0 };
-        const char *end =
-            phrases[i].words[0] == tolower((unsigned char)*at) ? match(at, phrases[i].words, &value) : NULL;
+        const char *end = phrases[i].words[0] == initial ? match(at, phrases[i].words, &value) : NULL;
 
         if (!end)
             continue;
@@ -241,6 +246,8 @@ bool sighting_next(const char **at, struct sighting *out)
     const char *next = *at;
 
     *at = "";
+    if (!strpbrk(next, DIGITS))
+        return false;
     if (read_labelled_host(next, out))
         return true;
     while (*(next = skip_punctuation(next))) {

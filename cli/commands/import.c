@@ -22,16 +22,16 @@ static int import_from(FILE *in, const char *name, const char *path)
         return cli_fail("%s: -o names the file to import; choose another name", path);
 
     struct run *run = import_read(in, name, options.notice, &err);
-    int status = run && run_save(run, path, &options, &err) == 0 ? EXIT_DONE : cli_fail("%s", err.text);
-
-    if (status == EXIT_DONE) {
-        bool table = run->source == SOURCE_TOPOLOGY_TABLE;
-        cli_note("imported %s on %s into %s; 'rankscope %s' shows them",
-                 as_count(run->process_count, table ? "process" : "rank").text,
-                 as_count(run->node_count, "host").text, path, table ? "topology" : "placement");
+    if (!run || run_save(run, path, &options, &err) < 0) {
+        run_free(run);
+        return cli_fail("%s", err.text);
     }
+    bool table = run->source == SOURCE_TOPOLOGY_TABLE;
+    cli_note("imported %s on %s into %s; 'rankscope %s' shows them",
+             as_count(run->process_count, table ? "process" : "rank").text,
+             as_count(run->node_count, "host").text, path, table ? "topology" : "placement");
     run_free(run);
-    return status;
+    return EXIT_DONE;
 }
 
 static int import(const struct invocation *call)

@@ -1,5 +1,4 @@
-/* Hydra (MPICH, MVAPICH, Intel MPI) forwards the whole environment unless it is told not to, as do the
- * other launchers that go by the name of mpiexec. */
+/* Hydra (MPICH, MVAPICH, Intel MPI) forwards the whole environment unless it is told not to. */
 #include "cli/launch/forward.h"
 
 #include <stdlib.h>

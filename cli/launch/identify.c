@@ -51,13 +51,15 @@ char *identify_executable(const char *word)
 static enum launcher ask_version(const char *word)
 {
     char *quoted = shell_quote(word), *command = must_format("%s --version 2>&1 </dev/null", quoted);
-    enum launcher launcher = LAUNCHER_OTHER_MPIRUN;
+    enum launcher launcher = LAUNCHER_OTHER;
     FILE *answer = popen(command, "re");
     char line[256];
 
     while (answer && fgets(line, sizeof line, answer)) {
         const char *name = strstr(line, "(Open MPI)");
 
+        if (strstr(line, "HYDRA") || strstr(line, "Intel(R) MPI"))
+            launcher = LAUNCHER_HYDRA;
         if (name || strstr(line, "(OpenRTE)"))
             launcher = name && strtol(name + strlen("(Open MPI)"), NULL, 10) >= 5 ? LAUNCHER_OPEN_MPI_5
                                                                                   : LAUNCHER_OPEN_MPI_4;
@@ -76,7 +78,7 @@ static enum launcher launcher_named(const char *word)
     if (strcmp(name, "srun") == 0)
         return LAUNCHER_SRUN;
     if (forward_is_one_of(name, "mpiexec.hydra mpirun.mpich mpiexec.mpich"))
-        return LAUNCHER_OTHER_MPIRUN;
+        return LAUNCHER_HYDRA;
     if (strcmp(name, "prterun") == 0)
         return LAUNCHER_OPEN_MPI_5;
     if (!forward_is_one_of(name, "mpirun mpiexec mpirun.openmpi mpiexec.openmpi orterun oshrun"))
@@ -85,7 +87,7 @@ static enum launcher launcher_named(const char *word)
     char *path = identify_executable(word);
     const char *real = path ? basename(path) : "";
     enum launcher launcher = strcmp(real, "orterun") == 0         ? LAUNCHER_OPEN_MPI_4
-                             : strcmp(real, "mpiexec.hydra") == 0 ? LAUNCHER_OTHER_MPIRUN
+                             : strcmp(real, "mpiexec.hydra") == 0 ? LAUNCHER_HYDRA
                                                                   : ask_version(word);
     free(path);
     return launcher;

@@ -63,9 +63,9 @@ int launch_prepare(struct launch *launch, char *const *words, const char *collec
     forward_adopt_assignments(launch);
     if (launch->launcher == LAUNCHER_SRUN)
         forward_srun(launch);
-    else if (launch->launcher == LAUNCHER_OTHER_MPIRUN)
+    else if (launch->launcher == LAUNCHER_HYDRA)
         forward_hydra(launch);
-    else if (launch->launcher != LAUNCHER_NONE)
+    else if (launch->launcher == LAUNCHER_OPEN_MPI_4 || launch->launcher == LAUNCHER_OPEN_MPI_5)
         forward_open_mpi(launch);
     return 0;
 }

@@ -60,6 +60,9 @@ expect_line "-genv LD_PRELOAD p.so:$OURS -env LD_PRELOAD=q.so:$OURS a" mpiexec.h
 expect_line "-genv RANKSCOPE_RUN_ID id -genv RANKSCOPE_OUTPUT /r.db -genv LD_PRELOAD $OURS -genvnone a" mpiexec.hydra -genvnone a
 expect_line "a : -env RANKSCOPE_RUN_ID id -env RANKSCOPE_OUTPUT /r.db -env LD_PRELOAD $OURS -envlist A b" mpiexec.hydra a : -envlist A b
 
+step "an mpirun of another make is left alone"
+VERSION=1.2 expect_line "--envnone a" mpirun --envnone a
+
 step "srun"
 expect_line "-l -n 2 --export=$NAMES a --export=x" srun -l -n 2 --export=NONE a --export=x
 expect_line "-n2 --exact --export A,$NAMES a" srun -n2 --exact --export A a
