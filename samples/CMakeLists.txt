@@ -1,1 +1,21 @@
-# MPI programs with known answers.
+# MPI programs with known answers, built as samples/<mpi>/<name> for each of Debian's MPIs that is there.
+if(RANKSCOPE_SANITIZE)
+  return()
+endif()
+file(GLOB sources CONFIGURE_DEPENDS *.c findings/*.c)
+foreach(mpi openmpi mpich)
+  find_program(MPICC_${mpi} mpicc.${mpi})
+  if(NOT MPICC_${mpi})
+    continue()
+  endif()
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${mpi})
+  set(programs)
+  foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_custom_command(OUTPUT ${mpi}/${name} DEPENDS ${source} sample.h VERBATIM
+      COMMAND ${MPICC_${mpi}} -O2 -fopenmp -Wall -Wextra -Wconversion $<$<BOOL:${RANKSCOPE_WERROR}>:-Werror>
+        -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR} ${source} -o ${mpi}/${name} -lm COMMAND_EXPAND_LISTS)
+    list(APPEND programs ${mpi}/${name})
+  endforeach()
+  add_custom_target(samples_${mpi} ALL DEPENDS ${programs})
+endforeach()

@@ -1,0 +1,1 @@
+set(RANKSCOPE_VERSION 0.1.0)

@@ -1,0 +1,14 @@
+/* What each persistent request sends when it is started. Any thread may use it. */
+#ifndef COLLECTOR_MPI_PERSISTENT_H
+#define COLLECTOR_MPI_PERSISTENT_H
+
+#include "collector/mpi/payload.h"
+
+void persistent_remember(word request, struct payload payload);
+void persistent_forget(word request);
+bool persistent_find(word request, struct payload *payload);
+
+/* True once a request could not be remembered, which leaves byte counts unknown. */
+bool persistent_overflowed(void);
+
+#endif

@@ -1,0 +1,24 @@
+/* The memory and CPU limits of this process's control groups, version 1 or 2. */
+#ifndef COLLECTOR_RECORDER_CGROUP_H
+#define COLLECTOR_RECORDER_CGROUP_H
+
+#include "schema/run.h"
+
+#include <limits.h>
+
+struct throttling {
+    int64_t periods, throttled_periods, throttled_ns;
+};
+
+struct cgroup {
+    char cpu_stat[PATH_MAX + 32]; /* of the group with the tightest quota; empty if there is none */
+    struct throttling at_start;
+};
+
+/* Sets the node's two limits. `root` goes before every path, and is "" but in tests. */
+void cgroup_open(struct cgroup *cgroup, const char *root, struct node *node);
+
+/* Sets the node's throttling since cgroup_open(). */
+void cgroup_read_throttling(const struct cgroup *cgroup, struct node *node);
+
+#endif
