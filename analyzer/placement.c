@@ -12,7 +12,7 @@ const char *const pattern_names[] = { "block", "cyclic", "plane", "irregular", N
 static bool has_every_rank(const struct run *run)
 {
     int64_t count = (int64_t)run->process_count;
-    return run->processes[count - 1].rank == count - 1 && run->world_size <= count;
+    return run->node_count > 0 && run->processes[count - 1].rank == count - 1 && run->world_size <= count;
 }
 
 static int64_t rank_on(const struct run *run, const struct node *node, size_t position)
@@ -156,7 +156,7 @@ static void add_traffic(struct placement *placement, const struct run *run, cons
         }
         if (placement_model_node(placement, run, sent->to_rank) != block_node)
             off->block += bytes;
-        if ((sent->to_rank - from->rank) % hosts)
+        if (hosts > 1 && (sent->to_rank - from->rank) % hosts)
             off->cyclic += bytes;
     }
 }

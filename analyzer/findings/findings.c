@@ -21,7 +21,7 @@ static const struct rule {
 /* Faults of the record outweigh severity, and severity outweighs cost. */
 static double weight_of(const struct finding *finding, enum rule_kind kind)
 {
-    return (kind == RULE_DATA ? 8 : 0) + 2.0 * finding->severity + fmax(finding->cost_share, 0);
+    return (kind == RULE_DATA ? 8 : 0) + 2 * (int)finding->severity + fmax(finding->cost_share, 0);
 }
 
 /* A finding's place: the weights of its chain of causes, from the first cause down to itself. */

@@ -41,9 +41,9 @@ void rule_uneven_nodes(struct inquiry *inquiry)
     }
     size_t most = run->nodes[fullest].process_count, fewest = run->nodes[emptiest].process_count;
     double fair = ceil((double)run->process_count * capacity_of(inquiry, fullest) / capacity);
-    size_t equal = (run->process_count + run->node_count - 1) / run->node_count;
+    double equal = ceil((double)run->process_count / (double)run->node_count);
 
-    if (!inquiry->placement->modelled || !((double)most > fair) || most <= equal)
+    if (!inquiry->placement->modelled || (double)most <= fmax(fair, equal))
         return;
     struct finding *finding = finding_add(inquiry, cost_of_fullest(inquiry, fullest, fair));
     struct layout layout = layout_even(inquiry);

@@ -56,10 +56,10 @@ static double typical_node_ns(const struct inquiry *inquiry)
         if (inquiry->balance->nodes[i].mean_useful_ns != UNKNOWN)
             times[count++] = inquiry->balance->nodes[i].mean_useful_ns;
     qsort(times, count, sizeof *times, compare_times);
-    double typical = count > 1 ? (double)times[(count - 1) / 2] : 0;
+    int64_t typical = count > 1 ? times[(count - 1) / 2] : 0;
 
     free(times);
-    return typical;
+    return (double)typical;
 }
 
 /* One slow rank is no sign of a slow node, and neither is work that grows with the rank. */

@@ -58,18 +58,18 @@ static struct column core_column(const struct node_binding *node, char *const *s
     const char *last = NULL;
     double busy = 0;
 
-    for (; *at < node->hardware->cpu_count && node->hardware->cpus[*at].core == column.first->core; ++*at) {
+    do {
         const struct cpu_binding *cpu = &node->cpus[*at];
         const char *who = cpu->seat != UNKNOWN ? seat_cells[cpu->seat] : cpu->use == CPU_IDLE ? "." : "x";
 
         append(&column.cells[ROW_CPUS], "|", as_integer(node->hardware->cpus[*at].cpu).text);
-        if (who != last)
+        if (!last || who != last)
             append(&column.cells[ROW_RANKS], "|", who);
         last = who;
         busy += cpu->busy;
         if (cpu->seat != UNKNOWN && column.style != STYLE_CRITICAL)
             column.style = cpu->use == CPU_SHARED ? STYLE_CRITICAL : STYLE_PLAIN;
-    }
+    } while (++*at < node->hardware->cpu_count && node->hardware->cpus[*at].core == column.first->core);
     append(&column.cells[ROW_CORE], "", as_integer(column.first->core).text);
     append(&column.cells[ROW_BUSY], "", column.style == STYLE_DIM ? "" : as_percent(busy).text);
     for (int row = 0; row < ROW_COUNT; row++)
