@@ -1,6 +1,6 @@
 // The page of `rankscope compare`: what changed from the first run.
 import { button, el, fill, having, largest } from './dom.js';
-import { findingTitle } from './findings.js';
+import { findingTitle, withCode } from './findings.js';
 import { bytes, counted, DASH, fixed, known, percent, rounded, seconds } from './format.js';
 import { showPage } from './frame.js';
 import { scalingSection } from './scaling.js';
@@ -72,8 +72,8 @@ function comparedFindingCard({ id, fate, severities, message, fix }, names) {
   return el(
     `div.card.finding.${kind}`,
     el('div.toolbar', badge(kind, words), el('h3', findingTitle(id)), el('span.quiet', code(id))),
-    el(fate === 'gone' ? 'p.quiet' : 'p', message),
-    fate !== 'gone' && fix && el('p', el('strong', 'Fix: '), fix),
+    el(fate === 'gone' ? 'p.quiet' : 'p', withCode(message)),
+    fate !== 'gone' && fix && el('p', el('strong', 'Fix: '), withCode(fix)),
     note(
       names.flatMap((name, run) => (severities[run] ? [`${severities[run]} in ${name}`] : [])).join(' · '),
     ),

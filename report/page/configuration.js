@@ -69,7 +69,7 @@ export function configurationSection(run) {
             ['Directory', code(launch.directory)],
             ['Started', launch.started_at],
             ['State', capitalized(launch.state)],
-            ['Recorded by', launch.version && `rankscope ${launch.version}`],
+            ['Written by', launch.version && `rankscope ${launch.version}`],
             ['Run file', code(launch.path)],
           ],
           'listed',

@@ -63,15 +63,14 @@ interface Finding extends Record<'cost_share' | 'cost_s' | 'cost_core_hours', Fi
 }
 
 interface Balance extends Record<
-  | `${'parallel' | 'communication' | 'polling_parallel'}_efficiency`
-  | `${'' | 'openmp_' | 'polling_'}load_balance`
+  | `${'parallel' | 'communication'}_efficiency`
+  | `${'' | 'openmp_'}load_balance`
   | `${'elapsed' | 'mean_useful' | 'saving'}_s`
   | 'slowest_rank',
   Figure
 > {
   basis: string;
   too_short: boolean;
-  uncertain: boolean;
   openmp: Record<`${'hybrid' | 'mpi' | 'serial' | 'imbalance' | 'sync'}_efficiency`, Figure> | null;
   calls: CallTotal[];
   timeline: { moves: boolean; moving_s: Figure } | null;

@@ -1,6 +1,6 @@
 // Findings as cards, with their fixes ready to copy.
 import { el } from './dom.js';
-import { capitalized, duration, known, percent, rounded } from './format.js';
+import { capitalized, duration, fixed, known, percent } from './format.js';
 import { badge, code, copyable } from './widgets.js';
 
 /** @type {Record<string, string>} */
@@ -23,6 +23,11 @@ const FINDING_TITLES = {
   'memory-overrequested': 'Far more memory was requested than used',
   singletons: 'The ranks ran as separate jobs',
   'missing-ranks': 'Some ranks left no record',
+  'incomplete-run': 'The job did not finish',
+  'imported-run': 'An import tells little about balance',
+  'too-short': 'Too short to judge',
+  'uncertain-polling': 'Polling blurs work and waiting',
+  'counters-refused': 'Some counters were refused',
 };
 
 /** @param {string} id */
@@ -34,7 +39,9 @@ export function findingTitle(id) {
 function findingCost({ cost_share, cost_s, cost_core_hours }) {
   const amounts = [
     cost_s && duration(cost_s),
-    known(cost_core_hours) && cost_core_hours >= 0.1 && `${rounded(cost_core_hours)} core-hours`,
+    known(cost_core_hours) &&
+      cost_core_hours >= 0.1 &&
+      `${fixed(cost_core_hours, cost_core_hours < 100 ? 1 : 0)} core-hours`,
   ].filter(Boolean);
   if (!cost_share) return null;
   return el(
@@ -43,21 +50,55 @@ function findingCost({ cost_share, cost_s, cost_core_hours }) {
   );
 }
 
+/** Findings set flags and commands in backticks. @param {string} text */
+export function withCode(text) {
+  return text.split(/`([^`]+)`/).map((piece, i) => (i % 2 ? code(piece) : piece));
+}
+
 /** @param {Finding} finding */
-export function findingCard(finding) {
-  const { id, severity, message, fix, launch_line, explained_by } = finding;
-  return el(
-    `div.card.finding.${severity}.${explained_by ? 'symptom' : ''}`,
-    el(
-      'div.toolbar',
-      badge(severity),
-      el('h3', findingTitle(id)),
-      findingCost(finding),
-      el('span.quiet', code(id)),
-    ),
-    el('p', message),
-    explained_by && el('p.quiet', `Probably a symptom of “${findingTitle(explained_by)}”: fix that first.`),
-    fix && el('p', el('strong', 'Fix: '), fix),
+function findingHeading(finding) {
+  return [
+    badge(finding.severity),
+    el('h3', findingTitle(finding.id)),
+    findingCost(finding),
+    el('span.quiet', code(finding.id)),
+  ];
+}
+
+/** @param {Finding} finding */
+function findingBody({ message, fix, launch_line }) {
+  return [
+    el('p', withCode(message)),
+    fix && el('p', el('strong', 'Fix: '), withCode(fix)),
     launch_line && copyable(launch_line),
-  );
+  ];
+}
+
+/** A card for each cause, with its symptoms folded inside. @param {Finding[]} findings Symptoms follow their cause. */
+export function findingCards(findings) {
+  /** @type {HTMLElement[]} */
+  const cards = [];
+  for (const finding of findings) {
+    const cause = finding.explained_by && cards[cards.length - 1];
+    if (!cause) {
+      cards.push(
+        el(
+          `div.card.finding.${finding.severity}`,
+          el('div.toolbar', findingHeading(finding)),
+          findingBody(finding),
+        ),
+      );
+      continue;
+    }
+    if (!cause.querySelector('.symptom'))
+      cause.append(el('p.note.symptoms', 'Probably symptoms, so look at them again after this fix:'));
+    cause.append(
+      el(
+        'details.symptom',
+        el('summary.toolbar', findingHeading(finding)),
+        el('div.stack', findingBody(finding)),
+      ),
+    );
+  }
+  return cards;
 }

@@ -39,6 +39,10 @@ function themeSwitch() {
  */
 export function showPage({ title, version, lead, sections }) {
   const present = /** @type {HTMLElement[]} */ (sections.filter(Boolean));
+  addEventListener('beforeprint', () => {
+    for (const folded of document.querySelectorAll('details:not(.screen)'))
+      folded.toggleAttribute('open', true);
+  });
   document.title = `${title} · rankscope`;
   document.body.append(
     el('nav', el('span.brand', 'rankscope'), el('div.links', present.map(sectionLink)), themeSwitch()),

@@ -1,5 +1,5 @@
 // Each node's sockets, NUMA domains, cores and hardware threads, with who ran there.
-import { button, el, fill, having, indexes, placed } from './dom.js';
+import { button, el, fill, having, indexes, largest, placed } from './dom.js';
 import { counted, fixed, known, percent, rounded } from './format.js';
 import { NONE } from './run.js';
 import { plainTable } from './table.js';
@@ -47,17 +47,28 @@ function describeCpu(run, cpu, seat) {
     .join('\n');
 }
 
-/** @param {Run} run @param {CpuRow} cpu @param {Seat | undefined} seat */
-function cpuBox(run, cpu, seat) {
+/** @param {Run} run @param {Seat} seat */
+function seatLabel(run, { processes, threads, crowded }) {
+  if (processes.length > 2) return `${processes.length} ranks`;
+  return (
+    processes.map((i) => run.number(i)).join('+') +
+    (crowded && threads > processes.length ? ` ×${threads}` : '')
+  );
+}
+
+/**
+ * @param {Run} run @param {CpuRow} cpu @param {Seat | undefined} seat
+ * @param {boolean} coreInUse Then an idle hardware thread is no waste.
+ */
+function cpuBox(run, cpu, seat, coreInUse) {
   const description = describeCpu(run, cpu, seat);
-  if (!seat) return tooltip(el(`div.cpu.${cpu.use}`, cpu.use === 'idle' && 'idle'), () => description);
+  const use = cpu.use === 'idle' && coreInUse ? 'spare' : cpu.use;
+  if (!seat) return tooltip(el(`div.cpu.${use}`, use === 'idle' && 'idle'), () => description);
   const { processes } = seat;
-  const label =
-    processes.length > 2 ? `${processes.length} ranks` : processes.map((i) => run.number(i)).join('+');
-  const crowd = cpu.use === 'shared' && processes.length === 1 && seat.threads > 1 && ` ×${seat.threads}`;
+
   // Each click takes the next of the ranks that share it.
   const next = () => run.select(processes[(processes.indexOf(run.selected) + 1) % processes.length]);
-  const box = button([label, crowd, placed(el('i'), { width: cpu.busy })], next, `cpu.${cpu.use}`);
+  const box = button([seatLabel(run, seat), placed(el('i'), { width: cpu.busy })], next, `cpu.${cpu.use}`);
   box.classList.toggle('selected', processes.includes(run.selected));
   return tooltip(having(box, { 'aria-label': description, tabindex: -1 }), () => description);
 }
@@ -71,7 +82,14 @@ function drawHardware(run, cpus, seats) {
       cpusBy(within, 'core').map(([, threads]) =>
         el(
           'div.core',
-          threads.map((cpu) => cpuBox(run, cpu, seats[cpu.seat])),
+          threads.map((cpu) =>
+            cpuBox(
+              run,
+              cpu,
+              seats[cpu.seat],
+              threads.some(({ seat }) => known(seat)),
+            ),
+          ),
         ),
       ),
     );
@@ -136,6 +154,8 @@ export function machinesCard(run) {
     groups.get(key)?.push(node);
   }
   const drawing = el('div.machines');
+  const longestLabel = () =>
+    largest([...drawing.querySelectorAll('.cpu')].map((box) => box.textContent?.length ?? 0));
   const picker = /** @type {HTMLSelectElement} */ (having(el('select'), { 'aria-label': 'Node to draw' }));
   /** @param {number} chosen Stands for its group. */
   const draw = (chosen) => {
@@ -148,6 +168,10 @@ export function machinesCard(run) {
           `${counted(groups.size - shown.length, 'other layout')} not drawn: choose a node to see its own.`,
         ),
     );
+    drawing.style.setProperty(
+      '--cpu-width',
+      `${Math.max(run.cpus.length <= 16 ? 56 : 34, 7 * longestLabel() + 10)}px`,
+    );
     picker.value = String(chosen);
   };
   picker.append(
@@ -158,7 +182,7 @@ export function machinesCard(run) {
   run.watch(() => draw(run.selectedNode()));
   return card(
     'Who ran where',
-    'A box is a hardware thread, stacked by core. It names the ranks allowed there, and its bar shows how busy they kept it.',
+    'A box is a hardware thread, stacked by core. It names the ranks allowed there (×4: four threads in all), and its bar shows how busy they kept it.',
     el(
       'div.toolbar',
       legend(

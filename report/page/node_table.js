@@ -11,6 +11,6 @@ export function nodeTable(run, label, columns, nodes) {
     element.classList.toggle('selected', node === run.selectedNode());
     element.classList.toggle('strong', node === run.nodes.length);
   }).show(nodes);
-  run.watch(() => table.reveal(Math.max(0, nodes.indexOf(run.selectedNode()))));
+  run.watch(() => table.centre(nodes.indexOf(run.selectedNode())));
   return table.element;
 }

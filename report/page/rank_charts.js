@@ -2,18 +2,7 @@
 // shows the busiest of its ranks, so that one slow rank among thousands stays in sight.
 import { button, el, fill, having, indexes, largest, placed, svg } from './dom.js';
 import { fixed, known, seconds } from './format.js';
-import {
-  bandAxis,
-  cellAt,
-  cellLayer,
-  line,
-  linearAxis,
-  plot,
-  plotArea,
-  ramp,
-  shapeLayer,
-  timeAxis,
-} from './plot.js';
+import { bandAxis, cellAt, cellLayer, line, plot, plotArea, ramp, shapeLayer, timeAxis } from './plot.js';
 import { NONE } from './run.js';
 import { card, legend, note, tooltip } from './widgets.js';
 
@@ -41,7 +30,10 @@ class RankCharts {
     const { useful_s, mpi_s, time_s } = run.processes.of;
     this.run = run;
     this.work = run.hasUsefulTime ? useful_s : time_s;
-    this.longest = largest(run.hasUsefulTime ? useful_s.map((useful, i) => useful + mpi_s[i]) : time_s) || 1;
+    this.longest =
+      largest(
+        run.hasUsefulTime ? useful_s.map((useful, i) => useful + mpi_s[i]) : [...time_s, ...run.lifetimes],
+      ) || 1;
     this.band = run.data.timeline?.band ?? 1;
     this.zoom = 0;
     this.first = 0; // the first process in view
@@ -178,14 +170,17 @@ class RankCharts {
             [mean, 1],
           ]),
         ]
-      : [layer('neutral', ({ busiest }) => work[busiest])];
+      : [
+          layer('life', ({ busiest }) => run.lifetimes[busiest]),
+          layer('neutral', ({ busiest }) => work[busiest]),
+        ];
     /** @param {RankRow} row */
     const describe = (row) =>
       [
         this.rowName(row),
         run.hasUsefulTime
           ? `${seconds(work[row.busiest])} useful, ${seconds(mpi_s[row.busiest])} in MPI`
-          : `${seconds(work[row.busiest])} of CPU time`,
+          : `${seconds(work[row.busiest])} of CPU time in ${seconds(run.lifetimes[row.busiest])}`,
         row.idlest !== row.busiest &&
           `Least: ${run.name(row.idlest).toLowerCase()}, ${seconds(work[row.idlest])}`,
       ]
@@ -199,14 +194,10 @@ class RankCharts {
     const spread = this.perRow > 1 ? [['range', 'Least to most in a row']] : [];
     return el(
       'div.stack.rank-bars',
-      run.hasUsefulTime &&
-        legend(['useful', 'Useful'], ...spread, ['mpi', 'In MPI'], ['stroke.mean', 'Mean useful']),
-      this.framed(
-        area,
-        run.hasUsefulTime ? timeAxis('Time', longest) : linearAxis('CPU time (s)', longest),
-        1,
-        describe,
-      ),
+      run.hasUsefulTime
+        ? legend(['useful', 'Useful'], ...spread, ['mpi', 'In MPI'], ['stroke.mean', 'Mean useful'])
+        : legend(['neutral', 'CPU time'], ['life', 'Elapsed']),
+      this.framed(area, timeAxis('Time', longest), 1, describe),
     );
   }
 

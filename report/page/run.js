@@ -43,10 +43,23 @@ export class Run {
     this.outliers = indexes(this.processes.length).filter((process) => this.processes.of.outlier[process]);
     this.hasUsefulTime = this.processes.of.useful_s.some(known);
 
+    /** The longest life of each process's threads; NaN if they are not listed. */
+    this.lifetimes = this.largestOfThreads(this.threads.of.elapsed_s ?? []);
+
     /** The index of a process, or NONE. */
     this.selected = NONE;
     /** @type {(() => void)[]} */
     this.watchers = [];
+  }
+
+  /** A value a process, from a value a thread. @param {ArrayLike<number>} values */
+  largestOfThreads(values) {
+    const most = new Float64Array(this.processes.length).fill(NaN);
+    for (let thread = 0; thread < values.length; thread++) {
+      const process = this.threads.of.process[thread];
+      if (!known(most[process]) || values[thread] > most[process]) most[process] = values[thread];
+    }
+    return most;
   }
 
   /** @param {number} process */

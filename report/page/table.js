@@ -85,6 +85,12 @@ export class LongTable {
     this.scrollTo(Math.min(index, Math.max(this.first, index - this.inView + 1)));
   }
 
+  /** Brings the row to the middle, unless it is in view. @param {number} index */
+  centre(index) {
+    const inView = index >= this.first && index < this.first + this.inView;
+    this.scrollTo(inView ? this.first : index - Math.floor(this.inView / 2));
+  }
+
   /** @param {number} first */
   scrollTo(first) {
     this.first = Math.max(0, Math.min(first, this.lastFirst()));

@@ -36,12 +36,7 @@ function treeLabel(run, { level, index }) {
 
 /** Each row's largest value below it, for sorting by a column that it does not show. @param {Run} run @param {TreeColumn['values']} values */
 function raisedValues(run, [ofNodes, ofProcesses, ofThreads]) {
-  const processes = ofProcesses ?? indexes(run.processes.length).map(() => NaN);
-  if (!ofProcesses && ofThreads)
-    run.threads.of.process.forEach((process, i) => {
-      if (known(ofThreads[i]) && !(processes[process] > ofThreads[i]))
-        /** @type {number[]} */ (processes)[process] = ofThreads[i];
-    });
+  const processes = ofProcesses ?? run.largestOfThreads(ofThreads ?? []);
   return [
     ofNodes ?? run.members.map((members) => largest(members.map((i) => processes[i]))),
     processes,
@@ -85,9 +80,13 @@ function treeColumns(run) {
       values: [nodes.time_s, processes.time_s, threads.time_s],
       show: (value) => measured(fixed(value, 2), ['neutral', value / longestCpu]),
     },
-    threadTime('Elapsed (s)', threads.elapsed_s),
-    threadTime('Start after process (s)', threads.start_s),
-    threadTime('End before process (s)', threads.end_s),
+    {
+      title: 'Elapsed (s)',
+      values: [undefined, run.lifetimes, threads.elapsed_s],
+      show: (value) => fixed(value, 2),
+    },
+    threadTime('Start (s)', threads.start_s),
+    threadTime('End (s)', threads.end_s),
     { title: 'Peak memory', values: [undefined, processes.peak_rss_bytes], show: (value) => bytes(value) },
   ];
   return columns.filter(({ values }) =>
@@ -135,12 +134,12 @@ class TopologyView {
     ];
     return [
       {
-        title: this.sorter('ID', () => order, false),
+        title: this.sorter('ID', order, false),
         kind: 'text',
         cell: (row) => [el('span.twisty'), treeLabel(this.run, row)],
       },
       ...treeColumns(this.run).map(({ title, kind, values, show }) => ({
-        title: this.sorter(title, () => raisedValues(this.run, values), true),
+        title: this.sorter(title, values, true),
         kind,
         /** @param {TreeRow} row */
         cell(row) {
@@ -151,14 +150,15 @@ class TopologyView {
     ];
   }
 
-  /** @param {string} title @param {() => TreeColumn['values']} values @param {boolean} descendingFirst */
+  /** @param {string} title @param {TreeColumn['values']} values @param {boolean} descendingFirst */
   sorter(title, values, descendingFirst) {
     const sorter = button(
       title,
       () => {
         const header = /** @type {HTMLElement} */ (sorter.parentElement);
         this.tree.descending = header.hasAttribute('aria-sort') ? !this.tree.descending : descendingFirst;
-        this.tree.sortValues = values();
+        this.tree.sortValues = raisedValues(this.run, values);
+        if (!values[PROCESS] && values[THREAD]) this.tree.open[PROCESS].fill(1);
         this.table.table.querySelector('[aria-sort]')?.removeAttribute('aria-sort');
         header.setAttribute('aria-sort', this.tree.descending ? 'descending' : 'ascending');
         this.restart();
@@ -261,7 +261,9 @@ class TopologyView {
     if (selected === NONE) return this.table.draw();
     if (!this.tree.filter()(selected)) this.narrow('', false);
     this.setOpen({ level: NODE, index: this.run.selectedNode() }, true);
-    this.moveTo(this.table.rows.findIndex(({ level, index }) => level === PROCESS && index === selected));
+    const row = this.table.rows.findIndex(({ level, index }) => level === PROCESS && index === selected);
+    this.table.centre(row);
+    this.moveTo(row);
   }
 
   toolbar() {
@@ -306,7 +308,7 @@ export function topologySection(run) {
       view.empty,
       run.threads.length > 0 &&
         note(
-          'Time is a thread’s CPU time, which includes spinning while it waits; a process or node shows the largest below it. Elapsed is the thread’s lifetime.',
+          'Time is a thread’s CPU time, which includes spinning while it waits; a process or node shows the largest below it. Elapsed is a thread’s lifetime; Start and End are how long after its process it began, and how long before its process it ended.',
         ),
       run.details.length < run.processes.length &&
         note(

@@ -1,6 +1,6 @@
 // The top of a report: what kind of run it was, how well it went, and what to change.
 import { el } from './dom.js';
-import { findingCard, findingTitle } from './findings.js';
+import { findingCards, findingTitle } from './findings.js';
 import { activityWords } from './details.js';
 import { bytes, counted, duration, fixed, known, percent, seconds } from './format.js';
 import { plainTable } from './table.js';
@@ -42,7 +42,9 @@ function stateBanners({ run, status }) {
 /** @param {Run} run */
 export function reportLead({ data }) {
   const { ranks, nodes, elapsed_s, started_at, mpi_library } = data.run;
-  const size = `${counted(ranks, 'rank')} on ${counted(nodes, 'node')}`;
+  const members =
+    data.run.source === 'topology-table' ? counted(ranks, 'process', 'processes') : counted(ranks, 'rank');
+  const size = `${members} on ${counted(nodes, 'node')}`;
   const parts = [size, known(elapsed_s) && duration(elapsed_s), mpi_library?.split(',')[0], started_at];
   return [el('p.quiet', parts.filter(Boolean).join(' · ')), ...stateBanners(data)];
 }
@@ -53,8 +55,8 @@ function headline({ run, balance, findings }) {
     ({ severity, explained_by }) => severity !== 'note' && !explained_by,
   );
   if (first) {
-    const cost = first.cost_share ? `, which costs about ${percent(first.cost_share)} of the run` : '';
-    return `${findingTitle(first.id)}${cost}.${others.length ? ` ${counted(others.length, 'more thing needs', 'more things need')} attention.` : ''}`;
+    const cost = first.cost_share ? `, at a cost of about ${percent(first.cost_share)}` : '';
+    return `${findingTitle(first.id)}${cost}.${others.length ? ` ${counted(others.length, 'other finding needs', 'other findings need')} attention.` : ''}`;
   }
   if (!known(balance.parallel_efficiency)) return 'This run holds too little to judge its efficiency.';
   if (balance.too_short) return 'This run is too short to judge: under one second.';
@@ -112,10 +114,6 @@ function efficiencyCaveats({ balance, findings }) {
       known(balance.parallel_efficiency) &&
       note(
         'These figures flatter this run: time that a rank spends waiting for a CPU outside MPI counts as useful.',
-      ),
-    balance.uncertain &&
-      note(
-        `Ranks polled too slowly to tell waiting from work. If every gap between polls was waiting, parallel efficiency is ${percent(balance.polling_parallel_efficiency)} and load balance ${percent(balance.polling_load_balance)}.`,
       ),
     balance.basis === 'common-window' &&
       note(
@@ -193,6 +191,6 @@ export function verdictSection(run) {
       efficiencyCaveats(data),
     ),
     statusCard(run),
-    data.findings.map(findingCard),
+    findingCards(data.findings),
   );
 }
