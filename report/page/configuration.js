@@ -1,6 +1,6 @@
 // How the job was launched, and what its counters read.
 import { el } from './dom.js';
-import { capitalized, fixed, known } from './format.js';
+import { capitalized, fixed, known, utcTime } from './format.js';
 import { plainTable } from './table.js';
 import { card, code, facts, note, section } from './widgets.js';
 
@@ -67,7 +67,7 @@ export function configurationSection(run) {
             ['Launcher', launch.launcher],
             ['MPI library', launch.mpi_library],
             ['Directory', code(launch.directory)],
-            ['Started', launch.started_at],
+            ['Started', utcTime(launch.started_at)],
             ['State', capitalized(launch.state)],
             ['Written by', launch.version && `rankscope ${launch.version}`],
             ['Run file', code(launch.path)],

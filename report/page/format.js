@@ -64,6 +64,11 @@ export function counted(amount, noun, plural = `${noun}s`) {
   return `${fixed(amount)} ${amount === 1 ? noun : plural}`;
 }
 
+/** @param {string | null} stamp In ISO 8601. */
+export function utcTime(stamp) {
+  return stamp?.replace('T', ' ').replace('Z', ' UTC');
+}
+
 /** @param {string} text */
 export function capitalized(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);

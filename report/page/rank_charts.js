@@ -11,6 +11,7 @@ import { card, legend, note, tooltip } from './widgets.js';
 
 const MOST_RANK_ROWS = 192; // two pixels each
 const ZOOM = 8;
+const OUTLIERS_NAMED = 5;
 const HEAT_COLOURS = [
   [230, 159, 0],
   [226, 222, 208],
@@ -232,6 +233,25 @@ class RankCharts {
   }
 }
 
+/** Those with most work first. @param {Run} run */
+function outlierLinks(run) {
+  const { useful_s } = run.processes.of;
+  const named = [...run.outliers].sort((a, b) => useful_s[b] - useful_s[a] || 0).slice(0, OUTLIERS_NAMED);
+  const links = named.map((process, i) => [
+    i > 0 && '; ',
+    button(run.name(process).toLowerCase(), () => run.select(process), 'link'),
+    ` (${run.oddities(process).join(', ')})`,
+  ]);
+  return (
+    named.length > 0 &&
+    note(
+      '◄ Outliers: ',
+      links,
+      run.outliers.length > named.length && ` and ${fixed(run.outliers.length - named.length)} more`,
+    )
+  );
+}
+
 /** Null if the run has no times. @param {Run} run */
 export function rankChartsCard(run) {
   if (!run.hasUsefulTime && !run.processes.of.time_s.some(known)) return null;
@@ -243,6 +263,7 @@ export function rankChartsCard(run) {
       ? 'Useful time is time outside MPI. The rank with the longest blue bar keeps the others waiting. Click a rank for its details.'
       : 'MPI time was not recorded. Ranks spin while they wait, so even CPU time does not show that the work was even.',
     view.charts,
+    outlierLinks(run),
     view.perRow > 1 && el('div.toolbar', view.grouping, zoomable && [view.zoomIn, view.zoomOut]),
   );
 }

@@ -24,7 +24,7 @@ const RESOURCES = [
     amounts: [
       ['Machine', 'machine_cpus', 'neutral'],
       ['Granted', 'granted_cpus', 'neutral'],
-      ['Model', 'model_procs', 'range'],
+      ['Model', 'model_procs', 'model'],
       ['Busy', 'busy_cores', 'useful'],
       ['Useful', 'useful_cores', 'useful'],
     ],
@@ -36,7 +36,7 @@ const RESOURCES = [
     amounts: [
       ['Machine', 'machine_memory_bytes', 'neutral'],
       ['Granted', 'granted_memory_bytes', 'neutral'],
-      ['Model', 'model_memory_bytes', 'range'],
+      ['Model', 'model_memory_bytes', 'model'],
       ['Peak', 'used_memory_bytes', 'useful'],
     ],
   },
@@ -46,7 +46,7 @@ const RESOURCES = [
     amounts: [
       ['Size', 'disk_bytes', 'neutral'],
       ['Free', 'disk_free_bytes', 'neutral'],
-      ['Model', 'model_disk_bytes', 'range'],
+      ['Model', 'model_disk_bytes', 'model'],
       ['Written', 'written_bytes', 'useful'],
     ],
   },

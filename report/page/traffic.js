@@ -45,12 +45,10 @@ export function trafficCard(run) {
       ],
     );
   });
-  const chart = plot(
-    area,
-    bandAxis('Receiving rank', 0, side * width, String, 5),
-    bandAxis('Sending rank', 0, side * width, String, 5),
-    'top',
-  );
+  /** @param {string} title */
+  const axis = (title) =>
+    bandAxis(title, 0, side * width, (rank) => (rank < run.data.run.ranks ? String(rank) : ''));
+  const chart = plot(area, axis('Receiving rank'), axis('Sending rank'), 'top');
   chart.classList.add('bounded', 'traffic');
   return card(
     'Who sent to whom',

@@ -2,7 +2,7 @@
 import { el } from './dom.js';
 import { findingCards, findingTitle } from './findings.js';
 import { activityWords } from './details.js';
-import { bytes, counted, duration, fixed, known, percent, seconds } from './format.js';
+import { bytes, counted, duration, fixed, known, percent, seconds, utcTime } from './format.js';
 import { plainTable } from './table.js';
 import { badge, banner, bar, card, code, legend, note, section, tile } from './widgets.js';
 
@@ -45,7 +45,12 @@ export function reportLead({ data }) {
   const members =
     data.run.source === 'topology-table' ? counted(ranks, 'process', 'processes') : counted(ranks, 'rank');
   const size = `${members} on ${counted(nodes, 'node')}`;
-  const parts = [size, known(elapsed_s) && duration(elapsed_s), mpi_library?.split(',')[0], started_at];
+  const parts = [
+    size,
+    known(elapsed_s) && duration(elapsed_s),
+    mpi_library?.split(',')[0],
+    utcTime(started_at),
+  ];
   return [el('p.quiet', parts.filter(Boolean).join(' · ')), ...stateBanners(data)];
 }
 

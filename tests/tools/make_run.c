@@ -85,15 +85,29 @@ static void add_timeline(struct run *run, const struct process *p)
     synthetic_set_timeline(run, p->rank, permille);
 }
 
+/* A hung run spends its last quarter in one call. */
+static int64_t stuck_ns(void)
+{
+    return wanted.hung ? synthetic_ns(wanted.shape.seconds / 4) : 0;
+}
+
+static const char *stuck_call(const struct process *p)
+{
+    return p->rank ? "MPI_Barrier" : "MPI_Recv";
+}
+
 /* Fills the array at once: a copy for each call would be most of a million-rank run's memory. */
 static void add_calls(struct run *run, struct process *p)
 {
     p->call_count = COUNT(calls);
     p->calls = synthetic_alloc(run, p->call_count, sizeof *p->calls);
-    for (size_t i = 0; i < p->call_count; i++)
+    for (size_t i = 0; i < p->call_count; i++) {
+        int64_t time_ns = scaled(p->mpi_ns - stuck_ns(), calls[i].share * noise(0.3));
+
+        time_ns += strcmp(calls[i].name, stuck_call(p)) == 0 ? stuck_ns() : 0;
         p->calls[i] =
-            (struct call){ (int64_t)i, calls[i].count, scaled(p->mpi_ns, calls[i].share * noise(0.3)),
-                           calls[i].count * calls[i].bytes_each };
+            (struct call){ (int64_t)i, calls[i].count, time_ns, calls[i].count * calls[i].bytes_each };
+    }
     p->calls[0].time_ns = p->mpi_ns;
     for (size_t i = 1; i < p->call_count; i++)
         p->calls[0].time_ns -= p->calls[i].time_ns;
@@ -211,8 +225,7 @@ static void fill_rank(struct run *run, struct process *p)
     if (wanted.counters)
         add_counters(run, p);
     if (wanted.hung)
-        synthetic_hang(run, p->rank, p->rank ? "MPI_Barrier" : "MPI_Recv", wanted.shape.seconds / 4,
-                       p->rank ? UNKNOWN : 1);
+        synthetic_hang(run, p->rank, stuck_call(p), wanted.shape.seconds / 4, p->rank ? UNKNOWN : 1);
 }
 
 static struct run *make_run(void)

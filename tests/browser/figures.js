@@ -1,0 +1,147 @@
+// What the page shows agrees with the JSON report.
+import assert from 'node:assert/strict';
+import { assertShows, fact, pixels, rows, runTests, test } from './harness.js';
+
+test('the verdict has the efficiencies and every finding', 'run', async (page, { balance, findings }) => {
+  assertShows(await fact(page, '#verdict', 'Parallel efficiency'), balance.parallel_efficiency);
+  assertShows(await fact(page, '#verdict', 'Load balance'), balance.load_balance);
+  assertShows(await fact(page, '#verdict', 'Communication efficiency'), balance.communication_efficiency);
+  assertShows(await fact(page, '#verdict', 'OpenMP load balance'), balance.openmp_load_balance);
+  assert.match(await page.textContent('.headline'), /^Ranks share CPUs/);
+  const text = await page.textContent('#verdict');
+  for (const { id, message, fix } of findings)
+    for (const part of [id, message, fix]) assert.ok(text.includes(part.replaceAll('`', '')), part);
+});
+
+test(
+  'a fix can be copied',
+  'run',
+  async (page, { findings }) => {
+    await page.locator('#verdict').getByRole('button', { name: 'Copy' }).first().click();
+    await page.getByText('Copied').waitFor();
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), findings[0].launch_line);
+  },
+  { permissions: ['clipboard-read', 'clipboard-write'] },
+);
+
+test('the topology has each rank and thread', 'run', async (page, { ranks }) => {
+  await page.getByRole('button', { name: 'Expand all' }).click();
+  for (const rank of ranks) {
+    await page.getByRole('searchbox').fill(String(rank.pid));
+    const [node, process, ...threads] = await rows(page, '#topology');
+    assert.ok(node[0].startsWith(`Node ${rank.host}`));
+    assert.ok(process[0].startsWith(`Rank ${rank.rank} pid ${rank.pid}`));
+    assertShows(process[3], rank.useful_s);
+    assertShows(process[8], rank.peak_rss_bytes);
+    assert.equal(threads.length, rank.threads.length);
+    rank.threads.forEach((thread, i) => {
+      assert.ok(threads[i][0].startsWith(`Thread ${thread.tid} ${thread.role}`));
+      [thread.cpu_s, thread.elapsed_s, thread.start_after_s, thread.end_before_s].forEach((value, column) =>
+        assertShows(threads[i][4 + column], value),
+      );
+    });
+  }
+});
+
+test('calls come costliest first', 'run', async (page, { balance }) => {
+  const shown = await rows(page, '#balance');
+  assert.deepEqual(
+    shown.map(([name]) => name),
+    balance.calls.map(({ name }) => name),
+  );
+  balance.calls.forEach((call, i) => {
+    [call.share, call.min_s, call.mean_s, call.max_s].forEach((value, column) =>
+      assertShows(shown[i][1 + column], value),
+    );
+    assertShows(shown[i][6], call.count);
+  });
+});
+
+test(
+  'the heat map has a cell a rank and step, bluest for the slow rank',
+  'run',
+  async (page, { balance }) => {
+    const heat = await pixels(page.locator('.heat-map .area canvas'));
+    assert.deepEqual([heat.length, heat[0].length], [32, balance.timeline.steps.length]);
+    const reds = heat.map((row) => row[5][0]);
+    assert.equal(reds.indexOf(Math.min(...reds)), 11);
+  },
+);
+
+test('the matrix is marked just where a rank sent', 'run', async (page, { ranks }) => {
+  const marked = (await pixels(page.locator('.traffic canvas'))).map((row) =>
+    row.flatMap((cell, to) => (cell[3] ? [String(to)] : [])),
+  );
+  assert.deepEqual(
+    marked,
+    ranks.map(({ sent_bytes }) => Object.keys(sent_bytes)),
+  );
+});
+
+test('shared and idle cores stand out, and the pattern stands beside the model', 'run', async (page) => {
+  const first = page.locator('.machine').first();
+  assert.deepEqual(await first.locator('.cpu.shared').allTextContents(), [
+    '0+4 ×4',
+    '8+12 ×4',
+    '16+20 ×4',
+    '24+28 ×4',
+  ]);
+  assert.equal(await first.locator('.cpu.idle').count(), 12 * 2);
+  assert.deepEqual([await first.locator('.socket').count(), await first.locator('.domain').count()], [2, 4]);
+  assert.match(await page.textContent('#placement'), /Cyclic:.*4 nodes differ/);
+  assert.deepEqual((await rows(page, '#placement'))[1], ['node2', '1, 5, 9, 13, …', '8-15≠ differs']);
+});
+
+test('granted stands against used', 'run', async (page, { resources }) => {
+  const keys = [
+    'machine_cpus',
+    'granted_cpus',
+    'model_procs',
+    'busy_cores',
+    'useful_cores',
+    'machine_memory_bytes',
+    'granted_memory_bytes',
+    'model_memory_bytes',
+    'used_memory_bytes',
+    'disk_bytes',
+    'disk_free_bytes',
+    'model_disk_bytes',
+    'written_bytes',
+  ];
+  const shown = await rows(page, '#resources');
+  [resources.total, ...resources.nodes].forEach((node, i) =>
+    keys.forEach((key, column) => assertShows(shown[i][1 + column], node[key])),
+  );
+  assert.equal(await page.textContent('#resources pre'), resources.request.sbatch.trimEnd());
+  assert.match(await page.textContent('.memory'), /Its limit, 48 GiB/);
+});
+
+test('the configuration has the launch and the counters', 'run', async (page, { run, counters }) => {
+  assert.equal(await fact(page, '#configuration', 'Launched with'), run.launcher_command);
+  assert.equal(await fact(page, '#configuration', 'OMP_NUM_THREADS'), '2');
+  assertShows((await rows(page, '#configuration'))[0][1], counters.events[0].total);
+  assert.match(await page.textContent('#configuration'), /PAPI_L3_TCM was not counted: Event does not exist/);
+});
+
+test("a link opens on a rank's details", 'run#rank=11', async (page, { ranks }) => {
+  const rank = ranks[11];
+  assert.equal(await fact(page, 'aside', 'Host'), rank.host);
+  assertShows(await fact(page, 'aside', 'Useful'), rank.useful_s);
+  assertShows(await fact(page, 'aside', 'In MPI'), rank.mpi_s);
+  const shown = await rows(page, 'aside');
+  for (const [name, call] of Object.entries(rank.calls)) {
+    const row = shown.find(([first]) => first === name);
+    assertShows(row[1], call.count);
+    assertShows(row[2], call.time_s);
+  }
+  for (const [peer, sent] of Object.entries(rank.sent_bytes))
+    assertShows(shown.find(([first]) => first === peer)[3], sent);
+});
+
+test('every axis names its unit', 'run', async (page) => {
+  const titles = await page.locator('.x-title, .y-title').allTextContents();
+  assert.equal(titles.length, 8);
+  for (const title of titles) assert.match(title, /rank$|\((s|GiB)\)$/i);
+});
+
+await runTests();

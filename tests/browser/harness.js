@@ -1,0 +1,97 @@
+// A test opens a page from the working directory, and fails on any console error, dialog or request.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { launchBrowser } from './browser.js';
+
+const tests = [];
+
+/** `address` is a file's name without .html, and perhaps a fragment. `options` go to the browser's context. */
+export function test(title, address, body, options = {}) {
+  tests.push({ title, address, body, options });
+}
+
+async function runTest(browser, { address, body, options }) {
+  const [name, fragment] = address.split('#');
+  const url = pathToFileURL(`${name}.html`).href;
+  const page = await browser.newPage({ viewport: { width: 1500, height: 1000 }, ...options });
+  const problems = [];
+  page.on(
+    'console',
+    (message) => ['error', 'warning'].includes(message.type()) && problems.push(message.text()),
+  );
+  page.on('pageerror', (error) => problems.push(error.stack));
+  page.on('dialog', (dialog) => problems.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+  page.on(
+    'request',
+    (request) => request.url().startsWith(url) || problems.push(`request: ${request.url()}`),
+  );
+  try {
+    await page.goto(fragment ? `${url}#${fragment}` : url);
+    assert.deepEqual(problems, []);
+    await body(page, JSON.parse(readFileSync(`${name}.json`, 'utf8')), problems);
+    assert.doesNotMatch(
+      await page.locator('body').innerText(),
+      /\b(NaN|undefined|null|false|Infinity)\b|\[object/,
+    );
+    assert.deepEqual(problems, []);
+  } finally {
+    await page.close();
+  }
+}
+
+export async function runTests() {
+  const browser = await launchBrowser();
+  for (const entry of tests) {
+    try {
+      await runTest(browser, entry);
+      console.log(`ok: ${entry.title}`);
+    } catch (error) {
+      console.error(`FAIL: ${entry.title}\n${error.stack}`);
+      process.exitCode = 1;
+    }
+  }
+  await browser.close();
+}
+
+/** The text of each cell of each row of the tables under `selector`. */
+export function rows(page, selector) {
+  return page
+    .locator(`${selector} tbody tr`)
+    .evaluateAll((found) => found.map((row) => [...row.cells].map((cell) => cell.textContent)));
+}
+
+/** The value that stands with a name in a list of facts or a tile. */
+export function fact(page, scope, name) {
+  return page.locator(scope).locator(`:is(dt, .name):text-is("${name}") + *`).first().textContent();
+}
+
+/** Asserts that text such as "1,234.5 MiB" or "75%" is `value`, to the digits that it shows. */
+export function assertShows(text, value) {
+  const units = { '%': 0.01, µs: 1e-6, ms: 1e-3, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40 };
+  const [, whole, fraction = '', unit] =
+    text.match(/^([\d,]+)(?:\.(\d+))? ?(%|[µ\w]*)/) ?? assert.fail(`no figure in "${text}"`);
+  const shown = Number(`${whole.replaceAll(',', '')}.${fraction}`);
+  assert.equal(typeof value, 'number');
+  assert.ok(
+    Math.abs(shown - value / (units[unit] ?? 1)) <= 0.51 * 10 ** -fraction.length,
+    `"${text}" is not ${value}`,
+  );
+}
+
+/** Clicks at shares of an element's width and height. */
+export async function clickAt(locator, x, y) {
+  const { width, height } = await locator.boundingBox();
+  await locator.click({ position: { x: x * width, y: y * height } });
+}
+
+/** A canvas as rows of [red, green, blue, alpha]. */
+export function pixels(locator) {
+  return locator.evaluate((canvas) => {
+    const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+    const at = (x, y) => [...data.subarray(4 * (y * canvas.width + x)).subarray(0, 4)];
+    return Array.from({ length: canvas.height }, (_, y) =>
+      Array.from({ length: canvas.width }, (__, x) => at(x, y)),
+    );
+  });
+}

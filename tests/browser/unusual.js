@@ -1,0 +1,88 @@
+import assert from 'node:assert/strict';
+import { assertShows, clickAt, fact, pixels, rows, runTests, test } from './harness.js';
+
+test('an incomplete run says so, and who waited for whom', 'hung', async (page, { ranks }) => {
+  assert.match(await page.textContent('.banner'), /incomplete.*1 rank of 8 left no record: 5/);
+  const [barrier, odd] = await rows(page, '#verdict');
+  assert.match(barrier.join('|'), /^1-4,6-7\|6\|In MPI_Barrier/);
+  assert.match(odd.join('|'), /^0▲ odd one out\|1\|In MPI_Recv with rank 1/);
+  await clickAt(page.locator('.rank-bars .area'), 0.1, 5.5 / 7);
+  assert.equal(await page.textContent('aside h2'), 'Rank 6');
+  assertShows(await fact(page, 'aside', 'Peak memory'), ranks[5].peak_rss_bytes);
+});
+
+test('an imported table keeps its figures and draws no empty chart', 'table', async (page) => {
+  assert.match(await page.textContent('.banner'), /imported/);
+  const shown = await rows(page, '#topology');
+  assert.deepEqual(shown[0], ['Node alpha', '2', '2', '15.56', '', '', '']);
+  assert.deepEqual(shown[2].slice(3), ['15.52', '18.74', '0.00', '0.00']);
+  assert.equal(await page.locator('.plot').count(), 1);
+  assert.equal(await page.locator('.tile').count(), 0);
+  await page.locator('#topology').getByText('Process 102').click();
+  assert.match(page.url(), /#process=102$/);
+});
+
+test('an imported log shows placement and no chart', 'log#rank=3', async (page) => {
+  assert.match(await page.textContent('#placement'), /Cyclic/);
+  assert.equal(await page.locator('.plot').count(), 0);
+  assert.equal(await fact(page, 'aside', 'Host'), 'b');
+});
+
+test('a single rank makes a page', 'single#rank=0', async (page) => {
+  assert.equal(await fact(page, '#verdict', 'Load balance'), '100%');
+});
+
+test('hostile text stays text', 'hostile#rank=0', async (page, { run, ranks }) => {
+  assert.match(run.command, /^<\/script><img.*\uFFFD/);
+  await page.getByRole('button', { name: 'Expand all' }).click();
+  assert.equal(await fact(page, '#configuration', 'Command'), run.command);
+  assert.equal(await fact(page, 'aside', 'Host'), ranks[0].host);
+  assert.ok((await rows(page, '#topology'))[2][0].includes(ranks[0].threads[0].name));
+  assert.deepEqual([await page.locator('img').count(), await page.locator('script').count()], [0, 2]);
+});
+
+test("the page's policy refuses a request and an inline script", 'single', async (page, _, problems) => {
+  const refused = await page.evaluate(
+    () =>
+      new Promise((done) => {
+        const seen = [];
+        document.addEventListener(
+          'securitypolicyviolation',
+          (event) => seen.push(event.effectiveDirective) === 2 && done(seen.sort()),
+        );
+        document.body.append(
+          Object.assign(document.createElement('script'), { textContent: 'document.title = 1' }),
+        );
+        fetch('data:,').catch(() => {});
+        setTimeout(() => done(seen), 5000);
+      }),
+  );
+  assert.deepEqual(refused, ['connect-src', 'script-src-elem']);
+  assert.ok(problems.splice(0).every((problem) => /Content Security Policy/.test(problem)));
+});
+
+test('one slow rank among 20,000 stays in sight, with its details', 'large', async (page, { ranks }) => {
+  assert.ok((await page.locator('body *').count()) < 4000);
+  const reds = (await pixels(page.locator('.heat-map .area canvas'))).map((row) => row[5][0]);
+  const row = reds.indexOf(Math.min(...reds));
+  assert.equal(reds.filter((red) => red < reds[row] + 40).length, 1);
+  await clickAt(page.locator('.heat-map .area'), 0.5, (row + 0.6) / reds.length);
+  assert.equal(await page.textContent('aside h2'), 'Rank 12345');
+  assertShows(await fact(page, 'aside', 'Useful'), ranks[12345].useful_s);
+  assert.match(await page.textContent('aside'), /Useful share.*MPI_Allreduce/);
+  assert.match(await page.textContent('#topology tr.selected'), /^Rank 12345 /);
+  assert.equal(await page.textContent('.cpu.selected'), '12345');
+  for (const width of [15, 3]) {
+    await page.getByRole('button', { name: 'Zoom in' }).click();
+    assert.match(await page.textContent('#balance'), new RegExp(`busiest of ${width} ranks`));
+    assert.equal(await page.locator('.rank-bars .flag').count(), 1);
+  }
+});
+
+test('what a large run leaves out is named', 'large#rank=19999', async (page, { ranks }) => {
+  assert.match(await page.textContent('#topology'), /listed for [\d,]+ of the 20,000 processes/);
+  assert.match(await page.textContent('aside'), /left out/);
+  assertShows(await fact(page, 'aside', 'In MPI'), ranks[19999].mpi_s);
+});
+
+await runTests();
