@@ -119,7 +119,10 @@ test('granted stands against used', 'run', async (page, { resources }) => {
 test('the configuration has the launch and the counters', 'run', async (page, { run, counters }) => {
   assert.equal(await fact(page, '#configuration', 'Launched with'), run.launcher_command);
   assert.equal(await fact(page, '#configuration', 'OMP_NUM_THREADS'), '2');
-  assertShows((await rows(page, '#configuration'))[0][1], counters.events[0].total);
+  assertShows(
+    (await rows(page, '#configuration'))[0][1],
+    counters.events.find(({ refusal }) => !refusal).total,
+  );
   assert.match(await page.textContent('#configuration'), /PAPI_L3_TCM was not counted: Event does not exist/);
 });
 
