@@ -28,7 +28,7 @@ static void measure_cores(struct node_resources *out, const struct run *run, con
         const struct process *p = &run->processes[node->processes[i]];
 
         out->busy_cores += p->cpu_ns == UNKNOWN ? NAN : (double)p->cpu_ns / window_ns;
-        out->useful_cores += useful_cpu_ns(p) / window_ns;
+        out->useful_cores += useful_cpu_ns(run, p) / window_ns;
     }
 }
 

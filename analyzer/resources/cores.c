@@ -4,6 +4,7 @@
 
 #define ACTIVE_SHARE 0.1    /* of the window: a lasting thread that runs this much needs a CPU of its own */
 #define LASTING_SHARE 0.5   /* of the window */
+#define SPINNING_SHARE 0.9  /* of its MPI time: a thread that ran for less must have slept in MPI */
 #define IGNORED_DEMAND 0.25 /* of a CPU: light or brief threads fit in between */
 
 static double or_zero(int64_t ns)
@@ -11,28 +12,40 @@ static double or_zero(int64_t ns)
     return ns == UNKNOWN ? 0 : (double)ns;
 }
 
-/* Time on the clock in which the thread was working. NAN unless all its waiting is known. */
+/* Time on the clock in which the thread was working. Infinite unless all its waiting is known. */
 static double working_ns(const struct process *p, const struct thread *t)
 {
     if (t->role == ROLE_OPENMP && t->omp_work_ns != UNKNOWN)
         return (double)t->omp_work_ns;
     if (t->role != ROLE_MAIN)
-        return NAN;
+        return INFINITY;
     double work = (double)process_useful_ns(p);
     if (t->omp_work_ns != UNKNOWN)
         work -= fmax(0, or_zero(p->omp_region_ns) - or_zero(p->omp_region_mpi_ns) - (double)t->omp_work_ns);
     return fmax(0, work);
 }
 
-static double thread_useful_ns(const struct process *p, const struct thread *t)
+/* MPI libraries spin while they wait, except for files. So a thread's sleep is put down to its own code, as
+ * long as it ran enough for that to be true. */
+static double spinning_ns(const struct run *run, const struct process *p, const struct thread *t,
+                          double ready_ns)
 {
-    double cpu = or_zero(t->window_cpu_ns), ready = cpu + or_zero(t->cpu_wait_ns), work = working_ns(p, t);
+    double mpi = or_zero(t->role == ROLE_MAIN ? p->mpi_ns : t->mpi_ns);
+
+    for (size_t i = 0; i < p->call_count && t->role == ROLE_MAIN; i++)
+        if (run->call_names[p->calls[i].call].kind == KIND_IO)
+            mpi -= or_zero(p->calls[i].time_ns);
+    return ready_ns < SPINNING_SHARE * mpi && isfinite(working_ns(p, t)) ? 0 : fmax(0, mpi);
+}
+
+static double thread_useful_ns(const struct run *run, const struct process *p, const struct thread *t)
+{
+    double cpu = or_zero(t->window_cpu_ns), ready = cpu + or_zero(t->cpu_wait_ns);
 
     if (t->role == ROLE_MPI || cpu == 0)
         return 0;
-    if (isnan(work))
-        work = fmax(0, ready - or_zero(t->mpi_ns));
-    return fmin(cpu, work * cpu / ready); /* on a shared CPU, it ran for only part of that time */
+    double work = fmin(working_ns(p, t), fmax(0, ready - spinning_ns(run, p, t, ready)));
+    return work * cpu / ready; /* on a shared CPU, it ran for only part of that time */
 }
 
 static bool threads_measured(const struct process *p)
@@ -40,14 +53,14 @@ static bool threads_measured(const struct process *p)
     return p->thread_count && p->threads[0].window_cpu_ns != UNKNOWN && process_window_ns(p) > 0;
 }
 
-double useful_cpu_ns(const struct process *p)
+double useful_cpu_ns(const struct run *run, const struct process *p)
 {
     double sum = 0;
 
     if (!threads_measured(p) || p->cpu_ns == UNKNOWN || process_useful_ns(p) == UNKNOWN)
         return NAN;
     for (size_t i = 0; i < p->thread_count; i++)
-        sum += thread_useful_ns(p, &p->threads[i]);
+        sum += thread_useful_ns(run, p, &p->threads[i]);
     return fmin(sum, (double)p->cpu_ns);
 }
 

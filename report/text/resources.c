@@ -158,7 +158,7 @@ static void print_conclusions(FILE *out, const struct run *run, const struct res
                   run->nodes[resources->fullest_node].host);
     print_over_grant(out, resources, "  Over grant  ");
     if (!isnan(resources->unused_core_hours) && !isnan(resources->waiting_core_hours))
-        text_wrap(out, "  Unused      ", "%s of %s %s sat idle; another %s went to MPI and waiting",
+        text_wrap(out, "  Unused      ", "%s of %s %s were not used; another %s went to MPI and waiting",
                   core_time(resources->unused_core_hours, granted).text, core_time(granted, granted).text,
                   core_time_unit(resources), core_time(resources->waiting_core_hours, granted).text);
     if (resources->ranks_fit_memory != UNKNOWN && resources->ranks_fit_cpus != UNKNOWN)

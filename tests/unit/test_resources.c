@@ -123,6 +123,30 @@ static void test_spinning_and_helpers_are_busy_but_not_useful(void)
     release(run, r);
 }
 
+static void test_sleep_is_neither_busy_nor_useful(void)
+{
+    static const struct {
+        const char *name;
+        double outside_mpi, in_files, cpu, want;
+    } cases[] = {
+        { "sleeps, then spins in MPI", 7, 0, 3, 0 },
+        { "reads files for 2 s", 7, 0, 8, 0.5 },
+        { "blocked in MPI-IO for 2 s", 7, 2, 8, 0.7 },
+        { "sleeps in MPI", 2, 0, 2, 0.2 },
+    };
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct run *run = synthetic_run((struct synthetic){ .ranks = 1 });
+
+        synthetic_set_useful(run, 0, cases[i].outside_mpi);
+        synthetic_add_call(run, 0, "MPI_File_write", KIND_IO, 1, cases[i].in_files, 0);
+        run->processes[0].cpu_ns = run->processes[0].threads[0].window_cpu_ns = synthetic_ns(cases[i].cpu);
+        struct resources *r = resources_compute(run, NULL);
+        CHECK_NEAR(cases[i].name, r->total.useful_cores, cases[i].want, 1e-9);
+        release(run, r);
+    }
+}
+
 static void test_threads_squeezed_onto_one_cpu_still_want_their_own(void)
 {
     struct run *run = synthetic_run((struct synthetic){ .ranks = 1, .threads = 4, .useful = 0.8 });
@@ -281,6 +305,7 @@ static void test_any_host_name_survives_the_round_trip(void)
 UNIT_MAIN(TEST(test_tightest_source_binds), TEST(test_granted_against_used),
           TEST(test_spinning_and_helpers_are_busy_but_not_useful),
           TEST(test_threads_squeezed_onto_one_cpu_still_want_their_own),
-          TEST(test_idle_hardware_threads_are_not_unused_cores), TEST(test_request_follows_the_job),
-          TEST(test_shared_disk_counts_once), TEST(test_requirements_replace_the_peaks),
-          TEST(test_no_advice_from_missing_figures), TEST(test_any_host_name_survives_the_round_trip))
+          TEST(test_idle_hardware_threads_are_not_unused_cores), TEST(test_sleep_is_neither_busy_nor_useful),
+          TEST(test_request_follows_the_job), TEST(test_shared_disk_counts_once),
+          TEST(test_requirements_replace_the_peaks), TEST(test_no_advice_from_missing_figures),
+          TEST(test_any_host_name_survives_the_round_trip))
