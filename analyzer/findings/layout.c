@@ -83,6 +83,7 @@ static void divide_among_numa(struct layout *layout, const struct inquiry *inqui
 static struct layout as_it_ran(const struct inquiry *inquiry)
 {
     struct layout layout = { .ranks = inquiry->run->process_count,
+                             .binds = true,
                              .cyclic = inquiry->placement->pattern == PATTERN_CYCLIC };
 
     find_team(&layout, inquiry);
@@ -99,7 +100,7 @@ static size_t fewest_cores(const struct inquiry *inquiry)
     return cores;
 }
 
-struct layout layout_even(const struct inquiry *inquiry)
+static struct layout layout_even(const struct inquiry *inquiry)
 {
     struct layout layout = as_it_ran(inquiry);
     size_t nodes = inquiry->run->node_count;
@@ -119,6 +120,16 @@ struct layout layout_fitted(const struct inquiry *inquiry)
     if (!fit(&layout, inquiry, 0, layout.had_threads))
         return layout_even(inquiry);
     divide_among_numa(&layout, inquiry);
+    return layout;
+}
+
+struct layout layout_dealt(const struct inquiry *inquiry, size_t per_node)
+{
+    struct layout layout = as_it_ran(inquiry);
+
+    fit(&layout, inquiry, per_node, layout.had_threads);
+    layout.threads = layout.had_threads;
+    layout.binds = false;
     return layout;
 }
 

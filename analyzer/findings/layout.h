@@ -15,6 +15,7 @@ struct layout {
     bool cyclic;     /* ranks go round the nodes */
     bool deals;      /* in another order than they had */
 
+    bool binds;            /* if not, the rest is unused */
     bool hardware_threads; /* a thread gets one of those, as there are too few cores */
     bool smt;              /* cores have several */
     size_t stride;         /* cores, or hardware threads, that there are for each rank */
@@ -23,8 +24,8 @@ struct layout {
 
 /* What the run had, as far as its CPUs hold it: else fewer threads, else ranks spread, else fewer ranks. */
 struct layout layout_fitted(const struct inquiry *inquiry);
-/* The same with equal numbers of ranks on the nodes. */
-struct layout layout_even(const struct inquiry *inquiry);
+/* The job and its binding as they were, but `per_node` ranks on each node, or with 0 as many as each had. */
+struct layout layout_dealt(const struct inquiry *inquiry, size_t per_node);
 /* The same cores with one rank in each NUMA domain. */
 struct layout layout_by_numa(const struct inquiry *inquiry);
 

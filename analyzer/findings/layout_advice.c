@@ -84,24 +84,46 @@ static struct label open_mpi_mapping(const struct run *run, const struct layout 
     return mapping;
 }
 
-static void bind_open_mpi(struct launch_line *line, const struct layout *layout)
+/* The modifiers of the old mapping, from the colon on: "ppr:2:node:PE=4" has ":PE=4". */
+static const char *modifiers_of(const char *mapping)
 {
-    static const char *const parameters[] = { "hwloc_base_binding_policy", "hwloc_base_cpu_list",
-                                              "hwloc_base_cpu_set",        "hwloc_default_binding_policy",
-                                              "rmaps_base_mapping_policy", "rmaps_default_mapping_policy" };
-    const char *mapping = line_value(line, "map-by");
-    bool modifier = layout->hardware_threads && is_open_mpi_5(line->run);
+    for (int fields = strncasecmp(mapping, "ppr:", 4) == 0 ? 2 : 0; fields && strchr(mapping, ':'); fields--)
+        mapping = strchr(mapping, ':') + 1;
+    return strchrnul(mapping, ':');
+}
 
-    /* These options may be all that says how many ranks there are. */
-    if (!line_value(line, line->dialect->ranks) && (mapping || line_value(line, line->dialect->per_node))
+/* One option both deals ranks to nodes and gives them CPUs. */
+static void map_open_mpi(struct launch_line *line, const struct layout *layout)
+{
+    const char *old = line_value(line, "map-by"), *modifiers = modifiers_of(old ? old : "");
+    struct label mapping = open_mpi_mapping(line->run, layout);
+    bool oversubscribed = strcasestr(modifiers, ":oversubscribe");
+
+    /* The old options may be all that says how many ranks there are. */
+    if (!line_value(line, line->dialect->ranks) && (old || line_value(line, line->dialect->per_node))
         && layout->ranks == line->run->process_count)
         line_add(line, "-n %zu", layout->ranks);
+    line_add(line, "--map-by");
+    if (layout->binds)
+        line_add(line, "%s:PE=%zu%s%s", mapping.text, layout->threads,
+                 layout->hardware_threads && is_open_mpi_5(line->run) ? ":HWTCPUS" : "",
+                 oversubscribed ? ":OVERSUBSCRIBE" : "");
+    else
+        words_add(&line->added, "%s%s", mapping.text, modifiers);
     line_drop(line, line->dialect->per_node);
-    for (size_t i = 0; i < sizeof parameters / sizeof *parameters; i++)
-        line_unset(line, parameters[i]);
-    line_add(line, "--map-by %s:PE=%zu%s --bind-to %s", open_mpi_mapping(line->run, layout).text,
-             layout->threads, modifier ? ":HWTCPUS" : "", layout->hardware_threads ? "hwthread" : "core");
-    if (layout->hardware_threads && !modifier)
+    line_drop(line, "bycore bynode byslot map-by rank-by rankfile rf");
+    line_unset(line, "rmaps_base_mapping_policy");
+    line_unset(line, "rmaps_default_mapping_policy");
+}
+
+static void bind_open_mpi(struct launch_line *line, const struct layout *layout)
+{
+    line_unset(line, "hwloc_base_binding_policy");
+    line_unset(line, "hwloc_base_cpu_list");
+    line_unset(line, "hwloc_base_cpu_set");
+    line_unset(line, "hwloc_default_binding_policy");
+    line_add(line, "--bind-to %s", layout->hardware_threads ? "hwthread" : "core");
+    if (layout->hardware_threads && !is_open_mpi_5(line->run))
         line_add(line, "--use-hwthread-cpus");
 }
 
@@ -134,7 +156,7 @@ static void bind_intel(struct launch_line *line)
     line_set(line, "I_MPI_PIN_DOMAIN", "auto");
 }
 
-static void bind_srun(struct launch_line *line, const struct layout *layout)
+static void deal_srun(struct launch_line *line, const struct layout *layout)
 {
     if (layout->moves && line->run->node_count > 1) {
         line_drop(line, line->dialect->per_node);
@@ -144,6 +166,10 @@ static void bind_srun(struct launch_line *line, const struct layout *layout)
         line_drop(line, "m distribution");
         line_add(line, "--distribution=%s", layout->cyclic ? "cyclic" : "block");
     }
+}
+
+static void bind_srun(struct launch_line *line, const struct layout *layout)
+{
     line_add(line, "--cpus-per-task=%zu --cpu-bind=%s", layout->threads,
              layout->hardware_threads ? "threads" : "cores");
     if (layout->smt && !layout->hardware_threads)
@@ -166,46 +192,58 @@ static void say_layout(const struct inquiry *inquiry, struct finding *finding, c
     finding_advise(finding, "Give each rank %s of its own.", as_count(layout->threads, unit).text);
 }
 
-static void edit_options(struct finding *finding, struct launch_line *line, const struct layout *layout)
+static void deal(struct finding *finding, struct launch_line *line, const struct layout *layout)
 {
-    enum launcher launcher = line->dialect->launcher;
-
     if (layout->ranks != line->run->process_count) {
         line_drop(line, line->dialect->ranks);
         line_add(line, "-n %zu", layout->ranks);
     }
     if (layout->moves && line->run->node_count > 1)
         even_out_hosts(finding, line, layout->per_node);
-    if (launcher == LAUNCHER_OPEN_MPI) {
-        bind_open_mpi(line, layout);
-    } else if (launcher == LAUNCHER_SRUN) {
-        bind_srun(line, layout);
-    } else {
+    if (line->dialect->launcher == LAUNCHER_OPEN_MPI)
+        map_open_mpi(line, layout);
+    else if (line->dialect->launcher == LAUNCHER_SRUN)
+        deal_srun(line, layout);
+    else
         deal_hydra(line, layout);
-        if (launcher == LAUNCHER_INTEL)
-            bind_intel(line);
-        else
-            bind_hydra(line, layout);
-    }
-    line_drop(line, line->dialect->binding);
+}
+
+static void rebind(struct finding *finding, struct launch_line *line, const struct layout *layout)
+{
+    enum launcher launcher = line->dialect->launcher;
+
+    if (line->dialect->program)
+        line_drop(line, line->dialect->binding);
+    line_drop_pinning_wrapper(line);
+    if (launcher == LAUNCHER_OPEN_MPI)
+        bind_open_mpi(line, layout);
+    else if (launcher == LAUNCHER_HYDRA)
+        bind_hydra(line, layout);
+    else if (launcher == LAUNCHER_INTEL)
+        bind_intel(line);
+    else if (launcher == LAUNCHER_SRUN)
+        bind_srun(line, layout);
+    else if (launcher == LAUNCHER_NONE)
+        finding_advise(finding, "Start it without taskset or numactl.");
+    if (layout->threads != layout->had_threads)
+        set_threads(line, layout);
+    free_threads(line, layout);
 }
 
 void layout_advise(struct inquiry *inquiry, struct finding *finding, const struct layout *layout)
 {
-    struct launch_line line = line_open(inquiry->run);
-
-    say_layout(inquiry, finding, layout);
-    if (!inquiry->placement->modelled) { /* the counts leave out the missing ranks */
-        line_close(&line);
+    if (!inquiry->placement->modelled) { /* the layout leaves out the missing ranks */
+        finding_advise(finding, "Give each working thread a core of its own.");
         return;
     }
-    line_drop_pinning_wrapper(&line);
+    struct launch_line line = line_open(inquiry->run);
+
+    if (layout->binds)
+        say_layout(inquiry, finding, layout);
     if (line.dialect->program)
-        edit_options(finding, &line, layout);
-    if (line.dialect->launcher == LAUNCHER_NONE)
-        finding_advise(finding, "Start it without taskset or numactl.");
-    if (layout->threads != layout->had_threads)
-        set_threads(&line, layout);
-    free_threads(&line, layout);
+        deal(finding, &line, layout);
+    if (layout->binds)
+        rebind(finding, &line, layout);
+    line.usable &= layout->binds || line.dialect->program;
     finding_launch(finding, &line);
 }

@@ -46,15 +46,14 @@ void rule_uneven_nodes(struct inquiry *inquiry)
     if (!inquiry->placement->modelled || (double)most <= fmax(fair, equal))
         return;
     struct finding *finding = finding_add(inquiry, cost_of_fullest(inquiry, fullest, fair));
-    struct layout layout = layout_even(inquiry);
+    struct layout layout = layout_dealt(inquiry, (size_t)equal);
 
     finding_say(finding,
                 "%s ran on %s but %zu on %s, and the fuller node's ranks have less CPU, cache and memory "
                 "bandwidth each.",
                 as_count(most, "rank").text, run->nodes[fullest].host, fewest, run->nodes[emptiest].host);
-    finding_advise(finding, "Start %s on each node.", as_count(layout.per_node, "rank").text);
-    if (run->source == SOURCE_COLLECTOR)
-        layout_advise(inquiry, finding, &layout);
+    finding_advise(finding, "Start no more than %s on each node.", as_count(layout.per_node, "rank").text);
+    layout_advise(inquiry, finding, &layout);
 }
 
 static double point_to_point_share(const struct balance *balance)
@@ -103,7 +102,7 @@ void rule_off_node_traffic(struct inquiry *inquiry)
         || inquiry->placement->pattern == (cyclic ? PATTERN_CYCLIC : PATTERN_BLOCK))
         return;
     struct finding *finding = finding_add(inquiry, cost_of_bytes(inquiry, avoidable));
-    struct layout layout = layout_fitted(inquiry);
+    struct layout layout = layout_dealt(inquiry, 0);
 
     finding_say(finding, "%s of the %s sent point to point left its node. Under %s placement %s would.",
                 as_percent(off->observed / off->total).text, as_bytes(off->total).text,

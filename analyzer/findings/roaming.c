@@ -136,28 +136,37 @@ static size_t *find_spanning(const struct inquiry *inquiry, size_t *count)
     return spanning;
 }
 
+static void advise_domains(struct inquiry *inquiry, struct finding *finding)
+{
+    struct layout layout = layout_fitted(inquiry);
+
+    if (layout.threads > 1 && !layout.per_numa) {
+        layout = layout_by_numa(inquiry);
+        if (!layout.per_numa) {
+            finding_advise(
+                finding,
+                "Ask for whole nodes or sockets, and start the same number of ranks in each domain.");
+            return;
+        }
+        finding_advise(finding, "The ranks do not divide among the domains, so start one in each.");
+    }
+    layout_advise(inquiry, finding, &layout);
+}
+
 void rule_numa_span(struct inquiry *inquiry)
 {
     size_t count = 0, *spanning = find_spanning(inquiry, &count);
 
     if (count) {
-        size_t node = (size_t)inquiry->run->processes[spanning[0]].node;
-        struct extent room = inquiry->binding->nodes[node].room;
         struct finding *finding =
             finding_add(inquiry, NUMA_SLOWDOWN * inquiry->balance->communication_efficiency);
-        struct layout layout = layout_fitted(inquiry);
 
         finding_say(finding,
                     "The threads of %s ran in more than one NUMA domain, where part of a rank's memory is "
                     "remote and slower.",
                     ranks_phrase(inquiry, count,
                                  ranklist_of_processes(inquiry->run, spanning, count, RANKLIST_SHORT)));
-        if (layout.threads * room.numa > (layout.hardware_threads ? room.cpus : room.cores)) {
-            layout = layout_by_numa(inquiry);
-            finding_advise(
-                finding, "A rank has more threads than a domain has cores, so start a rank in each domain.");
-        }
-        layout_advise(inquiry, finding, &layout);
+        advise_domains(inquiry, finding);
         if (findings_find(inquiry->found, "unbound"))
             finding->explained_by = "unbound";
     }

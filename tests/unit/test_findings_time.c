@@ -151,7 +151,7 @@ static void test_uneven_nodes(void)
     CHECK_CONTAINS("cause first", found_ids(), "uneven-nodes ranks-share-cpu");
     CHECK_NEAR("cost", found("uneven-nodes")->cost_share, 1.0 / 3, 1e-6);
     CHECK_TEXT("line", found("uneven-nodes")->launch_line,
-               "mpirun --host a:2,b:2 --map-by ppr:2:node:PE=1 --bind-to core -n 4 ./app");
+               "mpirun --host a:2,b:2 --map-by ppr:2:node -n 4 ./app");
 
     run = synthetic_run((struct synthetic){ .nodes = 2, .ranks = 4, .hardware = "pack:1 core:4 pu:1" });
     stage_move(run, 2, 0);

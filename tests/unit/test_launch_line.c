@@ -129,6 +129,32 @@ static void test_rankscope_run_is_put_back(void)
     CHECK_TEXT("line", line_for(run), "rankscope run -- mpirun --map-by slot:PE=2 --bind-to core -n 2 ./app");
 }
 
+static void test_a_new_order_leaves_size_and_binding_alone(void)
+{
+    static const struct {
+        const char *launcher, *command, *line;
+    } cases[] = {
+        { "openmpi", "mpirun --map-by node:OVERSUBSCRIBE --bind-to none -n 8 ./app",
+          "mpirun --map-by ppr:4:node:OVERSUBSCRIBE --bind-to none -n 8 ./app" },
+        { "openmpi", "mpirun --map-by ppr:4:node:PE=2 --rank-by node ./app",
+          "mpirun -n 8 --map-by ppr:4:node:PE=2 ./app" },
+        { "hydra", "mpiexec -ppn 1 -n 8 ./app", "mpiexec -ppn 4 -n 8 ./app" },
+        { "srun", "srun -m cyclic -c2 ./app", "srun --distribution=block -c2 ./app" },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct run *run = synthetic_run((struct synthetic){ .nodes = 2,
+                                                            .ranks = 8,
+                                                            .placement = SYNTHETIC_CYCLIC,
+                                                            .launcher = cases[i].launcher,
+                                                            .hardware = "pack:1 core:2 pu:1" });
+
+        run->launcher_command = cases[i].command;
+        synthetic_send(run, 0, 1, 1, 1000);
+        diagnose(run);
+        CHECK_TEXT(cases[i].line, found("off-node-traffic")->launch_line, cases[i].line);
+    }
+}
+
 static void test_hidden_values_are_pointed_out(void)
 {
     CHECK_CONTAINS("quoted", line_for(cramped("openmpi", "mpirun -x TOKEN=*** -n 2 ./app", FOUR_CORES)),
@@ -140,4 +166,4 @@ UNIT_MAIN(TEST(test_commands_are_mended), TEST(test_no_line_is_guessed),
           TEST(test_hardware_threads_differ_between_open_mpi_4_and_5), TEST(test_hardware_shapes_the_options),
           TEST(test_a_job_too_large_for_its_cpus_is_cut_down),
           TEST(test_the_shells_settings_are_carried_or_undone), TEST(test_rankscope_run_is_put_back),
-          TEST(test_hidden_values_are_pointed_out))
+          TEST(test_a_new_order_leaves_size_and_binding_alone), TEST(test_hidden_values_are_pointed_out))
