@@ -1,22 +1,21 @@
 #include "analyzer/shell.h"
 
 #include "analyzer/memory.h"
+#include "schema/quote.h"
 
 #include <string.h>
 
-#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%"
-#define QUOTED_QUOTE "'\\''"
+#define LONGEST_ESCAPE 4 /* '\'' */
 
 char *shell_quote(const char *word)
 {
-    if (*word && !word[strspn(word, PLAIN)])
-        return must_format("%s", word);
+    size_t size = LONGEST_ESCAPE * (strlen(word) + 1);
+    char *quoted = must_calloc(size, 1);
+    FILE *out = fmemopen(quoted, size, "w");
 
-    char *quoted = must_calloc(strlen(word) + 1, strlen(QUOTED_QUOTE)), *end = quoted;
-
-    *end++ = '\'';
-    for (; *word; word++)
-        end = *word == '\'' ? stpcpy(end, QUOTED_QUOTE) : mempcpy(end, word, 1);
-    *end = '\'';
+    if (out) {
+        quote_word(out, word);
+        fclose(out);
+    }
     return quoted;
 }
