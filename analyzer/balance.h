@@ -97,6 +97,11 @@ struct balance {
     int64_t mean_sync_wait_ns, least_sync_wait_ns;
     bool waits_in_turn; /* the least is a tenth of the run or more */
 
+    /* Of their time, the share that main threads were ready to run but had no CPU. From a tenth on, the
+     * figures show that contention more than they show the program. */
+    double cpu_wait_share;
+    bool contended;
+
     double cpu_evenness; /* mean over max of the processes' CPU time; proves little, as waiting ranks spin */
 
     struct rank_balance *ranks; /* as run.processes */

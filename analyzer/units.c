@@ -68,6 +68,8 @@ struct label as_percent(double share)
 {
     bool near_an_end = (share >= 0.0005 && share < 0.0095) || (share >= 0.995 && share < 0.9995);
 
+    if (share > 0 && share < 0.0005)
+        return label("<0.1%%");
     return isfinite(share) ? label("%.*f%%", near_an_end, 100 * share) : unknown;
 }
 

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #define UNCERTAIN_BY 0.03
+#define CONTENDED_SHARE 0.1
 
 const char *const balance_basis_names[] = { "no-times", "no-overlap", "whole-run", "common-window", NULL };
 
@@ -113,6 +114,20 @@ static void add_slow_polling(struct balance *balance, const struct run *run)
         || balance->parallel_efficiency - balance->polling_parallel_efficiency >= UNCERTAIN_BY;
 }
 
+static void add_contention(struct balance *balance, const struct run *run)
+{
+    double waited = 0, windows = 0;
+
+    for (const struct process *p = run->processes; p < run->processes + run->process_count; p++) {
+        if (!p->thread_count || p->threads->cpu_wait_ns == UNKNOWN || process_window_ns(p) == UNKNOWN)
+            continue;
+        waited += (double)MIN(p->threads->cpu_wait_ns, process_window_ns(p));
+        windows += (double)process_window_ns(p);
+    }
+    balance->cpu_wait_share = share_of(waited, windows);
+    balance->contended = balance->cpu_wait_share >= CONTENDED_SHARE;
+}
+
 static double cpu_time_ns(const struct process *p)
 {
     double sum = p->thread_count ? 0 : NAN;
@@ -146,6 +161,7 @@ struct balance *balance_compute(const struct run *run)
     balance->mean_useful_ns = balance->median_useful_ns = balance->saving_ns = UNKNOWN;
     balance->min_useful_ns = balance->max_useful_ns = UNKNOWN;
     balance->cpu_evenness = cpu_evenness(run);
+    add_contention(balance, run);
 
     balance_choose_window(balance, run);
     order_ranks(balance, run);

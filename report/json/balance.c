@@ -103,6 +103,7 @@ void json_balance(struct json *json, const struct run *run, const struct balance
     json_number(json, "polling_parallel_efficiency", balance->polling_parallel_efficiency);
     json_seconds(json, "mean_sync_wait_s", balance->mean_sync_wait_ns);
     json_seconds(json, "least_sync_wait_s", balance->least_sync_wait_ns);
+    json_number(json, "cpu_wait_share", balance->cpu_wait_share);
     json_number(json, "cpu_evenness", balance->cpu_evenness);
     put_openmp(json, run, &balance->openmp);
     put_calls(json, run, balance);

@@ -81,6 +81,11 @@ static void print_caveats(FILE *out, const struct analysis *analysis)
     if ((int64_t)balance->measured < analysis->tree->ranks)
         text_wrap(out, "  ", "This covers only %zu of %s; the others left no times.", balance->measured,
                   as_count((size_t)analysis->tree->ranks, "rank").text);
+    if (balance->contended && !balance->too_short)
+        text_wrap(out, "  ",
+                  "Ranks were waiting for a CPU for %s of their time, which inflates both their useful and "
+                  "their MPI times.",
+                  as_percent(balance->cpu_wait_share).text);
     if (balance->uncertain)
         text_wrap(out, "  ",
                   "Uncertain: the program polls with pauses that may be work or waiting. They count as work "
@@ -220,6 +225,6 @@ void text_balance(FILE *out, const struct analysis *analysis, enum detail detail
         return;
     if (run->node_count > 1 && run->node_count < run->process_count && run->node_count <= most_rows[detail])
         print_nodes(out, analysis);
-    if (balance->timeline.step_count > 1)
+    if (balance->timeline.step_count > 1 && balance->measured > 1)
         print_timeline(out, &balance->timeline);
 }

@@ -10,6 +10,7 @@
 #include "report/text/status.h"
 #include "report/text/topology.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *const section_names[] = { "findings", "status",   "balance",   "openmp",   "calls",
@@ -44,6 +45,8 @@ static void print_verdict(FILE *out, const struct analysis *analysis)
     if (!text_why_no_balance(analysis->run, balance) && !balance->too_short)
         text_put(out, ". Load balance %s, parallel efficiency %s%s", as_ratio(balance->load_balance).text,
                  as_ratio(balance->parallel_efficiency).text, balance->uncertain ? " (uncertain)" : "");
+    if (!isnan(balance->openmp.hybrid_efficiency) && !balance->too_short)
+        text_put(out, ", with OpenMP %s", as_ratio(balance->openmp.hybrid_efficiency).text);
     text_line(out, ".");
 }
 

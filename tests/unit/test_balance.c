@@ -148,6 +148,20 @@ static void test_slow_polling_is_uncertain(void)
     finish(balance, run);
 }
 
+static void test_waiting_for_a_cpu_is_told(void)
+{
+    struct run *run = run_with(1, 2, (double[]){ 8, 8 });
+    struct balance *balance = balance_compute(run);
+
+    CHECK("a CPU each", !balance->contended);
+    balance_free(balance);
+    synthetic_rank(run, 1)->threads->cpu_wait_ns = synthetic_ns(5);
+    balance = balance_compute(run);
+    CHECK("one is taken", balance->contended);
+    CHECK_NEAR("share", balance->cpu_wait_share, 0.25, EXACT);
+    finish(balance, run);
+}
+
 static void test_imbalance_that_moves(void)
 {
     struct run *run = synthetic_run((struct synthetic){ .ranks = 2 });
@@ -232,6 +246,7 @@ static void test_calls_are_ordered_by_time(void)
 
 UNIT_MAIN(TEST(test_efficiencies), TEST(test_ranks_seen_at_different_moments),
           TEST(test_common_window_of_unequal_steps), TEST(test_unknown_stays_unknown),
-          TEST(test_slow_polling_is_uncertain), TEST(test_imbalance_that_moves),
-          TEST(test_small_collectives_are_waiting), TEST(test_a_hang_is_not_waiting_in_turn),
-          TEST(test_a_run_under_a_second_is_too_short), TEST(test_calls_are_ordered_by_time))
+          TEST(test_slow_polling_is_uncertain), TEST(test_waiting_for_a_cpu_is_told),
+          TEST(test_imbalance_that_moves), TEST(test_small_collectives_are_waiting),
+          TEST(test_a_hang_is_not_waiting_in_turn), TEST(test_a_run_under_a_second_is_too_short),
+          TEST(test_calls_are_ordered_by_time))

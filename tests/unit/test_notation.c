@@ -31,6 +31,7 @@ static void test_units(void)
         { as_bytes(NAN), "-" },
         { as_percent(0.75), "75%" },
         { as_percent(0.004), "0.4%" },
+        { as_percent(0.0001), "<0.1%" },
         { as_percent(0.997), "99.7%" },
         { as_ratio(NAN), "-" },
         { as_amount(950), "950" },
