@@ -62,7 +62,7 @@ static void print_efficiencies(FILE *out, const struct run *run, const struct ba
         table_end_row(table);
     }
     add_figure(table, "  Communication efficiency", balance->communication_efficiency);
-    table_cell(table, "even the busiest rank was not working for %s",
+    table_cell(table, "even the busiest rank lost %s",
                as_duration(balance->elapsed_ns - balance->max_useful_ns).text);
     table_print(table, out, 2);
 }
