@@ -200,7 +200,7 @@ enum call_form {
 
 /* These are not timed, but a rank can be seen in them. */
 #define LIFECYCLE_CALLS(X) \
-    TIMED(X, Init, 2, SETUP) TIMED(X, Init_thread, 4, SETUP) TIMED(X, Finalize, 1, SETUP) TIMED(X, Abort, 2, SETUP)
+    TIMED(X, Init, 2, SETUP) TIMED(X, Init_thread, 4, SETUP) TIMED(X, Finalize, 0, SETUP) TIMED(X, Abort, 2, SETUP)
 
 #define AS_ID(name, ...) CALL_##name,
 enum call_id { CALL_NONE, WRAPPED_CALLS(AS_ID) LIFECYCLE_CALLS(AS_ID) CALL_COUNT };
