@@ -23,7 +23,7 @@ check_calls() {
   expect_json "$JSON" '.run.state == "finished" and .run.ranks == 4'
   local got want
   got=$(jq -r '[.ranks[].calls] as $ranks | [$ranks[] | keys[]] | unique[] | select(. != "MPI_Allreduce_c") as $name
-    | "\($name[4:]) \([$ranks[][$name].count // 0] | join(",")) \([$ranks[][$name].bytes // 0] | join(","))"' "$JSON")
+    | "\($name[4:]) \($ranks | map(.[$name].count // 0) | join(",")) \($ranks | map(.[$name].bytes // 0) | join(","))"' "$JSON")
   want="Allgather 1,1,1,1 8,8,8,8
 Allgatherv 1,1,1,1 4,8,12,16
 Alltoall 1,1,1,1 48,48,48,48
