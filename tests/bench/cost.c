@@ -49,7 +49,8 @@ static void round_trip(void *const *functions)
         if (turn == rank)
             ((__typeof__(MPI_Send) *)functions[0])(&value, 1, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD);
         else
-            ((__typeof__(MPI_Recv) *)functions[1])(&value, 1, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+            ((__typeof__(MPI_Recv) *)functions[1])(&value, 1, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD,
+                                                   MPI_STATUS_IGNORE);
 }
 
 static void nothing(void *unused)
@@ -163,9 +164,11 @@ int main(int argc, char **argv)
         COMPARE(MPI_Allreduce, reduce_alone);
     }
     if (has_word(argc, argv, "pingpong"))
-        compare("ping-pong", round_trip, (void *[]){ BARE(MPI_Send), BARE(MPI_Recv) }, (void *[]){ MPI_Send, MPI_Recv });
+        compare("ping-pong", round_trip, (void *[]){ BARE(MPI_Send), BARE(MPI_Recv) },
+                (void *[]){ MPI_Send, MPI_Recv });
     if (has_word(argc, argv, "openmp"))
-        compare("region", empty_region, (void *[]){ unwrapped("omp_get_wtick", "GOMP_parallel") }, (void *[]){ GOMP_parallel });
+        compare("region", empty_region, (void *[]){ unwrapped("omp_get_wtick", "GOMP_parallel") },
+                (void *[]){ GOMP_parallel });
     if (has_word(argc, argv, "background"))
         background((double)amount);
     for (long long i = 0; i < amount && has_word(argc, argv, "memory"); i++)

@@ -21,12 +21,14 @@ int main(void)
 {
     const struct abi_constants is = OURS;
     int wrong = DIFFERS(handle_bytes, sizeof(MPI_Datatype)) + DIFFERS(handle_bytes, sizeof(MPI_Request))
-                + DIFFERS(in_place, MPI_IN_PLACE) + DIFFERS(proc_null, MPI_PROC_NULL) + DIFFERS(root, MPI_ROOT)
-                + DIFFERS(cart, MPI_CART) + DIFFERS(graph, MPI_GRAPH) + DIFFERS(dist_graph, MPI_DIST_GRAPH)
-                + differs("MPI_UNDEFINED < 0", 1, MPI_UNDEFINED < 0) + differs("MPI_ANY_SOURCE < 0", 1, MPI_ANY_SOURCE < 0)
+                + DIFFERS(in_place, MPI_IN_PLACE) + DIFFERS(proc_null, MPI_PROC_NULL)
+                + DIFFERS(root, MPI_ROOT) + DIFFERS(cart, MPI_CART) + DIFFERS(graph, MPI_GRAPH)
+                + DIFFERS(dist_graph, MPI_DIST_GRAPH) + differs("MPI_UNDEFINED < 0", 1, MPI_UNDEFINED < 0)
+                + differs("MPI_ANY_SOURCE < 0", 1, MPI_ANY_SOURCE < 0)
                 + differs("the version fits", 1, MPI_MAX_LIBRARY_VERSION_STRING <= 8192);
 
     if (is.comm_world)
-        wrong += DIFFERS(comm_world, MPI_COMM_WORLD) + DIFFERS(comm_null, MPI_COMM_NULL) + DIFFERS(datatype_null, MPI_DATATYPE_NULL);
+        wrong += DIFFERS(comm_world, MPI_COMM_WORLD) + DIFFERS(comm_null, MPI_COMM_NULL)
+                 + DIFFERS(datatype_null, MPI_DATATYPE_NULL);
     return wrong;
 }

@@ -94,7 +94,8 @@ static void collectives(void)
     MPI_Gatherv(rank ? out : MPI_IN_PLACE, rank + 1, rank ? MPI_INT : NO_TYPE, in, rank ? NULL : counts,
                 rank ? NULL : starts, rank ? NO_TYPE : MPI_INT, 0, WORLD);
     MPI_Scatter(out, rank ? 99 : 2, rank ? NO_TYPE : MPI_INT, in, 2, MPI_INT, 0, WORLD);
-    MPI_Scatterv(out, rank ? NULL : counts, rank ? NULL : starts, rank ? NO_TYPE : MPI_INT, in, rank + 1, MPI_INT, 0, WORLD);
+    MPI_Scatterv(out, rank ? NULL : counts, rank ? NULL : starts, rank ? NO_TYPE : MPI_INT, in, rank + 1,
+                 MPI_INT, 0, WORLD);
     MPI_Alltoall(MPI_IN_PLACE, 99, NO_TYPE, in, 3, MPI_INT, WORLD);
     MPI_Alltoallv(out, counts, starts, MPI_INT, in, mine, apart, MPI_INT, WORLD);
     MPI_Alltoallw(out, counts, apart, types, in, mine, apart, types, WORLD);
@@ -131,7 +132,8 @@ static void file(void)
 {
     MPI_File handle;
 
-    MPI_File_open(WORLD, "calls.tmp", MPI_MODE_CREATE | MPI_MODE_WRONLY | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &handle);
+    MPI_File_open(WORLD, "calls.tmp", MPI_MODE_CREATE | MPI_MODE_WRONLY | MPI_MODE_DELETE_ON_CLOSE,
+                  MPI_INFO_NULL, &handle);
     MPI_File_write_at_all(handle, rank * 52L, out, 13, MPI_INT, MPI_STATUS_IGNORE);
     MPI_File_close(&handle);
 }

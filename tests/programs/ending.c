@@ -1,5 +1,5 @@
-/* ending HOW [SECONDS]: all ranks work evenly for a while. Then rank 0 ends as HOW says, while the others wait
- * in a barrier. HOW is abort, segv, term, kill, exit, hang, leak (hang, growing), or none. */
+/* ending HOW [SECONDS]: all ranks work evenly for a while. Then rank 0 ends as HOW says, while the others
+ * wait in a barrier. HOW is abort, segv, term, kill, exit, hang, leak (hang, growing), or none. */
 #include "samples/sample.h"
 
 #include <signal.h>

@@ -42,7 +42,8 @@ static void *supervise(void *unused)
         if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
             continue;
         struct seccomp_notif_resp answer = { .id = call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE };
-        if (is_ours(&call) && (++seen == fault_at || (seen > fault_at && strcmp(fault, "keep-failing") == 0))) {
+        if (is_ours(&call)
+            && (++seen == fault_at || (seen > fault_at && strcmp(fault, "keep-failing") == 0))) {
             close(open(fired, O_WRONLY | O_CREAT, 0600));
             if (strcmp(fault, "kill") == 0)
                 kill(getpid(), SIGKILL);
@@ -59,14 +60,23 @@ __attribute__((constructor)) static void start(void)
 {
     struct sock_filter filter[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        WATCH(SYS_write), WATCH(SYS_pwrite64), WATCH(SYS_fdatasync), WATCH(SYS_mkdirat), WATCH(SYS_renameat),
-        WATCH(SYS_unlinkat), WATCH(SYS_linkat),
+        WATCH(SYS_write),
+        WATCH(SYS_pwrite64),
+        WATCH(SYS_fdatasync),
+        WATCH(SYS_mkdirat),
+        WATCH(SYS_renameat),
+        WATCH(SYS_unlinkat),
+        WATCH(SYS_linkat),
 #ifdef SYS_rename
-        WATCH(SYS_rename), WATCH(SYS_link), WATCH(SYS_unlink), WATCH(SYS_rmdir),
+        WATCH(SYS_rename),
+        WATCH(SYS_link),
+        WATCH(SYS_unlink),
+        WATCH(SYS_rmdir),
 #endif
         BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_openat, 0, 3),
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[2])),
-        BPF_JUMP(BPF_JMP | BPF_JSET, O_CREAT, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_USER_NOTIF),
+        BPF_JUMP(BPF_JMP | BPF_JSET, O_CREAT, 0, 1),
+        BPF_STMT(BPF_RET, SECCOMP_RET_USER_NOTIF),
         BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
     };
     struct sock_fprog program = { sizeof filter / sizeof *filter, filter };

@@ -13,7 +13,7 @@ int main(int argc, char **argv)
     long long nanoseconds = 0;
 
     MPI_Init(&argc, &argv);
-    rest(0.2); /* the first part is written by now */
+    rest(0.2);                                                          /* the first part is written by now */
     printf("sqlite: %d\n", sqlite3_config(SQLITE_CONFIG_SINGLETHREAD)); /* only before its first use */
     printf("hwloc: %d\n", hwloc_topology_init(&topology) || hwloc_topology_load(topology));
     printf("papi was: %d\n", PAPI_is_initialized());

@@ -12,7 +12,8 @@ int main(int argc, char **argv)
     MPI_Comm_get_parent(&other);
     int first = rank_in(MPI_COMM_WORLD) == 0;
     if (other == MPI_COMM_NULL) {
-        MPI_Comm_spawn(argv[0], MPI_ARGV_NULL, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &other, MPI_ERRCODES_IGNORE);
+        MPI_Comm_spawn(argv[0], MPI_ARGV_NULL, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &other,
+                       MPI_ERRCODES_IGNORE);
         if (first)
             MPI_Send(numbers, 10, MPI_INT, 0, 0, other);
     } else if (first) {

@@ -1,6 +1,7 @@
 /* threads brief     three threads that each spin for 30 ms, one of C11's, and a main thread that re-pins
  * threads many      100,000 threads, one after another
- * threads multiple  four threads that each make 20,000 calls at once, while another sits in MPI_Recv */
+ * threads multiple  four threads that each make 20,000 calls at once, while another sits in MPI_Recv; 2 ranks
+ */
 #include "samples/sample.h"
 
 #include <pthread.h>
@@ -38,7 +39,7 @@ static void *listen(void *unused)
     int value;
 
     pthread_setname_np(pthread_self(), "listener");
-    MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     return unused;
 }
 
@@ -76,7 +77,7 @@ static void multiple(void)
     pthread_create(&listener, NULL, listen, NULL);
     run_together(4, chatter);
     rest(1);
-    MPI_Ssend(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
+    MPI_Ssend(&value, 1, MPI_INT, 1 - rank_in(MPI_COMM_WORLD), 0, MPI_COMM_WORLD);
     pthread_join(listener, NULL);
 }
 

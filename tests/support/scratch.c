@@ -54,7 +54,8 @@ const char *scratch_list(void)
     names[0] = '\0';
     glob("*", 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc && length < sizeof names; i++)
-        length += (size_t)snprintf(names + length, sizeof names - length, "%s%s", i ? " " : "", found.gl_pathv[i]);
+        length +=
+            (size_t)snprintf(names + length, sizeof names - length, "%s%s", i ? " " : "", found.gl_pathv[i]);
     globfree(&found);
     return names;
 }

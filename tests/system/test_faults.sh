@@ -32,7 +32,7 @@ for fault in fail keep-failing kill; do
     expect_run_or_message || true
     recorded=$(jq '.run.state == "finished" and .ranks[0].calls.MPI_Barrier.count == 2' "$JSON")
     [[ $recorded == true || $fault == kill ]] || expect_text "$ERR" "^rankscope: .*(No space|full)"
-    for file in *.db; do sha256sum <"$file"; done | grep -qF "$earlier" || fail "the earlier run was lost"
+    for file in *.db; do sha256sum <"$file"; done | grep -F "$earlier" >/dev/null || fail "the earlier run was lost"
   done
   ((at > 20)) || fail "only $at changes were seen"
 done

@@ -13,7 +13,8 @@ static struct error err;
 
 static struct run *saved_sample(void)
 {
-    struct run *run = synthetic_run((struct synthetic){ .nodes = 2, .ranks = 4, .threads = 2, .placement = SYNTHETIC_CYCLIC });
+    struct run *run = synthetic_run(
+        (struct synthetic){ .nodes = 2, .ranks = 4, .threads = 2, .placement = SYNTHETIC_CYCLIC });
 
     synthetic_send(run, 1, 3, 10, 80000);
     synthetic_count(run, 2, 1, "PAPI_TOT_INS", 12345);
@@ -31,7 +32,8 @@ static void check_same_field(const struct column *column, const void *a, const v
         CHECK(column->name, first && second ? strcmp(first, second) == 0 : first == second);
     } else if (column->type == COLUMN_SERIES) {
         const struct series *first = a, *second = b;
-        CHECK(column->name, first->count == second->count && memcmp(first->values, second->values, first->count * 4) == 0);
+        CHECK(column->name,
+              first->count == second->count && memcmp(first->values, second->values, first->count * 4) == 0);
     } else {
         CHECK(column->name, memcmp(a, b, column->type == COLUMN_WORD ? sizeof(int) : sizeof(int64_t)) == 0);
     }
@@ -120,7 +122,8 @@ static void test_a_damaged_run_is_refused(void)
         sqlite3 *db;
 
         run_free(saved_sample());
-        REQUIRE(sqlite3_open("run.db", &db) == SQLITE_OK && sqlite3_exec(db, cases[i].change, NULL, NULL, NULL) == SQLITE_OK);
+        REQUIRE(sqlite3_open("run.db", &db) == SQLITE_OK
+                && sqlite3_exec(db, cases[i].change, NULL, NULL, NULL) == SQLITE_OK);
         sqlite3_close(db);
         check_refused(cases[i].change, "run.db", cases[i].cause);
     }
@@ -145,11 +148,13 @@ static void test_saving_overwrites_nothing(void)
 
     scratch_write("run.1.db", "mine");
     CHECK("saved again", run_save(run, "run.db", NULL, &err) == 0);
-    CHECK("a name like a URI", run_save(run, "file:x?mode=memory", NULL, &err) == 0 && file_version("file:x?mode=memory", &err) == 1);
+    CHECK("a name like a URI", run_save(run, "file:x?mode=memory", NULL, &err) == 0
+                                   && file_version("file:x?mode=memory", &err) == 1);
     CHECK("no directory", run_save(run, "none/run.db", NULL, &err) < 0);
     CHECK_TEXT("files", scratch_list(), "file:x?mode=memory run.1.db run.2.db run.db");
     run_free(run);
 }
 
 UNIT_MAIN(TEST(test_a_run_reads_back_as_it_was_written), TEST(test_every_column_of_the_sql_is_in_the_structs),
-          TEST(test_a_damaged_run_is_refused), TEST(test_other_files_are_refused), TEST(test_saving_overwrites_nothing))
+          TEST(test_a_damaged_run_is_refused), TEST(test_other_files_are_refused),
+          TEST(test_saving_overwrites_nothing))

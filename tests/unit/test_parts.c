@@ -60,7 +60,8 @@ static void write_ranks(const char *prefix, int64_t count, struct sighting seen)
     }
 }
 
-static void check_opens(const char *row, const char *path, enum run_state state, size_t ranks, int64_t first_pid)
+static void check_opens(const char *row, const char *path, enum run_state state, size_t ranks,
+                        int64_t first_pid)
 {
     struct run *run = run_open(path, NULL, &err);
 
@@ -167,4 +168,5 @@ static void test_rivals_all_see_the_whole_run_and_leave_one_file(void)
 
 UNIT_MAIN(TEST(test_state_decides_whether_parts_are_merged), TEST(test_a_job_taken_for_dead_can_come_back),
           TEST(test_launches_with_one_id_stay_apart), TEST(test_an_unreadable_part_is_kept_and_left_out),
-          TEST(test_the_job_merges_only_a_whole_world), TEST(test_rivals_all_see_the_whole_run_and_leave_one_file))
+          TEST(test_the_job_merges_only_a_whole_world),
+          TEST(test_rivals_all_see_the_whole_run_and_leave_one_file))

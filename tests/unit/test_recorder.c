@@ -63,18 +63,21 @@ static void test_cgroup_v2_takes_the_tightest_ancestor(void)
 {
     scratch_enter();
     scratch_write("proc/self/cgroup", "0::/job/step/task\n");
-    scratch_write("proc/self/mountinfo", "20 1 0:5 / /proc rw - proc proc rw\n21 1 0:6 / /cg rw shared:4 - cgroup2 cgroup2 rw\n");
+    scratch_write("proc/self/mountinfo",
+                  "20 1 0:5 / /proc rw - proc proc rw\n21 1 0:6 / /cg rw shared:4 - cgroup2 cgroup2 rw\n");
     scratch_write("cg/job/step/task/memory.max", "max\n");
     scratch_write("cg/job/step/task/cpu.max", "max 100000\n");
     scratch_write("cg/job/step/memory.max", "4194304\n");
     scratch_write("cg/job/memory.max", "3145728\n");
     scratch_write("cg/job/cpu.max", "150000 100000\n");
 
-    struct node node = limits("cg/job/cpu.stat", "usage_usec 9\nnr_periods 10\nnr_throttled 1\nthrottled_usec 5\n",
-                              "usage_usec 9\nnr_periods 30\nnr_throttled 8\nthrottled_usec 7\n");
+    struct node node =
+        limits("cg/job/cpu.stat", "usage_usec 9\nnr_periods 10\nnr_throttled 1\nthrottled_usec 5\n",
+               "usage_usec 9\nnr_periods 30\nnr_throttled 8\nthrottled_usec 7\n");
     CHECK_NEAR("memory", node.cgroup_memory_bytes, 3 * MIB, 0);
     CHECK_NEAR("quota", node.cgroup_millicpus, 1500, 0);
-    CHECK("throttling", node.cgroup_periods == 20 && node.cgroup_throttled_periods == 7 && node.cgroup_throttled_ns == 2000);
+    CHECK("throttling", node.cgroup_periods == 20 && node.cgroup_throttled_periods == 7
+                            && node.cgroup_throttled_ns == 2000);
 }
 
 static void test_cgroup_v1_in_a_container(void)
@@ -103,8 +106,10 @@ static void test_command_lines_are_quoted_and_keep_no_secret(void)
         const char *words, *want; /* | ends a word */
     } cases[] = {
         { "app|it's|a b||N=5|", "app 'it'\\''s' 'a b' '' N=5" },
-        { "mpirun|-x|TOKEN=abc|-x|HOME|-x|OMP_NUM_THREADS=2|app|", "mpirun -x 'TOKEN=***' -x HOME -x OMP_NUM_THREADS=2 app" },
-        { "mpirun|-genv|TOKEN|a=b|-genv|LD_PRELOAD|c.so|-env|X=1|app|", "mpirun -genv TOKEN '***' -genv LD_PRELOAD c.so -env 'X=***' app" },
+        { "mpirun|-x|TOKEN=abc|-x|HOME|-x|OMP_NUM_THREADS=2|app|",
+          "mpirun -x 'TOKEN=***' -x HOME -x OMP_NUM_THREADS=2 app" },
+        { "mpirun|-genv|TOKEN|a=b|-genv|LD_PRELOAD|c.so|-env|X=1|app|",
+          "mpirun -genv TOKEN '***' -genv LD_PRELOAD c.so -env 'X=***' app" },
         { "mpirun|/bin/env|A=1|OMP_API_KEY=2|app|B=3|", "mpirun /bin/env 'A=***' 'OMP_API_KEY=***' app B=3" },
     };
     struct run *run = run_new();
@@ -136,7 +141,8 @@ static void test_the_timeline_stays_bounded_and_true(void)
         CHECK_NEAR("memory", memory[i], (int64_t)((i + 1) * 4 / 10), 0);
     }
     timeline_extend(&timeline, 86400 * NS_PER_S, 8 * NS_PER_S, 1);
-    CHECK("after a day's suspension", timeline.count >= TIMELINE_STEPS / 2 && timeline.count <= TIMELINE_STEPS);
+    CHECK("after a day's suspension",
+          timeline.count >= TIMELINE_STEPS / 2 && timeline.count <= TIMELINE_STEPS);
 }
 
 static void test_writes_keep_the_promised_pace(void)
@@ -146,15 +152,19 @@ static void test_writes_keep_the_promised_pace(void)
         int64_t age_s, nodes;
         double want_s;
     } cases[] = {
-        { "young", 3, 1, 0.8 }, { "a tenth", 100, 1, 8 }, { "old", 86400, 200, 48 }, { "10,000 nodes", 3, 10000, 50 },
+        { "young", 3, 1, 0.8 },
+        { "a tenth", 100, 1, 8 },
+        { "old", 86400, 200, 48 },
+        { "10,000 nodes", 3, 10000, 50 },
     };
 
     for (size_t i = 0; i < COUNT(cases); i++)
-        CHECK_NEAR(cases[i].name, pace_interval_ns(cases[i].age_s * NS_PER_S, cases[i].nodes), cases[i].want_s * 1e9, 1);
+        CHECK_NEAR(cases[i].name, pace_interval_ns(cases[i].age_s * NS_PER_S, cases[i].nodes),
+                   cases[i].want_s * 1e9, 1);
     CHECK_NEAR("the middle of 10,000 nodes", pace_first_delay_ns(500000, 1000000, 10000), 25e9, 1);
     CHECK_NEAR("a small job", pace_first_delay_ns(99, 100, 100), 0, 0);
 }
 
-UNIT_MAIN(TEST(test_slurm_grants), TEST(test_cgroup_v2_takes_the_tightest_ancestor), TEST(test_cgroup_v1_in_a_container),
-          TEST(test_command_lines_are_quoted_and_keep_no_secret), TEST(test_the_timeline_stays_bounded_and_true),
-          TEST(test_writes_keep_the_promised_pace))
+UNIT_MAIN(TEST(test_slurm_grants), TEST(test_cgroup_v2_takes_the_tightest_ancestor),
+          TEST(test_cgroup_v1_in_a_container), TEST(test_command_lines_are_quoted_and_keep_no_secret),
+          TEST(test_the_timeline_stays_bounded_and_true), TEST(test_writes_keep_the_promised_pace))
