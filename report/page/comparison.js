@@ -85,10 +85,11 @@ function figureCell({ section: part, unit, values, changes, differs }, run) {
   const [value, change] = [values[run], changes[run]];
   if (value === null) return part === 'settings' ? el('span.quiet', 'unset') : DASH;
   if (typeof value === 'string') return value;
-  const changed = differs && unit !== 'share' && known(change) && Math.abs(change) >= 0.005;
+  const changed =
+    differs && (unit === 'seconds' || unit === 'bytes') && known(change) && Math.abs(change) >= 0.005;
   return [
     FIGURE_UNITS[unit](value),
-    changed && el('span.quiet', ` ${change > 0 ? '+' : '−'}${percent(Math.abs(change))}`),
+    changed && el('span.quiet', ` (${change > 0 ? '+' : '−'}${percent(Math.abs(change))})`),
   ];
 }
 
@@ -133,12 +134,7 @@ function changesSection(figures, names) {
   return section(
     'changes',
     'What changed',
-    card(
-      '',
-      null,
-      holder,
-      el('div.toolbar', note('Percentages after a figure are against the first run.'), toggle),
-    ),
+    card('', null, holder, el('div.toolbar', note('Changes in brackets are against the first run.'), toggle)),
   );
 }
 

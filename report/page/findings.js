@@ -74,31 +74,42 @@ function findingBody({ message, fix, launch_line }) {
   ];
 }
 
-/** A card for each cause, with its symptoms folded inside. @param {Finding[]} findings Symptoms follow their cause. */
+/** @param {Finding} finding */
+function foldedFinding(finding) {
+  return el(
+    'details.folded',
+    el('summary.toolbar', findingHeading(finding)),
+    el('div.stack', findingBody(finding)),
+  );
+}
+
+/** @param {Finding} finding @param {Finding[]} symptoms */
+function findingCard(finding, symptoms) {
+  return el(
+    `div.card.finding.${finding.severity}`,
+    el('div.toolbar', findingHeading(finding)),
+    findingBody(finding),
+    symptoms.length > 0 && el('p.note.symptoms', 'Probably symptoms, so look at them again after this fix:'),
+    symptoms.map(foldedFinding),
+  );
+}
+
+/**
+ * A card for each cause, with its symptoms folded inside. Notes are folded too, if anything is more pressing.
+ * @param {Finding[]} findings Symptoms follow their cause.
+ */
 export function findingCards(findings) {
-  /** @type {HTMLElement[]} */
-  const cards = [];
+  /** @type {Finding[][]} */
+  const families = [];
   for (const finding of findings) {
-    const cause = finding.explained_by && cards[cards.length - 1];
-    if (!cause) {
-      cards.push(
-        el(
-          `div.card.finding.${finding.severity}`,
-          el('div.toolbar', findingHeading(finding)),
-          findingBody(finding),
-        ),
-      );
-      continue;
-    }
-    if (!cause.querySelector('.symptom'))
-      cause.append(el('p.note.symptoms', 'Probably symptoms, so look at them again after this fix:'));
-    cause.append(
-      el(
-        'details.symptom',
-        el('summary.toolbar', findingHeading(finding)),
-        el('div.stack', findingBody(finding)),
-      ),
-    );
+    if (finding.explained_by && families.length) families[families.length - 1].push(finding);
+    else families.push([finding]);
   }
-  return cards;
+  const pressing = families.filter((family) => family.some(({ severity }) => severity !== 'note'));
+  const open = pressing.length ? pressing : families;
+  const notes = families.filter((family) => !open.includes(family)).flat();
+  return [
+    ...open.map(([cause, ...symptoms]) => findingCard(cause, symptoms)),
+    notes.length > 0 && el('div.card.finding.notes', notes.map(foldedFinding)),
+  ];
 }

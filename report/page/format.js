@@ -53,10 +53,10 @@ export function bytes(value) {
 }
 
 /** @param {Shown} share From 0 to 1. */
-export function percent(share, decimals = 0) {
+export function percent(share) {
   if (!known(share)) return DASH;
   const nearAnEnd = (share >= 0.0005 && share < 0.0095) || (share >= 0.995 && share < 0.9995);
-  return `${fixed(100 * share, nearAnEnd ? 1 : decimals)}%`;
+  return `${fixed(100 * share, nearAnEnd ? 1 : 0)}%`;
 }
 
 /** "1 rank", "2 ranks". @param {number} amount @param {string} noun */

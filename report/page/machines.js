@@ -9,7 +9,14 @@ import { card, code, legend, note, tooltip } from './widgets.js';
 /** @typedef {SeatRow & {processes: number[], threads: number}} Seat */
 
 const MACHINES_AT_FIRST = 6;
-const CPUS_AT_FIRST = 256;
+const CPUS_AT_FIRST = 64;
+const CPU_KEYS = /** @type {[string, string][]} */ ([
+  ['used', 'In use'],
+  ['shared', 'Shared: threads waited for it'],
+  ['idle', 'Granted but idle'],
+  ['spare', 'Spare thread of a core in use'],
+  ['outside', 'Not granted'],
+]);
 
 /** @param {Run} run @param {number} node @returns {Seat[]} */
 function seatsOf(run, node) {
@@ -52,7 +59,7 @@ function seatLabel(run, { processes, threads, crowded }) {
   if (processes.length > 2) return `${processes.length} ranks`;
   return (
     processes.map((i) => run.number(i)).join('+') +
-    (crowded && threads > processes.length ? ` ×${threads}` : '')
+    (crowded && processes.length === 1 && threads > 1 ? ` ×${threads}` : '')
   );
 }
 
@@ -154,6 +161,7 @@ export function machinesCard(run) {
     groups.get(key)?.push(node);
   }
   const drawing = el('div.machines');
+  const keys = legend();
   const longestLabel = () =>
     largest([...drawing.querySelectorAll('.cpu')].map((box) => box.textContent?.length ?? 0));
   const picker = /** @type {HTMLSelectElement} */ (having(el('select'), { 'aria-label': 'Node to draw' }));
@@ -172,6 +180,7 @@ export function machinesCard(run) {
       '--cpu-width',
       `${Math.max(run.cpus.length <= 16 ? 56 : 34, 7 * longestLabel() + 10)}px`,
     );
+    fill(keys, [...legend(...CPU_KEYS.filter(([use]) => drawing.querySelector(`.${use}`))).children]);
     picker.value = String(chosen);
   };
   picker.append(
@@ -182,17 +191,8 @@ export function machinesCard(run) {
   run.watch(() => draw(run.selectedNode()));
   return card(
     'Who ran where',
-    'A box is a hardware thread, stacked by core. It names the ranks allowed there (×4: four threads in all), and its bar shows how busy they kept it.',
-    el(
-      'div.toolbar',
-      legend(
-        ['used', 'In use'],
-        ['shared', 'Shared: threads waited for it'],
-        ['idle', 'Granted but idle'],
-        ['outside', 'Not granted'],
-      ),
-      folded && all.length > 1 && picker,
-    ),
+    'A box is a hardware thread, stacked by core. It names the ranks allowed there (×4: four threads of one rank), and its bar shows how busy they kept it.',
+    el('div.toolbar', keys, folded && all.length > 1 && picker),
     drawing,
   );
 }

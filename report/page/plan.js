@@ -1,9 +1,9 @@
 // The page of `rankscope plan`: what the allocation model grants a scenario.
-import { el, largest } from './dom.js';
-import { bytes, capitalized, counted, fixed, percent } from './format.js';
+import { el } from './dom.js';
+import { bytes, capitalized, counted, fixed, rounded } from './format.js';
 import { showPage } from './frame.js';
 import { LongTable, plainTable } from './table.js';
-import { badge, card, facts, legend, measured, section, tile } from './widgets.js';
+import { badge, card, facts, measured, section, tile } from './widgets.js';
 
 const NEED_TITLES = /** @type {const} */ ([
   ['master', 'The master'],
@@ -42,41 +42,30 @@ function resourceColumns(hosts, resource) {
     `available_${resource}_bytes`,
     `committed_${resource}_bytes`,
   ]);
-  const most = largest(hosts.map((host) => host[available]));
+
   const group = capitalized(resource);
   if (!hosts.some((host) => host[size])) return [];
   return [
-    { group, title: 'Host has', cell: (host) => bytes(host[size]) },
+    { group, title: 'Physical', cell: (host) => bytes(host[size]) },
     { group, title: 'Available', cell: (host) => bytes(host[available]) },
     {
       group,
       title: 'Granted',
       kind: 'wide',
-      cell: (host) =>
-        measured(
-          bytes(host[committed]),
-          ['useful', host[committed] / most],
-          ['neutral', (host[available] - host[committed]) / most],
-        ),
+      cell: (host) => measured(bytes(host[committed]), ['useful', host[committed] / host[available]]),
     },
   ];
 }
 
 /** @param {PlanHost[]} hosts */
 function planHosts(hosts) {
-  const most = largest(hosts.map(({ slots }) => slots));
   /** @type {import('./table.js').Column<PlanHost>[]} */
   const columns = [
     { title: 'Host', kind: 'text', cell: ({ name, master }) => [name, master && badge('note', 'master')] },
     {
       title: 'Processes',
       kind: 'wide',
-      cell: ({ procs, slots }) =>
-        measured(
-          `${fixed(procs)} of ${fixed(slots)}`,
-          ['useful', procs / most],
-          ['neutral', (slots - procs) / most],
-        ),
+      cell: ({ procs, slots }) => measured(`${fixed(procs)} of ${fixed(slots)}`, ['useful', procs / slots]),
     },
     {
       title: 'Could hold',
@@ -91,8 +80,7 @@ function planHosts(hosts) {
   );
   return card(
     '',
-    null,
-    legend(['useful', 'Granted, with overheads'], ['neutral', 'Left free']),
+    'A bar is the share of the host’s slots, or of what it has available, that the plan takes. Overheads are included.',
     table.show(hosts).element,
   );
 }
@@ -133,7 +121,7 @@ function planInputs({ task, limits, logical_ratio }) {
           ['Workers', orNone(task.max_workers, fixed)],
           ['Memory a host', orNone(limits.memory_bytes, bytes)],
           ['Disk a host', orNone(limits.disk_bytes, bytes)],
-          ['Usable memory', `${percent(logical_ratio, 1)} of physical`],
+          ['Usable memory', `${rounded(100 * logical_ratio)}% of physical`],
           ['Spread over hosts', task.parallel_policy],
           ['Surplus memory', task.memory_policy],
           ['Surplus disk', task.disk_policy],
@@ -158,7 +146,7 @@ export function showPlan(plan) {
           '',
           null,
           el('p.headline', plan.summary),
-          el('p', plan.reason),
+          el('p', plan.missing ? capitalized(plan.reason) : `Limited by ${plan.reason}`),
           el('div.tiles', planTiles(plan)),
         ),
       ),

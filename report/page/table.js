@@ -8,7 +8,7 @@ import { fixed } from './format.js';
  * @typedef {object} Column
  * @property {Content} title
  * @property {(row: Row) => Content} cell
- * @property {string} [kind] The cells' class: "text" or "wide" (with a bar). Figures need none.
+ * @property {string} [kind] The cells' class, such as "text", "prose" or "wide" (with a bar).
  * @property {string} [group] A title over neighbouring columns.
  */
 

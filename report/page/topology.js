@@ -59,10 +59,16 @@ function treeColumns(run) {
   const columns = [
     {
       title: 'Processes',
+      kind: 'count',
       values: [run.members.map((members) => members.length)],
       show: (value) => fixed(value),
     },
-    { title: 'Threads', values: [nodes.threads, processes.threads], show: (value) => fixed(value) },
+    {
+      title: 'Threads',
+      kind: 'count',
+      values: [nodes.threads, processes.threads],
+      show: (value) => fixed(value),
+    },
     {
       title: 'Useful (s)',
       kind: 'wide',

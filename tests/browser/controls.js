@@ -60,7 +60,7 @@ test('a selected rank is highlighted in every view', 'run', async (page) => {
   assert.equal(await selectedRank(page), 'Rank 22');
   assert.match(page.url(), /#rank=22$/);
   assert.match(await page.textContent('#topology tr.selected'), /^Rank 22 /);
-  assert.deepEqual(await page.locator('.cpu.selected').allTextContents(), ['18+22 ×4']);
+  assert.deepEqual(await page.locator('.cpu.selected').allTextContents(), ['18+22']);
   for (const table of ['#placement', '#resources'])
     assert.match(await page.textContent(`${table} tr.selected`), /^node3/);
   for (const chart of ['.rank-bars', '.heat-map', '.traffic'])
@@ -84,6 +84,7 @@ test('every view selects', 'run', async (page) => {
   assert.equal(await selectedRank(page), 'Rank 30');
   await clickAt(page.locator('.traffic .area'), 0.5, 2.5 / 32);
   assert.equal(await selectedRank(page), 'Rank 2');
+  await page.getByLabel('Node to draw').selectOption('node2');
   for (const rank of ['Rank 9', 'Rank 13']) {
     await page.locator('.cpu', { hasText: '9+13' }).click();
     assert.equal(await selectedRank(page), rank);

@@ -80,12 +80,7 @@ test('the matrix is marked just where a rank sent', 'run', async (page, { ranks 
 
 test('shared and idle cores stand out, and the pattern stands beside the model', 'run', async (page) => {
   const first = page.locator('.machine').first();
-  assert.deepEqual(await first.locator('.cpu.shared').allTextContents(), [
-    '0+4 ×4',
-    '8+12 ×4',
-    '16+20 ×4',
-    '24+28 ×4',
-  ]);
+  assert.deepEqual(await first.locator('.cpu.shared').allTextContents(), ['0+4', '8+12', '16+20', '24+28']);
   assert.equal(await first.locator('.cpu.idle').count(), 12 * 2);
   assert.deepEqual([await first.locator('.socket').count(), await first.locator('.domain').count()], [2, 4]);
   assert.match(await page.textContent('#placement'), /Cyclic:.*4 nodes differ/);
