@@ -146,7 +146,7 @@ export function showPlan(plan) {
           '',
           null,
           el('p.headline', plan.summary),
-          el('p', plan.missing ? capitalized(plan.reason) : `Limited by ${plan.reason}`),
+          el('p', `Limited by ${plan.reason}`),
           el('div.tiles', planTiles(plan)),
         ),
       ),
