@@ -77,9 +77,13 @@ struct openmp_balance {
 
 struct balance {
     enum balance_basis basis;
+    bool too_short;     /* elapsed_ns is known, and under SHORTEST_JUDGED_NS */
+    bool uncertain;     /* a polling_ figure is 0.03 or more from the plain one */
+    bool waits_in_turn; /* least_sync_wait_ns is a tenth of the run or more */
+    bool contended;     /* cpu_wait_share is a tenth or more: the figures show that more than the program */
+
     size_t measured;    /* processes that the figures cover */
     int64_t elapsed_ns; /* T */
-    bool too_short;     /* known, and under SHORTEST_JUDGED_NS */
 
     double load_balance, communication_efficiency, parallel_efficiency;
     double between_nodes, within_nodes; /* their product is load_balance */
@@ -88,19 +92,15 @@ struct balance {
     size_t *order;                         /* the `measured` processes, most useful time first */
     size_t slowest, fastest, slowest_node; /* indexes, if measured > 0; the slowest has most useful time */
 
-    /* If slow gaps between polls were all waiting; `uncertain` when either is 0.03 or more away. */
+    /* If slow gaps between polls were all waiting. */
     double polling_load_balance, polling_parallel_efficiency;
-    bool uncertain;
 
     /* Time in calls that synchronize, beyond what such a call can take by itself. Waiting that even the
      * least waiting rank has is imbalance that moves, however fast. Over whole windows. */
     int64_t mean_sync_wait_ns, least_sync_wait_ns;
-    bool waits_in_turn; /* the least is a tenth of the run or more */
 
-    /* Of their time, the share that main threads were ready to run but had no CPU. From a tenth on, the
-     * figures show that contention more than they show the program. */
+    /* Of their time, the share that main threads were ready to run but had no CPU. */
     double cpu_wait_share;
-    bool contended;
 
     double cpu_evenness; /* mean over max of the processes' CPU time; proves little, as waiting ranks spin */
 
