@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# `rankscope run` with real launchers on one host.
+# shellcheck source=tests/support/launch.sh
+source "$(dirname "$0")/../support/launch.sh"
+
+need_command mpirun.openmpi mpirun.mpich
+
+for mpi in openmpi mpich; do
+  step "$mpi: one file, the job's output, and the verdict"
+  OMPI_MCA_rmaps_base_oversubscribe=1 expect_status 0 rankscope run -- "mpirun.$mpi" -n 2 "$SAMPLES/$mpi/imbalance" 1.5 sleep
+  expect_one_run
+  expect_equal "$(wc -l <"$OUT")" 1
+  expect_text "$ERR" "load-imbalance"
+  expect_text "$ERR" "rankscope report rankscope-imbalance-[0-9a-f]{12}\.db$"
+done
+
+step "a bare program, and a script that calls the launcher from elsewhere"
+expect_status 0 rankscope run -o bare.db -- "$SAMPLES/mpich/imbalance" 0.1 sleep
+expect_text "$ERR" "1 rank on 1 node"
+printf '#!/bin/sh\ncd / && mpirun.mpich -n 3 "$@"\nexit 9\n' >job.sh
+chmod +x job.sh
+expect_status 9 rankscope run -o script.db -- ./job.sh "$SAMPLES/mpich/imbalance" 0.1 sleep
+expect_text "$ERR" "3 ranks on 1 node"
+
+echo "== an earlier run is not this one's"
+expect_status 0 rankscope run -o script.db -- mpirun.mpich -n 2 true
+expect_text "$ERR" "nothing was recorded"
+expect_no_text "$ERR" "3 ranks"
+expect_status 0 rankscope run -o script.db -- mpirun.mpich -n 2 "$SAMPLES/mpich/imbalance" 0.1 sleep
+expect_text "$ERR" "2 ranks on 1 node"
+report_json script.1.db
+expect_json "$JSON" '.run.ranks == 3'
+
+echo "== nor is a later one that took the name"
+# shellcheck disable=SC2016
+expect_status 0 rankscope run -o shared.db -- sh -c 'mpirun.mpich -n 3 "$0" 0.1 sleep; RANKSCOPE_RUN_ID=other "$0" 0.1 sleep' "$SAMPLES/mpich/imbalance"
+expect_text "$ERR" "3 ranks on 1 node"
+expect_text "$ERR" "rankscope report shared.1.db"
+
+step "a job that is stopped leaves one incomplete run"
+rankscope run -o stopped.db -- mpirun.openmpi --oversubscribe -n 2 "$SAMPLES/openmpi/imbalance" 100 sleep 2>"$SCRATCH/verdict" &
+for _ in $(seq 300); do
+  [[ $(rankscope status stopped.db --format json 2>/dev/null | jq .run.recorded_ranks) == 2 ]] && break
+  sleep 0.1
+done
+kill -TERM $!
+! wait $! || fail "the job's failure was lost"
+expect_text "$SCRATCH/verdict" "[Ii]ncomplete"
+expect_one_run
