@@ -7,6 +7,7 @@
 #include "analyzer/resources.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void add_text(struct row_place in, const char *key, const char *label, const char *text)
@@ -31,13 +32,38 @@ static void add_whole(struct row_place in, const char *key, const char *label, e
                value == UNKNOWN ? NAN : (double)value / (unit == COMPARE_SECONDS ? 1e9 : 1));
 }
 
+/* Without what `rankscope run` adds to it, which the user did not type and cannot change. */
+static void add_launch_line(struct row_place in, const struct run *run)
+{
+    const char *id = run_setting(run, "RANKSCOPE_RUN_ID");
+    char *line = run->launcher_command ? must_format("%s", run->launcher_command) : NULL;
+    char *named = must_format("RANKSCOPE_RUN_ID %s", id ? id : "");
+    const char *const added[][2] = { { "-x", "LD_PRELOAD" },
+                                     { "-x", "RANKSCOPE_OUTPUT" },
+                                     { "-x", "RANKSCOPE_RUN_ID" },
+                                     { "-genv", named },
+                                     { "-env", named } };
+
+    for (size_t i = 0; line && id && i < sizeof added / sizeof *added; i++) {
+        char *option = must_format(" %s %s ", added[i][0], added[i][1]);
+        size_t length = strlen(option) - 1;
+
+        for (char *at = line; (at = strstr(at, option));)
+            memmove(at, at + length, strlen(at + length) + 1);
+        free(option);
+    }
+    add_text(in, "launcher_command", "Launch line", line);
+    free(named);
+    free(line);
+}
+
 static void add_launch(struct row_place in, const struct analysis *a)
 {
     const struct openmp_balance *openmp = &a->balance->openmp;
 
     add_text(in, "command", "Command", a->run->command);
     add_text(in, "launcher", "Launcher", a->run->launcher);
-    add_text(in, "launcher_command", "Launch line", a->run->launcher_command);
+    add_launch_line(in, a->run);
     add_text(in, "mpi_library", "MPI library", a->run->mpi_library);
     add_text(in, "directory", "Directory", a->run->directory);
     add_whole(in, "ranks", "Ranks", COMPARE_COUNT, a->tree->ranks);
@@ -117,8 +143,8 @@ static void add_memory(struct row_place in, const struct analysis *a)
     for (size_t i = 0; i < a->run->process_count; i++)
         if (a->run->processes[i].peak_rss_bytes > largest)
             largest = a->run->processes[i].peak_rss_bytes;
-    add_whole(in, "peak_rss_bytes", "Peak of the largest rank", COMPARE_BYTES, largest);
-    add_whole(in, "used_memory_bytes", "Peak of all ranks", COMPARE_BYTES,
+    add_whole(in, "peak_rss_bytes", "Resident peak of the largest rank", COMPARE_BYTES, largest);
+    add_whole(in, "used_memory_bytes", "All ranks, shared pages counted once", COMPARE_BYTES,
               a->resources->total.used_memory_bytes);
     add_whole(in, "granted_memory_bytes", "Granted", COMPARE_BYTES, a->resources->total.grant.memory_bytes);
 }

@@ -1,5 +1,6 @@
 #include "cli/launch/forward.h"
 
+#include "analyzer/findings/words.h"
 #include "analyzer/memory.h"
 
 #include <stdlib.h>
@@ -8,14 +9,7 @@
 
 bool forward_is_one_of(const char *word, const char *spaced_words)
 {
-    for (const char *at = spaced_words; *at; at += *at == ' ') {
-        size_t length = strcspn(at, " ");
-
-        if (strncmp(word, at, length) == 0 && word[length] == '\0')
-            return true;
-        at += length;
-    }
-    return false;
+    return word_is_listed(word, strlen(word), spaced_words);
 }
 
 bool forward_names(const char *entry, const char *name)

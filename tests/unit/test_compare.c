@@ -146,6 +146,10 @@ static void test_a_run_that_died_early_is_not_fast(void)
 static void test_noise_is_no_difference(void)
 {
     struct run *runs[] = { even_run(4, 10), even_run(4, 10.1) };
+
+    synthetic_setting(runs[1], "RANKSCOPE_RUN_ID", "0123456789ab");
+    runs[0]->launcher_command = "mpirun -n 4 ./app";
+    runs[1]->launcher_command = "mpirun -x LD_PRELOAD -x RANKSCOPE_OUTPUT -x RANKSCOPE_RUN_ID -n 4 ./app";
     struct comparison *c = compare_runs(runs, COUNT(runs));
 
     for (size_t i = 0; i < c->row_count; i++)
