@@ -44,7 +44,7 @@ static void put_nodes(struct json *json, const struct analysis *analysis)
         PACKED_ROW(&table, packed_text("host", analysis->run->nodes[i].host),
                    packed_int("threads", analysis->tree->nodes[i].threads),
                    packed_seconds("time_s", analysis->tree->nodes[i].time_ns),
-                   packed_seconds("max_useful_s", analysis->balance->nodes[i].max_useful_ns),
+
                    packed_int("model_first", host->model_first), packed_int("model_count", host->model_count),
                    packed_int("differs", host->differs),
                    packed_index("group", analysis->binding->nodes[i].group));

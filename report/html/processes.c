@@ -12,8 +12,7 @@ static void put_all(struct json *json, const struct analysis *analysis, const st
         PACKED_ROW(&table, packed_int("rank", p->rank), packed_int("node", p->node),
                    packed_int("pid", p->pid), packed_int("threads", analysis->tree->processes[i].threads),
                    packed_seconds("time_s", analysis->tree->processes[i].time_ns),
-                   packed_seconds("useful_s", analysis->balance->ranks[i].useful_ns),
-                   packed_seconds("mpi_s", analysis->balance->ranks[i].mpi_ns),
+                   packed_seconds("useful_s", process_useful_ns(p)), packed_seconds("mpi_s", p->mpi_ns),
                    packed_kibibytes("peak_rss_bytes", p->peak_rss_bytes),
                    packed_int("outlier", excerpt->outliers[i]));
     }

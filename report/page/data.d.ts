@@ -170,9 +170,9 @@ type ThreadRow = Numbers<
 type CounterRow = Numbers<'process' | 'tid' | 'value'> & { event: string };
 type CallRow = Numbers<'process' | 'call' | 'count' | 'time_s' | 'bytes'>;
 type PeerRow = Numbers<'process' | 'rank' | 'messages' | 'bytes'>;
-type NodeRow = Numbers<
-  'threads' | 'time_s' | 'max_useful_s' | 'model_first' | 'model_count' | 'differs' | 'group'
-> & { host: string };
+type NodeRow = Numbers<'threads' | 'time_s' | 'model_first' | 'model_count' | 'differs' | 'group'> & {
+  host: string;
+};
 type ResourceRow = Numbers<
   | `${'machine' | 'granted'}_cpus`
   | `${'busy' | 'useful'}_cores`

@@ -44,7 +44,7 @@ function rankFacts(run, process, detail) {
       ['Useful', withShare(useful_s)],
       ['In MPI', withShare(mpi_s)],
       ['CPU time', known(time_s) && `${seconds(time_s)} (busiest thread)`],
-      ['Peak memory', known(peak_rss_bytes) && bytes(peak_rss_bytes)],
+      ['Peak RSS', known(peak_rss_bytes) && bytes(peak_rss_bytes)],
       ['CPU mask', detail?.affinity],
       ['Written', known(detail?.written_bytes) && bytes(detail?.written_bytes)],
       ['Instructions a cycle', known(detail?.ipc) && fixed(detail?.ipc, 2)],

@@ -27,8 +27,9 @@ export function rounded(value) {
 /** @param {Shown} value */
 export function seconds(value) {
   if (!known(value)) return DASH;
-  if (value > 0 && value < 1e-3) return `${rounded(value * 1e6)} µs`;
-  if (value > 0 && value < 0.1) return `${rounded(value * 1e3)} ms`;
+  if (value === 0) return '0 s';
+  if (value < 1e-3) return `${rounded(value * 1e6)} µs`;
+  if (value < 0.1) return `${rounded(value * 1e3)} ms`;
   return `${fixed(value, value < 100 ? 2 : 0)} s`;
 }
 

@@ -31,12 +31,21 @@ function seatsOf(run, node) {
   return seats;
 }
 
+/** In the order of their first items. @template T @param {T[]} items @param {(item: T) => number} keyOf */
+function grouped(items, keyOf) {
+  /** @type {Map<number, T[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)?.push(item);
+  }
+  return groups;
+}
+
 /** @param {CpuRow[]} cpus @param {'socket' | 'numa' | 'core'} level */
 function cpusBy(cpus, level) {
-  /** @type {Map<number, CpuRow[]>} */
-  const groups = new Map();
-  for (const cpu of cpus) groups.set(cpu[level], [...(groups.get(cpu[level]) ?? []), cpu]);
-  return [...groups];
+  return [...grouped(cpus, (cpu) => cpu[level])];
 }
 
 /** @param {Run} run @param {CpuRow} cpu @param {Seat | undefined} seat */
@@ -153,13 +162,7 @@ export function machinesCard(run) {
   const { group, host } = run.nodes.of;
   const all = indexes(run.nodes.length);
   const folded = all.length > MACHINES_AT_FIRST || run.cpus.length > CPUS_AT_FIRST;
-  /** @type {Map<number, number[]>} */
-  const groups = new Map();
-  for (const node of all) {
-    const key = folded ? group[node] : node;
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(node);
-  }
+  const groups = grouped(all, (node) => (folded ? group[node] : node));
   const drawing = el('div.machines');
   const keys = legend();
   const longestLabel = () =>

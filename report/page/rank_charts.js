@@ -160,16 +160,23 @@ class RankCharts {
           )
           .join(''),
       });
-    const mean = (run.data.balance.mean_useful_s ?? NaN) / longest;
+    // Under any other basis the mean covers less time than the bars.
+    const mean =
+      run.data.balance.basis === 'whole-run' ? Number(run.data.balance.mean_useful_s) / longest : NaN;
     const shapes = run.hasUsefulTime
       ? [
           layer('mpi', ({ busiest }) => work[busiest] + mpi_s[busiest]),
           layer('range', ({ busiest }) => work[busiest]),
           layer('useful', ({ idlest }) => work[idlest]),
-          line('mean', [
-            [mean, 0],
-            [mean, 1],
-          ]),
+          line(
+            'mean',
+            known(mean)
+              ? [
+                  [mean, 0],
+                  [mean, 1],
+                ]
+              : [],
+          ),
         ]
       : [
           layer('life', ({ busiest }) => run.lifetimes[busiest]),
@@ -192,12 +199,15 @@ class RankCharts {
       shapeLayer(...shapes),
     );
     /** @type {[string, string][]} */
-    const spread = this.perRow > 1 ? [['range', 'Least to most in a row']] : [];
+    const keys = [
+      ['useful', 'Useful'],
+      ['mpi', 'In MPI'],
+    ];
+    if (this.perRow > 1) keys.push(['range', 'Least to most useful']);
+    if (known(mean)) keys.push(['stroke.mean', 'Mean useful']);
     return el(
       'div.stack.rank-bars',
-      run.hasUsefulTime
-        ? legend(['useful', 'Useful'], ...spread, ['mpi', 'In MPI'], ['stroke.mean', 'Mean useful'])
-        : legend(['neutral', 'CPU time'], ['life', 'Elapsed']),
+      run.hasUsefulTime ? legend(...keys) : legend(['neutral', 'CPU time'], ['life', 'Elapsed']),
       this.framed(area, timeAxis('Time', longest), 1, describe),
     );
   }

@@ -57,7 +57,7 @@ function resourceBars({ name, show, source, amounts }, total) {
   const most = largest(amounts.map(([, key]) => total[key]));
   const limit = source && total[source];
   const origin =
-    limit && ({ machine: 'nothing limits it', slurm: 'set by Slurm' }[limit] ?? `set by the ${limit}`);
+    limit && ({ machine: 'the whole machine', slurm: 'set by Slurm' }[limit] ?? `set by the ${limit}`);
   return el(
     'div.stack',
     el('h4', name, origin && el('span.quiet', ` · ${origin}`)),
@@ -124,7 +124,7 @@ function adviceCard(run) {
             .join(', '),
         ],
         [
-          'Peak memory',
+          'Peak, shared pages divided',
           [
             known(resources.master_peak_bytes) && `${bytes(resources.master_peak_bytes)} on rank 0`,
             known(resources.worker_peak_bytes) &&

@@ -8,6 +8,14 @@ export const NONE = -1;
 /** The bits of analyzer/outliers.h. */
 const OUTLIER_WORDS = ['more work', 'less work', 'more memory', 'odd one out'];
 
+/** NaN for an owner with no known value. @param {ArrayLike<number>} values @param {number[]} owners @param {number} count */
+function largestByOwner(values, owners, count) {
+  const most = new Float64Array(count).fill(NaN);
+  for (let i = 0; i < values.length; i++)
+    if (!known(most[owners[i]]) || values[i] > most[owners[i]]) most[owners[i]] = values[i];
+  return most;
+}
+
 export class Run {
   /** @param {ReportData} data */
   constructor(data) {
@@ -54,12 +62,12 @@ export class Run {
 
   /** A value a process, from a value a thread. @param {ArrayLike<number>} values */
   largestOfThreads(values) {
-    const most = new Float64Array(this.processes.length).fill(NaN);
-    for (let thread = 0; thread < values.length; thread++) {
-      const process = this.threads.of.process[thread];
-      if (!known(most[process]) || values[thread] > most[process]) most[process] = values[thread];
-    }
-    return most;
+    return largestByOwner(values, this.threads.of.process, this.processes.length);
+  }
+
+  /** A value a node, from a value a process. @param {ArrayLike<number>} values */
+  largestOfProcesses(values) {
+    return largestByOwner(values, this.processes.of.node, this.nodes.length);
   }
 
   /** @param {number} process */

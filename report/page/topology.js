@@ -37,17 +37,13 @@ function treeLabel(run, { level, index }) {
 /** Each row's largest value below it, for sorting by a column that it does not show. @param {Run} run @param {TreeColumn['values']} values */
 function raisedValues(run, [ofNodes, ofProcesses, ofThreads]) {
   const processes = ofProcesses ?? run.largestOfThreads(ofThreads ?? []);
-  return [
-    ofNodes ?? run.members.map((members) => largest(members.map((i) => processes[i]))),
-    processes,
-    ofThreads,
-  ];
+  return [ofNodes ?? run.largestOfProcesses(processes), processes, ofThreads];
 }
 
 /** Those for which the run has a figure. @param {Run} run @returns {TreeColumn[]} */
 function treeColumns(run) {
   const [nodes, processes, threads] = [run.nodes.of, run.processes.of, run.threads.of];
-  const longestCpu = largest(nodes.time_s);
+  const longestLife = largest([largest(nodes.time_s), largest(run.lifetimes)]);
   const longestWindow = largest(processes.useful_s.map((useful, i) => useful + processes.mpi_s[i]));
   /** @type {(title: string, values: number[] | undefined) => TreeColumn} */
   const threadTime = (title, values) => ({
@@ -72,7 +68,7 @@ function treeColumns(run) {
     {
       title: 'Useful (s)',
       kind: 'wide',
-      values: [nodes.max_useful_s, processes.useful_s],
+      values: [run.largestOfProcesses(processes.useful_s), processes.useful_s],
       show: (value, { level, index }) =>
         measured(
           fixed(value, 2),
@@ -84,7 +80,7 @@ function treeColumns(run) {
       title: 'Time (s)',
       kind: 'wide',
       values: [nodes.time_s, processes.time_s, threads.time_s],
-      show: (value) => measured(fixed(value, 2), ['neutral', value / longestCpu]),
+      show: (value) => measured(fixed(value, 2), ['neutral', value / longestLife]),
     },
     {
       title: 'Elapsed (s)',
@@ -93,7 +89,7 @@ function treeColumns(run) {
     },
     threadTime('Start (s)', threads.start_s),
     threadTime('End (s)', threads.end_s),
-    { title: 'Peak memory', values: [undefined, processes.peak_rss_bytes], show: (value) => bytes(value) },
+    { title: 'Peak RSS', values: [undefined, processes.peak_rss_bytes], show: (value) => bytes(value) },
   ];
   return columns.filter(({ values }) =>
     values.some((level) => level && Array.prototype.some.call(level, known)),

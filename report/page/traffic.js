@@ -49,7 +49,8 @@ export function trafficCard(run) {
   const axis = (title) =>
     bandAxis(title, 0, side * width, (rank) => (rank < run.data.run.ranks ? String(rank) : ''));
   const chart = plot(area, axis('Receiving rank'), axis('Sending rank'), 'top');
-  chart.classList.add('bounded', 'traffic');
+  chart.classList.add('traffic');
+  chart.style.maxWidth = `${Math.min(440, 200 + 15 * side)}px`;
   return card(
     'Who sent to whom',
     `Point-to-point payload; collectives are not included.${width > 1 ? ` A cell sums ${fixed(width)} senders and as many receivers.` : ''}`,

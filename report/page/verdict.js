@@ -60,7 +60,9 @@ function headline({ run, balance, findings }) {
     ({ severity, explained_by }) => severity !== 'note' && !explained_by,
   );
   if (first) {
-    const cost = first.cost_share ? `, at a cost of about ${percent(first.cost_share)}` : '';
+    const cost = first.cost_share
+      ? `, which costs about ${percent(first.cost_share)} of the ${first.cost_s ? 'time' : 'grant'}`
+      : '';
     return `${findingTitle(first.id)}${cost}.${others.length ? ` ${counted(others.length, 'other finding needs', 'other findings need')} attention.` : ''}`;
   }
   if (!known(balance.parallel_efficiency)) return 'This run holds too little to judge its efficiency.';
@@ -118,11 +120,11 @@ function efficiencyCaveats({ balance, findings }) {
     findings.some(({ id }) => ['ranks-share-cpu', 'threads-share-cpu', 'cpu-quota'].includes(id)) &&
       known(balance.parallel_efficiency) &&
       note(
-        'These figures flatter this run: time that a rank spends waiting for a CPU outside MPI counts as useful.',
+        'A lack of CPU blurs these figures: the wait for one counts as useful outside MPI, and as MPI time inside it.',
       ),
     balance.basis === 'common-window' &&
       note(
-        `Efficiencies cover the first ${seconds(balance.elapsed_s)}, which all recorded ranks lived through.`,
+        `Efficiencies and the heat map cover the first ${seconds(balance.elapsed_s)}, which all recorded ranks lived through.`,
       ),
     balance.basis === 'no-overlap' && note('The ranks were last seen too far apart to be compared.'),
   ];

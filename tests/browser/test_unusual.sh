@@ -6,6 +6,7 @@ source "$(dirname "$0")/lib.sh"
 make_run --ranks 8 --nodes 2 --hung --missing 5 --slurm hung.db
 make_run --ranks 4 --nodes 2 --hostile --badly-bound hostile.db
 make_run --ranks 1 single.db
+make_run --ranks 8 --running running.db
 make_run --ranks 20000 --slow 12345 large.db
 
 printf '%s\n' \
@@ -17,5 +18,5 @@ rankscope import table.txt -o table.db
 printf 'Hello world from processor %s, rank %d out of 4 processors\n' a 0 b 1 a 2 b 3 >log.txt
 rankscope import log.txt -o log.db
 
-pages hung hostile single large table log
+pages hung running hostile single large table log
 browse unusual

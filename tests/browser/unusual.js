@@ -8,7 +8,12 @@ test('an incomplete run says so, and who waited for whom', 'hung', async (page, 
   assert.match(odd.join('|'), /^0▲ odd one out\|1\|In MPI_Recv with rank 1/);
   await clickAt(page.locator('.rank-bars .area'), 0.1, 5.5 / 7);
   assert.equal(await page.textContent('aside h2'), 'Rank 6');
-  assertShows(await fact(page, 'aside', 'Peak memory'), ranks[5].peak_rss_bytes);
+  assertShows(await fact(page, 'aside', 'Peak RSS'), ranks[5].peak_rss_bytes);
+});
+
+test('a running job says so', 'running', async (page) => {
+  assert.match(await page.textContent('.banner'), /still running/);
+  assert.match((await rows(page, '#verdict'))[0].join('|'), /^0-7\|8\|Outside MPI/);
 });
 
 test('an imported table keeps its figures and draws no empty chart', 'table', async (page) => {

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
 static const char usage[] =
     "usage: make_run [OPTION]... RUN\n"
@@ -22,6 +23,7 @@ static const char usage[] =
     "  --slurm            started by srun, with 48 GiB a node\n"
     "  --counters         cycles and instructions, and a refused event\n"
     "  --hung             killed while rank 0 waited for rank 1 and the others in a barrier; memory climbs\n"
+    "  --running          no rank has ended, and the nodes wrote just now\n"
     "  --missing RANK     this rank left no record\n"
     "  --hostile          markup, quotes, control characters and invalid UTF-8 in every text\n"
     "  --parts            a part a node under RUN.parts, in place of one file\n";
@@ -29,7 +31,7 @@ static const char usage[] =
 static struct {
     struct synthetic shape;
     int64_t seconds, seed, slow, missing;
-    int cyclic, badly_bound, slurm, counters, hung, hostile, parts;
+    int cyclic, badly_bound, slurm, counters, hung, running, hostile, parts;
 } wanted = { .shape = { .ranks = 8, .threads = 1, .steps = 48 },
              .seconds = 60,
              .seed = 1,
@@ -215,6 +217,16 @@ static void make_hostile(struct run *run)
         run->processes[i].program = run->processes[i].threads[0].name = text;
 }
 
+static void keep_running(struct run *run)
+{
+    for (size_t i = 0; i < run->process_count; i++)
+        run->processes[i].ending = ENDING_UNSEEN;
+    for (size_t i = 0; i < run->node_count; i++) {
+        run->nodes[i].written_at = time(NULL) * NS_PER_S;
+        run->nodes[i].write_interval_ns = 600 * NS_PER_S;
+    }
+}
+
 static void fill_rank(struct run *run, struct process *p)
 {
     add_timeline(run, p);
@@ -243,6 +255,8 @@ static struct run *make_run(void)
         refuse_event(run);
     if (wanted.slurm)
         synthetic_slurm(run, (int64_t)run->topologies[0].cpu_count, 48 * SYNTHETIC_GIB);
+    if (wanted.running)
+        keep_running(run);
     if (wanted.hostile)
         make_hostile(run);
     if (wanted.missing != UNKNOWN)
@@ -313,6 +327,7 @@ static bool read_options(int argc, char **argv)
         { "slurm", no_argument, &wanted.slurm, 1 },
         { "counters", no_argument, &wanted.counters, 1 },
         { "hung", no_argument, &wanted.hung, 1 },
+        { "running", no_argument, &wanted.running, 1 },
         { "hostile", no_argument, &wanted.hostile, 1 },
         { "parts", no_argument, &wanted.parts, 1 },
         { 0 },
