@@ -74,6 +74,8 @@ void html_summary(struct json *json, const struct analysis *analysis)
     json_run(json, analysis->run, analysis->tree);
     json_findings(json, analysis->findings);
     json_balance(json, analysis->run, analysis->balance);
+    json_bool(json, "contended", analysis->balance->contended);
+    json_bool(json, "waits_in_turn", analysis->balance->waits_in_turn);
     json_counters(json, analysis->run, analysis->counters);
     json_status(json, analysis->run, analysis->status, RANKLIST_SHORT);
     put_placement(json, analysis->placement);

@@ -11,6 +11,8 @@ interface ReportData {
   run: Launch;
   findings: Finding[];
   balance: Balance;
+  contended: boolean;
+  waits_in_turn: boolean;
   counters: Counters;
   status: Status;
   placement: Placement;
@@ -66,7 +68,8 @@ interface Balance extends Record<
   | `${'parallel' | 'communication'}_efficiency`
   | `${'' | 'openmp_'}load_balance`
   | `${'elapsed' | 'mean_useful' | 'saving'}_s`
-  | 'slowest_rank',
+  | 'slowest_rank'
+  | 'cpu_wait_share',
   Figure
 > {
   basis: string;

@@ -115,12 +115,13 @@ function efficiencyTiles(balance) {
 }
 
 /** @param {ReportData} data */
-function efficiencyCaveats({ balance, findings }) {
+function efficiencyCaveats({ balance, contended, waits_in_turn }) {
   return [
-    findings.some(({ id }) => ['ranks-share-cpu', 'threads-share-cpu', 'cpu-quota'].includes(id)) &&
-      known(balance.parallel_efficiency) &&
+    (waits_in_turn || balance.timeline?.moves) &&
+      note('Some of what counts as communicating is waiting, by one rank after another.'),
+    contended &&
       note(
-        'A lack of CPU blurs these figures: the wait for one counts as useful outside MPI, and as MPI time inside it.',
+        `Ranks waited for a CPU for ${percent(balance.cpu_wait_share)} of their time, which inflates both their useful and their MPI time.`,
       ),
     balance.basis === 'common-window' &&
       note(

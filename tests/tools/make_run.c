@@ -219,10 +219,15 @@ static void make_hostile(struct run *run)
 
 static void keep_running(struct run *run)
 {
-    for (size_t i = 0; i < run->process_count; i++)
+    int64_t now = time(NULL) * NS_PER_S;
+
+    run->started_at = now - run->processes[0].end_ns;
+    for (size_t i = 0; i < run->process_count; i++) {
         run->processes[i].ending = ENDING_UNSEEN;
+        run->processes[i].started_at = run->started_at;
+    }
     for (size_t i = 0; i < run->node_count; i++) {
-        run->nodes[i].written_at = time(NULL) * NS_PER_S;
+        run->nodes[i].written_at = now;
         run->nodes[i].write_interval_ns = 600 * NS_PER_S;
     }
 }

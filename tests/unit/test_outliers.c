@@ -51,12 +51,12 @@ static void test_work_stands_out_against_the_spread(void)
 
 static void test_memory_and_activity_stand_out(void)
 {
-    struct run *run = synthetic_run((struct synthetic){ .ranks = 5 });
+    struct run *run = synthetic_run((struct synthetic){ .ranks = 5, .useful = 0.5 });
 
     synthetic_set_memory(run, 0, 0, SYNTHETIC_GIB);
     synthetic_set_memory(run, 1, 0, SYNTHETIC_MIB);
     for (int64_t rank = 0; rank < 5; rank++)
-        synthetic_hang(run, rank, rank == 3 ? NULL : "MPI_Barrier", 0.4, UNKNOWN);
+        synthetic_hang(run, rank, rank == 3 ? NULL : "MPI_Barrier", 4, UNKNOWN);
     check_marks("hung", run, (uint8_t[]){ OUTLIER_MEMORY, 0, 0, OUTLIER_ACTIVITY, 0 });
 }
 
