@@ -2,11 +2,8 @@
 
 #include "analyzer/memory.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define MOST_HOSTS_LISTED 16
 
 static bool is_named(const struct launch_option *option, const char *names)
 {
@@ -29,96 +26,6 @@ static bool next_option(const struct launch_line *line, size_t *at, struct launc
             return true;
         }
     return false;
-}
-
-static void copy_words(struct words *to, const struct words *from, size_t first, size_t end)
-{
-    for (size_t i = first; i < end; i++)
-        words_add(to, "%s", from->items[i]);
-}
-
-/* Fails for several programs, each of which has options of its own. */
-static bool take_apart(struct launch_line *line, const struct words *all)
-{
-    size_t at = 1;
-
-    while (at < all->count && all->items[at][0] == '-')
-        at += dialect_read(line->dialect, all, at).word_count;
-    if (at >= all->count)
-        return false;
-    copy_words(&line->launcher, all, 0, 1);
-    copy_words(&line->options, all, 1, at);
-    copy_words(&line->program, all, at, all->count);
-    for (; at < all->count; at++)
-        if (strcmp(all->items[at], ":") == 0)
-            return false;
-    return !line_value(line, line->dialect->other_files);
-}
-
-static void list_hosts(struct launch_line *line)
-{
-    char *list = NULL;
-
-    for (const struct node *node = line->run->nodes; node < line->run->nodes + line->run->node_count;
-         node++) {
-        char *before = list;
-
-        list = must_format("%s%s%s:%zu", before ? before : "", before ? "," : "", node->host,
-                           node->process_count);
-        free(before);
-    }
-    words_add(&line->options, line->dialect->launcher == LAUNCHER_OPEN_MPI ? "--host" : "-hosts");
-    words_add(&line->options, "%s", list);
-    free(list);
-}
-
-static bool runs_one_program(const struct run *run)
-{
-    const char *first = run->processes[0].program;
-
-    for (size_t i = 1; first && i < run->process_count; i++)
-        if (run->processes[i].program && strcmp(run->processes[i].program, first) != 0)
-            return false;
-    return true;
-}
-
-/* No rank saw the launcher, so its command is put together from what ran where. */
-static bool reconstruct(struct launch_line *line)
-{
-    const struct run *run = line->run;
-    bool needs_hosts = line->dialect->launcher != LAUNCHER_SRUN && run->nodes[0].scheduler_cpus == UNKNOWN;
-
-    if (run->world_size != (int64_t)run->process_count || run->launcher_size > run->world_size
-        || !runs_one_program(run) || (needs_hosts && run->node_count > MOST_HOSTS_LISTED))
-        return false;
-    words_add(&line->launcher, "%s", line->dialect->program);
-    words_add(&line->options, "-n");
-    words_add(&line->options, "%" PRId64, run->world_size);
-    if (needs_hosts)
-        list_hosts(line);
-    return true;
-}
-
-struct launch_line line_open(const struct run *run)
-{
-    struct launch_line line = { .run = run, .dialect = dialect_of(run) };
-    struct words all = { 0 };
-
-    if (line.dialect->program && run->launcher_command)
-        line.usable = words_split(&all, run->launcher_command) && take_apart(&line, &all);
-    else if (run->command && words_split(&line.program, run->command) && line.program.count)
-        line.usable = line.dialect->program ? reconstruct(&line) : line.dialect->launcher == LAUNCHER_NONE;
-    words_free(&all);
-    return line;
-}
-
-void line_close(struct launch_line *line)
-{
-    struct words *parts[] = { &line->unset, &line->variables, &line->launcher,
-                              &line->added, &line->options,   &line->program };
-
-    for (size_t i = 0; i < sizeof parts / sizeof(struct words *); i++)
-        words_free(parts[i]);
 }
 
 const char *line_value(const struct launch_line *line, const char *names)
@@ -305,8 +212,8 @@ char *line_finish(struct launch_line *line)
     add_recorder(line, &recorder);
     if (line->unset.count || line->variables.count)
         words_add(&env, "env");
-    copy_words(&env, &line->unset, 0, line->unset.count);
-    copy_words(&env, &line->variables, 0, line->variables.count);
+    words_copy(&env, &line->unset, 0, line->unset.count);
+    words_copy(&env, &line->variables, 0, line->variables.count);
 
     bool reaches_ranks = !exported || strncmp(exported, "ALL", 3) == 0;
     const struct words nothing = { 0 };

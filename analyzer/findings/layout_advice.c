@@ -30,6 +30,15 @@ static void free_threads(struct launch_line *line, const struct layout *layout)
         line_set(line, "OMP_PLACES", layout->hardware_threads ? "threads" : "cores");
 }
 
+/* MVAPICH binds each rank again in MPI_Init. */
+static void free_from_mvapich(struct launch_line *line)
+{
+    const char *library = line->run->mpi_library;
+
+    if (library && strstr(library, "MVAPICH"))
+        line_set(line, strstr(library, "MVAPICH2") ? "MV2_ENABLE_AFFINITY" : "MVP_ENABLE_AFFINITY", "0");
+}
+
 static void set_threads(struct launch_line *line, const struct layout *layout)
 {
     struct label threads = as_integer((int64_t)layout->threads);
@@ -228,6 +237,7 @@ static void rebind(struct finding *finding, struct launch_line *line, const stru
     if (layout->threads != layout->had_threads)
         set_threads(line, layout);
     free_threads(line, layout);
+    free_from_mvapich(line);
 }
 
 void layout_advise(struct inquiry *inquiry, struct finding *finding, const struct layout *layout)

@@ -18,6 +18,12 @@ void words_add(struct words *words, const char *format, ...)
     va_end(args);
 }
 
+void words_copy(struct words *to, const struct words *from, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++)
+        words_add(to, "%s", from->items[i]);
+}
+
 void words_remove(struct words *words, size_t first, size_t count)
 {
     for (size_t i = first; i < first + count; i++) {

@@ -12,7 +12,8 @@ struct words {
 };
 
 void words_add(struct words *words, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void words_remove(struct words *words, size_t first, size_t count); /* sets them to NULL */
+void words_copy(struct words *to, const struct words *from, size_t first, size_t end); /* adds them */
+void words_remove(struct words *words, size_t first, size_t count);                    /* sets them to NULL */
 void words_free(struct words *words);
 
 /* Adds the words of a command that was quoted for a shell. Fails if a quote is open, or if the command is
