@@ -8,8 +8,9 @@
 
 #define DATA_MARK "%DATA%"
 
-/* With a row for every rank, these keep the page of a 100,000-rank run under 15 MB. */
-enum { PROCESS_ROWS = 240000, NODE_ROWS = 160000 };
+/* These keep the page of a 100,000-rank run under 15 MB. Every rank and node has a row besides, and from
+ * CROWDING_NODES on the nodes' rows take some of the room. */
+enum { PROCESS_ROWS = 240000, NODE_ROWS = 160000, CROWDING_NODES = 20000 };
 
 extern const char html_page[];
 
@@ -31,7 +32,8 @@ static void end_page(FILE *out, struct json *json)
 
 void html_report(FILE *out, const struct analysis *analysis)
 {
-    struct excerpt *excerpt = excerpt_compute(analysis, PROCESS_ROWS, NODE_ROWS);
+    size_t divisor = 1 + analysis->run->node_count / CROWDING_NODES;
+    struct excerpt *excerpt = excerpt_compute(analysis, PROCESS_ROWS / divisor, NODE_ROWS / divisor);
     struct json *json = begin_page(out, "report");
 
     html_summary(json, analysis);

@@ -85,6 +85,7 @@ export function badge(kind, text = kind) {
 }
 
 const tip = el('div.tip');
+addEventListener('scroll', () => tip.remove());
 
 /** @param {HTMLElement} element @param {(event: MouseEvent) => string | null} describe */
 export function tooltip(element, describe) {
