@@ -1,6 +1,7 @@
 #include "collector/counters/counters.h"
 
 #include "collector/base/module.h"
+#include "collector/counters/perf_open.h"
 
 #include <papi.h>
 #include <stdio.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 static int codes[MOST_EVENTS], code_count;
+static bool started;
 
 static void discard(int set)
 {
@@ -24,8 +26,10 @@ static int start_set(int64_t tid, int count)
     if (rc != PAPI_OK)
         return rc;
     rc = PAPI_assign_eventset_component(set, PAPI_get_event_component(codes[0]));
+    perf_open_is_permission_test = true;
     if (rc == PAPI_OK)
         rc = PAPI_attach(set, (unsigned long)tid);
+    perf_open_is_permission_test = false;
     for (int i = 0; i < count && rc == PAPI_OK; i++)
         rc = PAPI_add_event(set, codes[i]);
     if (rc == PAPI_OK)
@@ -62,12 +66,18 @@ static int try_event(const char *name)
     return PAPI_OK;
 }
 
+/* PAPI reads /proc/self/maps twice as it starts, and overruns its buffer if a library is loaded in between.
+ * A constructor runs under the loader's lock, so none can be. */
+__attribute__((constructor)) static void start_papi(void)
+{
+    started = PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT;
+}
+
 static void open_events(char **environment, struct event_record *events, size_t count)
 {
-    module_enter(environment);
-    int version = PAPI_library_init(PAPI_VER_CURRENT);
-    const PAPI_component_info_t *cpu = version == PAPI_VER_CURRENT ? PAPI_get_component_info(0) : NULL;
+    const PAPI_component_info_t *cpu = started ? PAPI_get_component_info(0) : NULL;
 
+    module_enter(environment);
     for (struct event_record *event = events; event < events + count; event++) {
         int rc = event->refusal[0] ? PAPI_OK : cpu ? try_event(event->name) : PAPI_ENOINIT;
         const char *reason = cpu && cpu->disabled ? cpu->disabled_reason : PAPI_strerror(rc);

@@ -23,7 +23,7 @@ static struct {
     bool serving, stalled;
 
     /* One request at a time. The first answer, unasked, says that the events are settled. */
-    struct gate asked, answered;
+    struct gate loaded, asked, answered;
     enum { ATTACH, READ, STOP } request;
     int64_t subject; /* a tid or a set */
     int result;
@@ -32,6 +32,15 @@ static struct {
 
 static void *serve(void *unused)
 {
+    struct error err;
+
+    counting.papi = module_load("counters", &err);
+    gate_set(&counting.loaded, 1);
+    if (!counting.papi) {
+        events_refuse(counting.events, counting.event_count, err.text);
+        gate_set(&counting.answered, 1);
+        return unused;
+    }
     counting.papi->open(counting.environment, counting.events, counting.event_count);
     for (uint32_t turn = 1;; turn++) {
         gate_set(&counting.answered, turn);
@@ -49,7 +58,6 @@ static void *serve(void *unused)
 void counting_start(char **environment)
 {
     struct rlimit files = { 0 };
-    struct error err;
 
     counting.environment = environment;
     counting.event_count = events_choose(getenv("RANKSCOPE_EVENTS"), counting.events);
@@ -63,14 +71,12 @@ void counting_start(char **environment)
     counting.sets_left =
         files.rlim_cur / 8 / wanted < MOST_SETS ? (int64_t)(files.rlim_cur / 8 / wanted) : MOST_SETS;
     counting.asked.value = 1;
-    if (!RANKSCOPE_HAS_PAPI)
-        error_set(&err, "this rankscope was built without PAPI");
-    else if ((counting.papi = module_load("counters", &err)) != NULL
-             && own_thread_start(&counting.thread, serve) != 0)
-        error_set(&err, "cannot start a thread");
-    counting.serving = counting.thread.running;
-    if (!counting.serving)
-        events_refuse(counting.events, counting.event_count, err.text);
+    counting.serving = RANKSCOPE_HAS_PAPI && own_thread_start(&counting.thread, serve) == 0;
+    if (counting.serving) /* PAPI reads the environment as it loads, and MPI_Init is about to change that */
+        gate_wait(&counting.loaded, 1, clock_after_ms(PATIENCE_MS));
+    else
+        events_refuse(counting.events, counting.event_count,
+                      RANKSCOPE_HAS_PAPI ? "cannot start a thread" : "this rankscope was built without PAPI");
 }
 
 /* Waits for the answer to the last request. One that does not come ends all counting. */
@@ -81,7 +87,7 @@ static bool answered(void)
         counting.serving = false;
         counting.stalled = true;
     }
-    return counting.serving;
+    return counting.serving && counting.papi;
 }
 
 static bool ask(unsigned request, int64_t subject)
@@ -121,7 +127,7 @@ size_t counting_events(struct event_record events[MOST_EVENTS])
 
 void counting_stop(void)
 {
-    if (ask(STOP, 0))
+    if (ask(STOP, 0) || counting.serving)
         own_thread_join(&counting.thread, PATIENCE_MS / 1000);
     counting.serving = false;
 }

@@ -5,7 +5,7 @@
 
 #include "collector/snapshot.h"
 
-/* Returns at once: PAPI starts in the background, and only if there is something to count. */
+/* Call before MPI_Init. PAPI is loaded only if there is something to count. */
 void counting_start(char **environment);
 
 int counting_attach(int64_t tid); /* a set, or -1 */

@@ -26,7 +26,7 @@ static enum thread_role role_of(const void *routine)
     } roles[] = {
         { "libgomp", ROLE_OPENMP },  { "libomp.", ROLE_OPENMP }, { "libomp-", ROLE_OPENMP },
         { "libomp5", ROLE_OPENMP },  { "libiomp", ROLE_OPENMP }, { "libnvomp", ROLE_OPENMP },
-        { "libopen-pal", ROLE_MPI }, { "libpmi", ROLE_MPI },     { "libucs.", ROLE_MPI },
+        { "libopen-pal", ROLE_MPI }, { "libpmi", ROLE_MPI },     { "libucs", ROLE_MPI },
         { "libfabric", ROLE_MPI },   { "libmpi.", ROLE_MPI },    { "libmpich", ROLE_MPI },
     };
     struct object object;

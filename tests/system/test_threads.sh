@@ -71,3 +71,8 @@ expect_json "$JSON" '.ranks[0].threads[0].counters | .["perf::PAGE-FAULTS"] > 0 
 expect_status 0 rankscope report --all
 expect_text "$OUT" "NO_SUCH_EVENT"
 expect_equal "$(sql "SELECT refusal LIKE 'PAPI: %' FROM events WHERE name = 'NO_SUCH_EVENT'")" 1
+
+step "PAPI starts safely beside the libraries that MPI_Init loads"
+for _ in $(seq 40); do
+  RANKSCOPE_EVENTS=perf::TASK-CLOCK LD_PRELOAD=$COLLECTOR expect_status 0 "$SAMPLES/mpich/ring"
+done
