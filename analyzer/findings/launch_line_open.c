@@ -44,6 +44,12 @@ static void list_hosts(struct launch_line *line)
     free(list);
 }
 
+/* "plane" comes without its size, and one node has no order to keep. */
+static bool names_an_order(const struct run *run, const char *distribution)
+{
+    return run->node_count > 1 && strcmp(distribution, "plane") != 0;
+}
+
 /* srun is never an ancestor of its tasks, but it tells them much of what it was given. */
 static void list_step_options(struct launch_line *line)
 {
@@ -57,7 +63,7 @@ static void list_step_options(struct launch_line *line)
     for (size_t i = 0; i < sizeof told / sizeof *told; i++) {
         const char *value = run_setting(line->run, told[i].variable);
 
-        if (value && strcmp(value, "plane") != 0) /* that one needs a size */
+        if (value && (strcmp(told[i].option, "distribution") != 0 || names_an_order(line->run, value)))
             words_add(&line->options, "--%s=%s", told[i].option, value);
     }
 }

@@ -1,7 +1,10 @@
-/* crunch [SECONDS] [pthreads]
+/* crunch [SECONDS] [pthreads] [sleep]
  *
  * The ranks and their OpenMP threads share a fixed amount of CPU time equally, so a launch that gives them
- * too few CPUs takes longer. pthreads  each rank has two plain threads in place of an OpenMP team */
+ * too few CPUs takes longer.
+ *
+ *   pthreads  each rank has two plain threads in place of an OpenMP team
+ *   sleep     each rank sleeps through its share */
 #include "samples/sample.h"
 
 #include <omp.h>
@@ -54,6 +57,10 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     double step = first_number(argc, argv, 3) / size_of(MPI_COMM_WORLD) / STEPS;
 
+    if (has_word(argc, argv, "sleep")) {
+        rest(STEPS * step);
+        return MPI_Finalize();
+    }
     for (int i = 0; i < STEPS; i++) {
         if (has_word(argc, argv, "pthreads"))
             burn_in_two_threads(step);

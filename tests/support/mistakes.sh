@@ -54,3 +54,28 @@ suggested() {
   jq -er --arg id "$1" '.findings[] | select(.id == $id) | .launch_line' "$JSON" ||
     fail "no launch line for $1 in: $(jq -c .findings "$JSON")"
 }
+
+# expect_finding ID FILTER: $JSON has the finding, and the jq filter holds for it.
+expect_finding() {
+  jq .findings "$JSON" >"$OUT"
+  expect_json "$OUT" "any(.[]; .id == \"$1\" and ($2))"
+}
+
+# expect_no_findings "ID ID..."
+expect_no_findings() {
+  jq .findings "$JSON" >"$OUT"
+  expect_json "$OUT" "map(.id) | . - (\"$1\" / \" \") == ."
+}
+
+# expect_fixes LAUNCHER: each mistake draws its finding, and the suggested line draws none about sharing.
+expect_fixes() {
+  local id name command line
+  while IFS='|' read -r id name command; do
+    step "$1: $name"
+    record "$1" bad.db "$command"
+    expect_finding "$id" '.severity != "note"'
+    line=$(suggested "$id")
+    record "$1" fixed.db "$line"
+    expect_no_findings 'ranks-share-cpu threads-share-cpu too-short'
+  done < <(mistakes "$1")
+}
