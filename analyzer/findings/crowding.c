@@ -3,6 +3,8 @@
 #include "analyzer/findings/rules.h"
 #include "analyzer/memory.h"
 
+#include <string.h>
+
 struct worst_seat {
     const struct seat *seat; /* NULL if none is crowded */
     size_t node, node_count; /* its node, and how many have such a seat */
@@ -93,6 +95,37 @@ void rule_threads_share_cpu(struct inquiry *inquiry)
     if (worst.seat)
         finding_trace(inquiry, add_crowding(inquiry, worst, threads_phrase(inquiry, worst.seat)),
                       "uneven-nodes ranks-share-cpu");
+}
+
+/* The slowest rank sets the pace. What others wait for while they spin in MPI costs nothing. */
+void rule_cpu_contention(struct inquiry *inquiry)
+{
+    const struct process *p =
+        inquiry->balance->measured ? &inquiry->run->processes[inquiry->balance->slowest] : NULL;
+
+    if (!p || !p->thread_count || process_window_ns(p) <= 0)
+        return;
+    double waited = (double)p->threads->cpu_wait_ns / (double)process_window_ns(p), own = 0;
+
+    for (size_t i = 0; i < inquiry->found->count; i++) {
+        const struct finding *earlier = &inquiry->found->items[i];
+
+        if (word_is_listed(earlier->id, strlen(earlier->id), CPU_SHORTAGES))
+            own = fmax(own, earlier->cost_share);
+    }
+    if (waited < CONTENDED_WAIT_SHARE || own >= EXPLAINING_RATIO * waited)
+        return;
+    struct finding *finding = finding_add(inquiry, waited - own);
+    const struct node *node = &inquiry->run->nodes[p->node];
+
+    finding_say(finding,
+                "On %s, %s waited for a CPU for %s of the run, more than the job's own binding explains. "
+                "Something else was most likely running there.",
+                node->host, as_process(p).text, as_percent(fmin(waited, 1)).text);
+    finding_advise(finding,
+                   "Look with `top` for other processes, and for other jobs bound to the same cores%s. Then "
+                   "measure again, as the wait distorts every time.",
+                   node->scheduler_cpus == UNKNOWN ? "" : ", or ask Slurm for `--exclusive`");
 }
 
 struct core_counts {

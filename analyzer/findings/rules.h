@@ -4,6 +4,9 @@
 
 #include "analyzer/findings/inquiry.h"
 
+/* For finding_trace(): the rules that leave threads short of CPU time. */
+#define CPU_SHORTAGES "cpu-quota uneven-nodes ranks-share-cpu threads-share-cpu cpu-contention"
+
 enum rule_kind {
     RULE_DATA,  /* the record itself is at fault: listed first */
     RULE_TIMED, /* needs a run long enough to judge */
@@ -19,6 +22,7 @@ enum rule_kind {
     X(uneven_nodes, "uneven-nodes", RULE_PLAIN)                 \
     X(ranks_share_cpu, "ranks-share-cpu", RULE_TIMED)           \
     X(threads_share_cpu, "threads-share-cpu", RULE_TIMED)       \
+    X(cpu_contention, "cpu-contention", RULE_TIMED)             \
     X(smt_sharing, "smt-sharing", RULE_TIMED)                   \
     X(idle_cpus, "idle-cpus", RULE_TIMED)                       \
     X(unbound, "unbound", RULE_TIMED)                           \
@@ -27,6 +31,8 @@ enum rule_kind {
     X(serial_rank, "serial-rank", RULE_TIMED)                   \
     X(load_imbalance, "load-imbalance", RULE_TIMED)             \
     X(openmp_imbalance, "openmp-imbalance", RULE_TIMED)         \
+    X(openmp_serial, "openmp-serial", RULE_TIMED)               \
+    X(openmp_overhead, "openmp-overhead", RULE_TIMED)           \
     X(off_node_traffic, "off-node-traffic", RULE_PLAIN)         \
     X(communication_bound, "communication-bound", RULE_TIMED)   \
     X(memory_overrequested, "memory-overrequested", RULE_TIMED) \

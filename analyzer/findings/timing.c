@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define CPU_SHORTAGES "cpu-quota uneven-nodes ranks-share-cpu threads-share-cpu"
-
 static bool compares_ranks(const struct inquiry *inquiry)
 {
     return inquiry->balance->measured > 1 && !isnan(inquiry->balance->load_balance);
@@ -175,27 +173,6 @@ void rule_load_imbalance(struct inquiry *inquiry)
     else
         finding_advise(finding, "Divide the work more evenly, or turn on the program's own load balancing. "
                                 "`rankscope balance` shows each rank.");
-}
-
-void rule_openmp_imbalance(struct inquiry *inquiry)
-{
-    const struct openmp_balance *openmp = &inquiry->balance->openmp;
-    double cost = share_of_run(inquiry, (double)openmp->saving_ns);
-
-    if (!openmp->used || cost < NOTE_COST)
-        return;
-    const struct rank_openmp *worst = &openmp->ranks[openmp->worst];
-    struct finding *finding = finding_add(inquiry, cost);
-
-    finding_say(finding,
-                "OpenMP load balance is %s. In the parallel regions of %s, the busiest thread worked for %s "
-                "and the mean thread for %s.",
-                as_ratio(openmp->load_balance).text, as_process(&inquiry->run->processes[openmp->worst]).text,
-                as_duration(worst->max_work_ns).text, as_duration(worst->mean_work_ns).text);
-    finding_advise(finding, "Give uneven loops `schedule(dynamic)` or `schedule(guided)`; "
-                            "`OMP_SCHEDULE=dynamic` reaches only those marked `schedule(runtime)`. "
-                            "Or run more ranks with fewer threads each.");
-    finding_trace(inquiry, finding, CPU_SHORTAGES);
 }
 
 static const char *communication_fix(const struct call_total *call)

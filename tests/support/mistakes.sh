@@ -44,7 +44,7 @@ EOF
 # record LAUNCHER RUN COMMAND: runs a shell command with the collector, and leaves its report in $JSON.
 record() {
   local within=()
-  [[ $1 != srun ]] || within=("$MINISLURM" 1 salloc --quiet -N1 -n2)
+  [[ $1 != srun ]] || within=("$MINISLURM" 1 salloc --quiet -N1 -n2 --mem=2G)
   timeout -k 5 120 "${within[@]}" env "LD_PRELOAD=$COLLECTOR" "RANKSCOPE_OUTPUT=$PWD/$2" bash -c "$3" </dev/null >&2
   report_json "$2"
 }

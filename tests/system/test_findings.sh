@@ -40,6 +40,12 @@ step "two hardware threads of one core"
 launch mpich 2 -bind-to user:0,1 env 'HWLOC_SYNTHETIC=pack:1 core:2 pu:2' "$SAMPLES/mpich/crunch"
 report_json
 expect_json "$JSON" '.binding[0].cpus | map(.core) == [0, 0, 1, 1] and .[0].use == "used" and .[1].use == "used"'
+expect_finding smt-sharing '.launch_line | contains("-bind-to core")'
+
+step "a team across two NUMA domains"
+OMP_NUM_THREADS=2 OMP_PROC_BIND=true launch mpich 1 env 'HWLOC_SYNTHETIC=pack:2 numa:1 core:1 pu:1' "$SAMPLES/mpich/crunch"
+report_json
+expect_finding numa-span '.launch_line | contains("-n 2")'
 
 step "the other MPI's mpirun"
 launch openmpi 2 "$SAMPLES/mpich/crunch" 0.1

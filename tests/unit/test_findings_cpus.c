@@ -51,8 +51,23 @@ static void test_waiting_for_a_cpu_alone_is_not_sharing(void)
             synthetic_bind(run, rank, cases[i].masks[rank]);
             stage_load(run, rank, 0, cases[i].busy, cases[i].waiting);
         }
-        CHECK(cases[i].name, !findings_at_least(diagnose(run), SEVERITY_WARNING));
+        diagnose(run);
+        CHECK(cases[i].name, !was_found("ranks-share-cpu"));
+        CHECK(cases[i].name, was_found("cpu-contention") == (cases[i].waiting > 0.5));
     }
+}
+
+static void test_strangers_on_the_cpus_explain_slow_communication(void)
+{
+    struct run *run = synthetic_run((struct synthetic){ .ranks = 2, .useful = 0.3 });
+
+    for (int64_t rank = 0; rank < 2; rank++) {
+        synthetic_add_call(run, rank, "MPI_Sendrecv", KIND_POINT, 100, 7, 800);
+        stage_load(run, rank, 0, 0.2, 0.8);
+    }
+    diagnose(run);
+    CHECK_TEXT("ids", found_ids(), "cpu-contention communication-bound");
+    CHECK_TEXT("symptom", found("communication-bound")->explained_by, "cpu-contention");
 }
 
 static void test_threads_share_cpu(void)
@@ -210,7 +225,8 @@ static void test_cpu_quota(void)
 }
 
 UNIT_MAIN(TEST(test_healthy_runs_draw_nothing), TEST(test_ranks_share_cpu),
-          TEST(test_waiting_for_a_cpu_alone_is_not_sharing), TEST(test_threads_share_cpu),
+          TEST(test_waiting_for_a_cpu_alone_is_not_sharing),
+          TEST(test_strangers_on_the_cpus_explain_slow_communication), TEST(test_threads_share_cpu),
           TEST(test_idle_helpers_are_not_oversubscription), TEST(test_smt_sharing),
           TEST(test_idle_cpus_warn_only_if_they_were_asked_for), TEST(test_unbound_needs_migrations),
           TEST(test_a_lone_unbound_team_is_told_to_bind_its_threads), TEST(test_numa_span),

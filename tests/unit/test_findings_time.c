@@ -133,6 +133,28 @@ static void test_openmp_imbalance(void)
     CHECK_TEXT("nearly even", found_ids(), "");
 }
 
+static void test_openmp_serial_code_and_overhead(void)
+{
+    static const struct {
+        double region_s, work_s, cost;
+        const char *ids;
+    } cases[] = {
+        { 4, 4, 0.45, "openmp-serial" }, { 8, 8, 0, "" }, { 10, 4, 0.6, "openmp-overhead" }, { 10, 8, 0, "" }
+    };
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct run *run = synthetic_run((struct synthetic){ .ranks = 1, .threads = 4, .useful = 1 });
+
+        run->processes->omp_region_ns = synthetic_ns(cases[i].region_s);
+        for (size_t k = 0; k < 4; k++)
+            run->processes->threads[k].omp_work_ns = synthetic_ns(cases[i].work_s);
+        diagnose(run);
+        CHECK_TEXT("ids", found_ids(), cases[i].ids);
+        if (*cases[i].ids)
+            CHECK_NEAR(cases[i].ids, found(cases[i].ids)->cost_share, cases[i].cost, 1e-6);
+    }
+}
+
 static struct run *three_and_one(void)
 {
     struct run *run = synthetic_run((struct synthetic){ .nodes = 2, .ranks = 4 });
@@ -178,5 +200,6 @@ static void test_findings_are_ordered_by_cost(void)
 
 UNIT_MAIN(TEST(test_useful_times_name_their_cause), TEST(test_imbalance_costs_what_perfect_balance_saves),
           TEST(test_a_node_with_more_work_is_not_slow), TEST(test_moving_imbalance_is_not_communication),
-          TEST(test_communication_and_off_node_traffic), TEST(test_openmp_imbalance), TEST(test_uneven_nodes),
+          TEST(test_communication_and_off_node_traffic), TEST(test_openmp_imbalance),
+          TEST(test_openmp_serial_code_and_overhead), TEST(test_uneven_nodes),
           TEST(test_findings_are_ordered_by_cost))

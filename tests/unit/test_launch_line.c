@@ -155,6 +155,18 @@ static void test_a_new_order_leaves_size_and_binding_alone(void)
     }
 }
 
+static void test_an_unseen_srun_is_rebuilt_from_its_variables(void)
+{
+    struct run *run = cramped("srun", NULL, FOUR_CORES);
+
+    run->mpi_library = "MVAPICH2 Version: 2.3.7";
+    synthetic_setting(run, "SLURM_MPI_TYPE", "pmi2");
+    synthetic_setting(run, "SLURM_CPUS_PER_TASK", "1");
+    CHECK_TEXT(
+        "line", line_for(run),
+        "env MV2_ENABLE_AFFINITY=0 srun --cpus-per-task=2 --cpu-bind=cores -n 2 --nodes=1 --mpi=pmi2 ./app");
+}
+
 static void test_hidden_values_are_pointed_out(void)
 {
     CHECK_CONTAINS("quoted", line_for(cramped("openmpi", "mpirun -x TOKEN=*** -n 2 ./app", FOUR_CORES)),
@@ -166,4 +178,5 @@ UNIT_MAIN(TEST(test_commands_are_mended), TEST(test_no_line_is_guessed),
           TEST(test_hardware_threads_differ_between_open_mpi_4_and_5), TEST(test_hardware_shapes_the_options),
           TEST(test_a_job_too_large_for_its_cpus_is_cut_down),
           TEST(test_the_shells_settings_are_carried_or_undone), TEST(test_rankscope_run_is_put_back),
-          TEST(test_a_new_order_leaves_size_and_binding_alone), TEST(test_hidden_values_are_pointed_out))
+          TEST(test_a_new_order_leaves_size_and_binding_alone),
+          TEST(test_an_unseen_srun_is_rebuilt_from_its_variables), TEST(test_hidden_values_are_pointed_out))
