@@ -17,6 +17,9 @@ static int run_job(const struct invocation *call)
         return cli_fail("%s", err.text);
     if (launch_prepare(&launch, call->operands, collector, call->output, &err) < 0) {
         cli_fail("%s", err.text);
+    } else if (launch.is_a_rank) {
+        status = supervise_become(launch.words, &err);
+        cli_fail("%s", err.text);
     } else if (supervise_job(launch.words, &ending, &err) < 0) {
         cli_fail("%s", err.text);
         status = supervise_exit_as(ending);

@@ -111,6 +111,18 @@ static char *guess_program(const struct launch *launch)
     return NULL;
 }
 
+static bool is_one_of_many(void)
+{
+    /* In a shell from `srun --pty`, the step's size is not that of what the user types. */
+    const char *const sizes[] = { getenv("OMPI_COMM_WORLD_SIZE"), getenv("PMI_SIZE"),
+                                  getenv("SLURM_PTY_PORT") ? NULL : getenv("SLURM_STEP_NUM_TASKS") };
+
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+        if (sizes[i] && strtol(sizes[i], NULL, 10) > 1)
+            return true;
+    return false;
+}
+
 void identify_launch(struct launch *launch)
 {
     size_t candidates = forward_is_one_of(basename(launch->words[0]), PREFIX_COMMANDS) ? launch->count : 1;
@@ -120,4 +132,5 @@ void identify_launch(struct launch *launch)
         launch->launcher_at = launch->launcher == LAUNCHER_NONE ? 0 : i;
     }
     launch->program = guess_program(launch);
+    launch->is_a_rank = launch->launcher == LAUNCHER_NONE && is_one_of_many();
 }

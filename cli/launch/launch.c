@@ -32,9 +32,14 @@ static void set_variables(struct launch *launch, const char *output)
 
     launch->had_preload = preload != NULL;
     launch->output_chosen = output != NULL;
-    forward_set_output(launch, named && *named ? named : name);
     setenv("LD_PRELOAD", with_collector, 1);
-    setenv("RANKSCOPE_RUN_ID", launch->id, 1);
+    /* An id or name of each rank's own would split the job into as many runs. */
+    if (!launch->is_a_rank)
+        setenv("RANKSCOPE_RUN_ID", launch->id, 1);
+    if (named && *named)
+        forward_set_output(launch, named);
+    else if (!launch->is_a_rank)
+        forward_set_output(launch, name);
     free(with_collector);
     free(name);
 }

@@ -29,6 +29,7 @@ struct launch {
     char *output;             /* RANKSCOPE_OUTPUT: absolute */
     bool output_chosen;       /* by -o or on the line, so nothing else may name it */
     bool had_preload;         /* LD_PRELOAD was set before */
+    bool is_a_rank; /* a launcher started this command many times over: mpirun rankscope run ./app */
 };
 
 /* Sets the variables in this process's environment. `output` may be NULL. Call launch_clear() even on

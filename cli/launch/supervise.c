@@ -73,31 +73,37 @@ static int wait_for(pid_t child)
     return ending;
 }
 
+int supervise_become(char *const *words, struct error *err)
+{
+    execvp(words[0], words);
+    int cause = errno;
+
+    if (cause == ENOENT && !strchr(words[0], '/'))
+        error_set(err, "%s: command not found%s", words[0],
+                  access(words[0], X_OK) == 0 ? "; put ./ before it" : "");
+    else
+        error_set(err, "cannot run %s: %s", words[0], strerror(cause));
+    return cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}
+
 int supervise_job(char *const *words, int *ending, struct error *err)
 {
-    int failure[2], cause = 0; /* a successful exec closes the pipe unwritten */
+    int failure[2]; /* carries the message; a successful exec closes it unwritten */
     pid_t child = pipe2(failure, O_CLOEXEC) < 0 ? -1 : start_child();
 
     if (child == 0) {
-        execvp(words[0], words);
-        cause = errno;
-        _exit(write(failure[1], &cause, sizeof cause) < 0 || cause != ENOENT ? STATUS_CANNOT_RUN
-                                                                             : STATUS_NOT_FOUND);
+        int status = supervise_become(words, err);
+        _exit(write(failure[1], err->text, strlen(err->text) + 1) < 0 ? STATUS_CANNOT_RUN : status);
     }
     if (child < 0) {
         *ending = W_EXITCODE(STATUS_CANNOT_RUN, 0);
         return error_set(err, "cannot start %s: %s", words[0], strerror(errno));
     }
     close(failure[1]);
-    bool failed = read(failure[0], &cause, sizeof cause) > 0;
+    bool failed = read(failure[0], err->text, sizeof err->text) > 0;
     close(failure[0]);
     *ending = wait_for(child);
-    if (!failed)
-        return 0;
-    if (cause == ENOENT && !strchr(words[0], '/'))
-        return error_set(err, "%s: command not found%s", words[0],
-                         access(words[0], X_OK) == 0 ? "; put ./ before it" : "");
-    return error_set(err, "cannot run %s: %s", words[0], strerror(cause));
+    return failed ? -1 : 0;
 }
 
 void supervise_afterwards(void (*report)(const struct launch *launch, int ending),

@@ -8,6 +8,10 @@
  * shell would report. */
 int supervise_job(char *const *words, int *ending, struct error *err);
 
+/* Replaces this process with the command. Returns only on failure, with the status that a shell would give.
+ */
+int supervise_become(char *const *words, struct error *err);
+
 /* Calls `report` in a process of its own, so that nothing which befalls it can change the job's status. */
 void supervise_afterwards(void (*report)(const struct launch *launch, int ending),
                           const struct launch *launch, int ending);

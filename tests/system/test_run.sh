@@ -14,6 +14,11 @@ for mpi in openmpi mpich; do
   expect_text "$ERR" "rankscope report rankscope-imbalance-[0-9a-f]{12}\.db$"
 done
 
+step "started by the launcher, once a rank"
+expect_status 0 bare mpich 3 rankscope run -- "$SAMPLES/mpich/imbalance" 0.1 sleep
+expect_one_run
+expect_equal "$(sql 'SELECT count(*) FROM processes')" 3
+
 step "a bare program, and a script that calls the launcher from elsewhere"
 expect_status 0 rankscope run -o bare.db -- "$SAMPLES/mpich/imbalance" 0.1 sleep
 expect_text "$ERR" "1 rank on 1 node"
