@@ -144,7 +144,12 @@ export function showComparison({ version, runs, caveats, figures, findings, scal
   showPage({
     title: runs.length === 2 ? `${names[0]} → ${names[1]}` : `${runs.length} runs compared`,
     version,
-    lead: caveats.map((caveat) => banner('Take care:', caveat)),
+    lead:
+      caveats.length > 0 &&
+      banner(
+        'Read with care.',
+        caveats.map((caveat) => el('p', caveat)),
+      ),
     sections: [
       section(
         'verdict',

@@ -20,7 +20,11 @@ import { badge, card, code, facts, legend, measured, note, section } from './wid
 function treeLabel(run, { level, index }) {
   if (level === NODE) {
     const odd = run.members[index].filter((process) => run.processes.of.outlier[process]).length;
-    return [`Node ${run.nodes.of.host[index]}`, odd > 0 && badge('warning', `▲ ${counted(odd, 'outlier')}`)];
+    const host = run.nodes.of.host[index];
+    return [
+      having(el(odd ? 'span.before-badge' : 'span', `Node ${host}`), { title: host }),
+      odd > 0 && badge('warning', `▲ ${counted(odd, 'outlier')}`),
+    ];
   }
   if (level === PROCESS) {
     const { rank, pid } = run.processes.row(index);

@@ -120,6 +120,7 @@ function efficiencyCaveats({ balance, contended, waits_in_turn }) {
     (waits_in_turn || balance.timeline?.moves) &&
       note('Some of what counts as communicating is waiting, by one rank after another.'),
     contended &&
+      !balance.too_short &&
       note(
         `Ranks waited for a CPU for ${percent(balance.cpu_wait_share)} of their time, which inflates both their useful and their MPI time.`,
       ),
