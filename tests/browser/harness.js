@@ -11,6 +11,21 @@ export function test(title, address, body, options = {}) {
   tests.push({ title, address, body, options });
 }
 
+/** Runs in the page. A key that was renamed in C would otherwise show as a mere dash. */
+function reportAbsentKeys() {
+  const optional = ['timeline', 'matrix', 'model', 'request', 'names', 'steps', 'cells', 'OMP_NUM_THREADS'];
+  const get = (object, key) => {
+    if (!(key in object) && typeof key === 'string' && !optional.includes(key))
+      console.error(`the data has no ${key}`);
+    return object[key];
+  };
+  const { parse } = JSON;
+  JSON.parse = (text) =>
+    parse(text, (_, value) =>
+      value?.constructor === Object && text.startsWith('{"page"') ? new Proxy(value, { get }) : value,
+    );
+}
+
 async function runTest(browser, { address, body, options }) {
   const [name, fragment] = address.split('#');
   const url = pathToFileURL(`${name}.html`).href;
@@ -27,6 +42,7 @@ async function runTest(browser, { address, body, options }) {
     (request) => request.url().startsWith(url) || problems.push(`request: ${request.url()}`),
   );
   try {
+    await page.addInitScript(reportAbsentKeys);
     await page.goto(fragment ? `${url}#${fragment}` : url);
     assert.deepEqual(problems, []);
     await body(page, JSON.parse(readFileSync(`${name}.json`, 'utf8')), problems);
