@@ -36,7 +36,7 @@ expect_recorded() {
   expect_equal "$(grep -c theirs "$OUT" || true)" "$1"
   expect_text "$ERR" "4 ranks on 2 nodes"
   expect_one_run
-  report_json
+  report_json ./*.db
   expect_json "$JSON" '.run.state == "finished" and (.ranks | length) == 4'
 }
 
