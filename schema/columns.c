@@ -102,22 +102,22 @@ static const struct column traffic[] = {
     NUMBER(bytes, true, RUN_MAX_AMOUNT), END };
 #undef ROW
 
-#define ROWS(name, type, owner_id, owner, count) \
-    #name, name, sizeof(struct type), owner_id, offsetof(struct owner, name), offsetof(struct owner, count)
+#define ROWS(name, type, owner_id, owner, count, has_id) \
+    #name, name, sizeof(struct type), owner_id, has_id, offsetof(struct owner, name), offsetof(struct owner, count)
 
 const struct table tables[TABLE_COUNT] = {
-    { "launch", launch, sizeof(struct run), TABLE_COUNT, 0, 0,               1,             false, NULL },
-    { ROWS(settings,   setting,   TABLE_LAUNCH,     run,      setting_count),   4096,          false, NULL },
-    { ROWS(events,     event,     TABLE_LAUNCH,     run,      event_count),     256,           false, NULL },
-    { ROWS(topologies, topology,  TABLE_LAUNCH,     run,      topology_count),  RUN_MAX_RANKS, true,  NULL },
-    { ROWS(cpus,       cpu,       TABLE_TOPOLOGIES, topology, cpu_count),       RUN_MAX_CPUS,  false, "topology" },
-    { ROWS(nodes,      node,      TABLE_LAUNCH,     run,      node_count),      RUN_MAX_RANKS, true,  NULL },
-    { ROWS(call_names, call_name, TABLE_LAUNCH,     run,      call_name_count), 4096,          true,  NULL },
-    { ROWS(processes,  process,   TABLE_LAUNCH,     run,      process_count),   RUN_MAX_RANKS, true,  NULL },
-    { ROWS(threads,    thread,    TABLE_PROCESSES,  process,  thread_count),    1 << 20,       true,  "process" },
-    { ROWS(counters,   counter,   TABLE_THREADS,    thread,   counter_count),   256,           false, "thread" },
-    { ROWS(calls,      call,      TABLE_PROCESSES,  process,  call_count),      4096,          false, "process" },
-    { ROWS(traffic,    traffic,   TABLE_PROCESSES,  process,  traffic_count),   RUN_MAX_RANKS, false, "process" },
+    { "launch", launch, sizeof(struct run), TABLE_COUNT, false, 0, 0, 1, NULL },
+    { ROWS(settings,   setting,   TABLE_LAUNCH,     run,      setting_count,   false), 4096,           NULL },
+    { ROWS(events,     event,     TABLE_LAUNCH,     run,      event_count,     false), RUN_MAX_EVENTS, NULL },
+    { ROWS(topologies, topology,  TABLE_LAUNCH,     run,      topology_count,  true),  RUN_MAX_RANKS,  NULL },
+    { ROWS(cpus,       cpu,       TABLE_TOPOLOGIES, topology, cpu_count,       false), RUN_MAX_CPUS,   "topology" },
+    { ROWS(nodes,      node,      TABLE_LAUNCH,     run,      node_count,      true),  RUN_MAX_RANKS,  NULL },
+    { ROWS(call_names, call_name, TABLE_LAUNCH,     run,      call_name_count, true),  RUN_MAX_CALLS,  NULL },
+    { ROWS(processes,  process,   TABLE_LAUNCH,     run,      process_count,   true),  RUN_MAX_RANKS,  NULL },
+    { ROWS(threads,    thread,    TABLE_PROCESSES,  process,  thread_count,    true),  1 << 20,        "process" },
+    { ROWS(counters,   counter,   TABLE_THREADS,    thread,   counter_count,   false), RUN_MAX_EVENTS, "thread" },
+    { ROWS(calls,      call,      TABLE_PROCESSES,  process,  call_count,      false), RUN_MAX_CALLS,  "process" },
+    { ROWS(traffic,    traffic,   TABLE_PROCESSES,  process,  traffic_count,   false), RUN_MAX_RANKS,  "process" },
 };
 /* clang-format on */
 

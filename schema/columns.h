@@ -44,9 +44,9 @@ struct table {
     const struct column *columns;
     size_t row_size;
     enum table_id owner;
+    bool has_id;                      /* ids count from 0 */
     size_t rows_offset, count_offset; /* of the array and its length, in the owner's struct */
     size_t most_rows;                 /* an owner */
-    bool has_id;                      /* ids count from 0 */
     const char *owner_column;         /* NULL when the launch is the owner */
 };
 

@@ -4,15 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_EVENTS = 256, MOST_CALL_NAMES = 4096 };
-
 static void join_events(struct run *run, const struct run *from)
 {
     for (size_t i = 0; i < from->event_count; i++) {
         size_t at = 0;
         while (at < run->event_count && strcmp(run->events[at].name, from->events[i].name) != 0)
             at++;
-        if (at == run->event_count && at < MOST_EVENTS)
+        if (at == run->event_count && at < RUN_MAX_EVENTS)
             run->events[run->event_count++] = from->events[i];
         else if (at < run->event_count && !run->events[at].refusal)
             run->events[at].refusal = from->events[i].refusal;
@@ -21,13 +19,13 @@ static void join_events(struct run *run, const struct run *from)
 
 static int join_call_names(struct run *run, struct run *from)
 {
-    int64_t numbers[MOST_CALL_NAMES];
+    int64_t numbers[RUN_MAX_CALLS];
 
     for (size_t i = 0; i < from->call_name_count; i++) {
         size_t at = 0;
         while (at < run->call_name_count && strcmp(run->call_names[at].name, from->call_names[i].name) != 0)
             at++;
-        if (at == MOST_CALL_NAMES)
+        if (at == RUN_MAX_CALLS)
             return -1;
         if (at == run->call_name_count)
             run->call_names[run->call_name_count++] = from->call_names[i];
@@ -174,8 +172,8 @@ static struct run *start_union(const struct piece *pieces, size_t count)
     run->processes = run_alloc(run, processes, sizeof *run->processes);
     run->nodes = run_alloc(run, nodes, sizeof *run->nodes);
     run->topologies = run_alloc(run, topologies, sizeof *run->topologies);
-    run->events = run_alloc(run, MOST_EVENTS, sizeof *run->events);
-    run->call_names = run_alloc(run, MOST_CALL_NAMES, sizeof *run->call_names);
+    run->events = run_alloc(run, RUN_MAX_EVENTS, sizeof *run->events);
+    run->call_names = run_alloc(run, RUN_MAX_CALLS, sizeof *run->call_names);
     if (run->processes && run->nodes && run->topologies && run->events && run->call_names)
         return run;
     run_free(run);

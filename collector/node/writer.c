@@ -26,8 +26,7 @@ static struct writer {
     int listener, wake;
     enum writer_end end;
     const struct identity *identity;
-    struct recorder *recorder;
-    bool useless;
+    struct recorder *recorder; /* NULL if the node cannot be recorded */
     struct greeting state;
     struct members members;
 
@@ -140,8 +139,8 @@ static void hear(int fd, int64_t pid)
     }
     const struct snapshot head = *snapshot;
     int64_t now = clock_ns(CLOCK_MONOTONIC);
-    if (!members_update(&writer.members, snapshot, pid) || writer.useless) {
-        answer(fd, writer.useless ? REPLY_STOP : REPLY_FOREIGN);
+    if (!members_update(&writer.members, snapshot, pid) || !writer.recorder) {
+        answer(fd, writer.recorder ? REPLY_FOREIGN : REPLY_STOP);
         return;
     }
     pace(&head, now);
@@ -195,12 +194,11 @@ static void *run(void *unused)
 {
     struct error err;
 
-    /* The first ranks are answered before the slow start of the recorder, which runs beside MPI_Init. */
     writer.recorder = module ? module->open(writer.identity, &err) : NULL;
-    writer.useless = !writer.recorder;
-    if (writer.useless) {
+    if (!writer.recorder) {
         complain_once(module ? err.text : module_failure.text, "the job goes on unrecorded");
     } else {
+        /* The first ranks are answered before the recorder's slow start, which runs beside MPI_Init. */
         struct pollfd first = { .fd = writer.listener, .events = POLLIN };
         while (poll(&first, 1, writer.members.count ? 0 : (int)(GATHER_NS / NS_PER_MS)) > 0 && !writer.writes)
             accept_one();
@@ -209,7 +207,7 @@ static void *run(void *unused)
     serve();
     close_socket(&writer.listener);
 
-    if (!writer.useless) {
+    if (module && writer.recorder) {
         enum writer_end end = ACQUIRE(writer.end);
         if (end == WRITER_MERGE && writer.write_by_ns != NEVER)
             write_part(true);

@@ -15,14 +15,14 @@ struct watched {
     struct stopwatch omp_work; /* on its useful clock */
     bool in_team;              /* has ever worked in a parallel region */
 
+    bool discovered; /* found in /proc, so its end will go unannounced */
+    enum thread_role role;
+    int counter_set; /* -1 for none */
     struct watched *next, **link;
     void *(*routine)(void *argument);
     void *argument;
 
     int64_t tid, folded;
-    enum thread_role role;
-    bool discovered;                       /* found in /proc, so its end will go unannounced */
-    int counter_set;                       /* -1 for none */
     int64_t started_ns, ended_ns, seen_ns; /* CLOCK_MONOTONIC; ended_ns is UNKNOWN while it lives */
     struct usage usage, before_window;
     char name[16];

@@ -63,6 +63,7 @@ program() {
 
 # report_json [RUN]: leaves the report of RUN, or of the one run here, in $JSON.
 export JSON=$SCRATCH/report.json
+# shellcheck disable=SC2120
 report_json() {
   rankscope report "$@" --format json >"$JSON"
 }
