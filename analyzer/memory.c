@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void *checked(void *memory)
+void *must_have(void *memory)
 {
     if (!memory) {
         fputs("rankscope: out of memory\n", stderr);
@@ -15,19 +15,19 @@ static void *checked(void *memory)
 
 void *must_calloc(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size));
+    return must_have(calloc(count ? count : 1, size));
 }
 
 void *must_resize(void *items, size_t count, size_t size)
 {
-    return checked(reallocarray(items, count ? count : 1, size));
+    return must_have(reallocarray(items, count ? count : 1, size));
 }
 
 char *must_vformat(const char *format, va_list args)
 {
     char *text = NULL;
 
-    return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+    return must_have(vasprintf(&text, format, args) < 0 ? NULL : text);
 }
 
 char *must_format(const char *format, ...)

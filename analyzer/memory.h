@@ -6,6 +6,8 @@
 #include <stdarg.h>
 #include <stddef.h>
 
+/* Passes on the result of another allocator. */
+void *must_have(void *memory) __attribute__((returns_nonnull));
 /* Zeroed, and valid even for a count of 0. */
 void *must_calloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *must_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -12,7 +12,7 @@ endif()
 
 if(NOT RANKSCOPE_SANITIZE)
   file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c mpi/*.c node/*.c openmp/*.c threads/*.c)
-  list(FILTER sources EXCLUDE REGEX module_enter)
+  list(FILTER sources EXCLUDE REGEX in_module)
   add_library(collect SHARED ${sources} ../schema/error.c ../schema/run.c)
   target_compile_definitions(collect PRIVATE RANKSCOPE_HAS_PAPI=$<BOOL:${PAPI_FOUND}>)
   # The wrappers' cost is the product's, whatever the build type.
@@ -33,7 +33,7 @@ add_library(collector_parts STATIC ${sources} base/procfs.c base/clock.c timelin
 target_link_libraries(collector_parts PUBLIC schema)
 
 function(add_module name)
-  add_library(${name} MODULE ${ARGN} base/module_enter.c)
+  add_library(${name} MODULE ${ARGN} base/in_module.c)
   # A site's hwloc, SQLite or PAPI may not be on the loader's path of the compute nodes.
   set_target_properties(${name} PROPERTIES PREFIX "" INSTALL_RPATH_USE_LINK_PATH ON
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/rankscope)

@@ -25,15 +25,23 @@ void tell(const struct open_options *options, const char *format, ...)
     options->notice(text);
 }
 
+char *run_numbered_name(const char *path, int number, char numbered[PATH_MAX])
+{
+    size_t length = strlen(path);
+    int stem = (int)(length > 3 && strcmp(path + length - 3, ".db") == 0 ? length - 3 : length);
+
+    if (snprintf(numbered, PATH_MAX, "%.*s.%d%s", stem, path, number, path + stem) >= PATH_MAX)
+        numbered[0] = '\0'; /* no file has this name, or can get it */
+    return numbered;
+}
+
 /* Renames `from` to the first free numbered name of `path`, which an empty file reserves meanwhile. */
 static int rename_numbered(const char *from, const char *path, char numbered[PATH_MAX])
 {
-    size_t length = strlen(path);
-    int stem = (int)(length > 3 && strcmp(path + length - 3, ".db") == 0 ? length - 3 : length), fd = -1;
+    int fd = -1;
 
     for (int number = 1; fd < 0; number++) {
-        snprintf(numbered, PATH_MAX, "%.*s.%d%s", stem, path, number, path + stem);
-        fd = open(numbered, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        fd = open(run_numbered_name(path, number, numbered), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (fd < 0 && errno != EEXIST)
             return -1;
     }

@@ -5,6 +5,8 @@
 #include "schema/error.h"
 #include "schema/run.h"
 
+#include <limits.h>
+
 enum {
     RUN_WITH_XML = 1,  /* also load each topology's XML */
     RUN_READ_ONLY = 2, /* never merge parts into the file */
@@ -28,6 +30,9 @@ struct run *run_join(char *const *paths, size_t count, const struct open_options
 
 /* Writes a temporary file and renames it. What was at `path` moves to a numbered name. */
 int run_save(const struct run *run, const char *path, const struct open_options *options, struct error *err);
+
+/* run.db and 2 give run.2.db. Returns `numbered`. */
+char *run_numbered_name(const char *path, int number, char numbered[PATH_MAX]);
 
 /* The run in `directory` that was written last, whether a file or parts. The caller frees the path. */
 char *run_newest(const char *directory, struct error *err);

@@ -106,15 +106,6 @@ void source_doubt(struct source *source, size_t line, const char *format, ...)
     source->notice(doubt.text);
 }
 
-static void *must_have(void *memory)
-{
-    if (!memory) {
-        fputs("rankscope: out of memory\n", stderr);
-        exit(2);
-    }
-    return memory;
-}
-
 void *source_alloc(struct source *source, size_t count, size_t size)
 {
     return must_have(run_alloc(source->run, count, size));

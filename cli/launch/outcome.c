@@ -96,31 +96,18 @@ static struct run *open_if_ours(const struct launch *launch, const char *path, s
     return NULL;
 }
 
-static char *numbered_name(const char *path, int number)
-{
-    size_t length = strlen(path);
-    int stem = (int)(length > 3 && strcmp(path + length - 3, ".db") == 0 ? length - 3 : length);
-
-    return must_format("%.*s.%d%s", stem, path, number, path + stem);
-}
-
 /* Another job with the same output name may have moved ours aside. */
 static struct run *open_numbered(const struct launch *launch)
 {
     struct run *run = NULL;
     struct error ignored;
-    int unused = 0;
+    char path[PATH_MAX];
+    int unused = 1;
 
-    for (bool exists = true; exists;) {
-        char *path = numbered_name(launch->output, ++unused);
-        exists = access(path, F_OK) == 0;
-        free(path);
-    }
-    for (int number = unused - 1; !run && number > 0 && number >= unused - NUMBERED_RUNS_TRIED; number--) {
-        char *path = numbered_name(launch->output, number);
-        run = open_if_ours(launch, path, &ignored);
-        free(path);
-    }
+    while (access(run_numbered_name(launch->output, unused, path), F_OK) == 0)
+        unused++;
+    for (int number = unused - 1; !run && number > 0 && number >= unused - NUMBERED_RUNS_TRIED; number--)
+        run = open_if_ours(launch, run_numbered_name(launch->output, number, path), &ignored);
     return run;
 }
 

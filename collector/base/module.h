@@ -12,4 +12,8 @@ const void *module_load(const char *name, struct error *err);
  * the environment, which the program may change at any time. */
 void module_enter(char **environment);
 
+/* After its start-up, a module gives back the read-only pages that its libraries touched: about 2 MiB.
+ * Those that it needs again come back from the page cache. */
+void module_shed_pages(void);
+
 #endif

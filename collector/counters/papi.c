@@ -9,11 +9,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static int codes[MOST_EVENTS], code_count;
+static int codes[MOST_EVENTS], code_count, highest_set = -1;
 static bool started;
 
 static void discard(int set)
 {
+    long long counts[MOST_EVENTS];
+
+    PAPI_stop(set, counts);
     PAPI_cleanup_eventset(set);
     PAPI_destroy_eventset(&set);
 }
@@ -51,7 +54,6 @@ static bool happens_in_kernel(const char *name)
 static int try_event(const char *name)
 {
     char spelled[PAPI_MAX_STR_LEN];
-    long long counts[MOST_EVENTS];
 
     snprintf(spelled, sizeof spelled, "%s%s", name, happens_in_kernel(name) ? ":u=1:k=1" : "");
     int rc = PAPI_event_name_to_code(spelled, &codes[code_count]);
@@ -60,7 +62,6 @@ static int try_event(const char *name)
     int set = start_set(syscall(SYS_gettid), code_count + 1);
     if (set < 0)
         return set;
-    PAPI_stop(set, counts);
     discard(set);
     code_count++;
     return PAPI_OK;
@@ -86,12 +87,23 @@ static void open_events(char **environment, struct event_record *events, size_t 
             snprintf(event->refusal, sizeof event->refusal, "PAPI: %.150s",
                      reason ? reason : "unknown error");
     }
+    module_shed_pages();
 }
 
 static int attach(int64_t tid)
 {
     int set = code_count ? start_set(tid, code_count) : -1;
+
+    if (set > highest_set)
+        highest_set = set;
     return set < 0 ? -1 : set;
+}
+
+/* PAPI_shutdown() would read all of libpfm's tables back into memory. */
+static void close_sets(void)
+{
+    for (int set = 0; set <= highest_set; set++)
+        discard(set);
 }
 
 static bool read_set(int set, long long *counts)
@@ -99,4 +111,4 @@ static bool read_set(int set, long long *counts)
     return PAPI_read(set, counts) == PAPI_OK;
 }
 
-EXPORT const struct counters_module rankscope_counters = { open_events, attach, read_set, PAPI_shutdown };
+EXPORT const struct counters_module rankscope_counters = { open_events, attach, read_set, close_sets };
