@@ -59,7 +59,8 @@ static void list_step_options(struct launch_line *line)
                  { "distribution", "SLURM_DISTRIBUTION" },
                  { "cpus-per-task", "SLURM_CPUS_PER_TASK" } };
 
-    words_add(&line->options, "--nodes=%zu", line->run->node_count);
+    if (line->run->launcher_size <= line->run->world_size) /* a singleton knows only its own node */
+        words_add(&line->options, "--nodes=%zu", line->run->node_count);
     for (size_t i = 0; i < sizeof told / sizeof *told; i++) {
         const char *value = run_setting(line->run, told[i].variable);
 
@@ -83,13 +84,14 @@ static bool reconstruct(struct launch_line *line)
 {
     const struct run *run = line->run;
     bool needs_hosts = line->dialect->launcher != LAUNCHER_SRUN && run->nodes[0].scheduler_cpus == UNKNOWN;
+    int64_t started = run->launcher_size > run->world_size ? run->launcher_size : run->world_size;
 
-    if (run->world_size != (int64_t)run->process_count || run->launcher_size > run->world_size
+    if (run->world_size != (int64_t)run->process_count || (needs_hosts && started > run->world_size)
         || !runs_one_program(run) || (needs_hosts && run->node_count > MOST_HOSTS_LISTED))
         return false;
     words_add(&line->launcher, "%s", line->dialect->program);
     words_add(&line->options, "-n");
-    words_add(&line->options, "%" PRId64, run->world_size);
+    words_add(&line->options, "%" PRId64, started);
     if (needs_hosts)
         list_hosts(line);
     if (line->dialect->launcher == LAUNCHER_SRUN)

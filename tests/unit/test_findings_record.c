@@ -64,6 +64,12 @@ static void test_singletons(void)
     diagnose(run);
     CHECK_TEXT("srun", found("singletons")->launch_line, "srun --mpi=pmix -n4 ./app");
 
+    run = synthetic_run((struct synthetic){ .ranks = 1, .launcher = "srun" });
+    run->launcher_size = 4;
+    run->launcher_command = NULL;
+    diagnose(run);
+    CHECK_TEXT("srun unseen", found("singletons")->launch_line, "srun --mpi=pmix -n 4 ./app");
+
     diagnose(synthetic_run((struct synthetic){ .ranks = 1 }));
     CHECK_TEXT("one rank on purpose", found_ids(), "");
 }
