@@ -94,7 +94,9 @@ static int prepare(struct recorder *recorder, struct error *err)
 static void warm_up(struct recorder *recorder)
 {
     struct error told_by_the_first_write;
+
     prepare(recorder, &told_by_the_first_write);
+    module_shed_pages();
 }
 
 static int64_t count_nodes(int64_t world_size, size_t local_ranks)
