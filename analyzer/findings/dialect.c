@@ -1,6 +1,8 @@
 /* From mpirun(1) of Open MPI 4.1 and 5.0, Hydra's and Intel MPI's -help, and srun(1) of Slurm 22.05. */
 #include "analyzer/findings/dialect.h"
 
+#include "analyzer/srun_switches.h"
+
 #include <string.h>
 
 static const struct dialect open_mpi = {
@@ -39,10 +41,7 @@ static const struct dialect intel = { .launcher = LAUNCHER_INTEL, HYDRA_OPTIONS 
 static const struct dialect srun = {
     .launcher = LAUNCHER_SRUN,
     .program = "srun",
-    .no_value = "bcast compress contiguous disable-status E exact exclusive H hold I immediate K k "
-                "kill-on-bad-exit l label multi-prog nice no-allocate no-kill O overcommit overlap "
-                "oversubscribe preserve-env propagate pty Q quiet quit-on-interrupt reboot s spread-job "
-                "test-only u unbuffered use-min-nodes v verbose X x11 Z",
+    .no_value = SRUN_SWITCHES,
     .two_values = "",
     .variables = "",
     .other_files = "multi-prog",

@@ -1,28 +1,21 @@
 /* srun forwards the whole environment, unless --export or the variables that stand for it give a list. */
 #include "cli/launch/forward.h"
 
+#include "analyzer/findings/words.h"
 #include "analyzer/memory.h"
+#include "analyzer/srun_switches.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-/* The options that never take the next word as their value. */
-#define SHORT_SWITCHES "EHIKOQVXZhklsuv"
-#define LONG_SWITCHES                                                                                    \
-    "bcast compress contiguous disable-status exact exclusive external-launcher help hold immediate "    \
-    "interactive "                                                                                       \
-    "kill-on-bad-exit label multi-prog nice no-allocate no-kill overcommit overlap oversubscribe "       \
-    "preserve-env "                                                                                      \
-    "propagate pty quiet quit-on-interrupt reboot resv-ports send-libs spread-job test-only unbuffered " \
-    "usage "                                                                                             \
-    "use-min-nodes verbose version x11"
-
 static bool takes_next_word(const char *option)
 {
     if (option[1] == '-')
-        return !strchr(option, '=') && !forward_is_one_of(option + 2, LONG_SWITCHES);
-    const char *letter = option + 1 + strspn(option + 1, SHORT_SWITCHES);
+        return !strchr(option, '=') && !forward_is_one_of(option + 2, SRUN_SWITCHES);
+    const char *letter = option + 1;
+    while (*letter && word_is_listed(letter, 1, SRUN_SWITCHES))
+        letter++;
     return letter[0] >= 'A' && letter[1] == '\0'; /* "-n", but not "-n4" or "-K1" */
 }
 

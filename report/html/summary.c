@@ -6,6 +6,7 @@
 #include "report/html/parts.h"
 #include "report/json/balance.h"
 #include "report/json/findings.h"
+#include "report/json/resources.h"
 #include "report/json/run.h"
 #include "report/json/status.h"
 
@@ -37,35 +38,13 @@ static void put_model(struct json *json, const struct resources *resources)
     free(over);
 }
 
-static void put_request(struct json *json, const struct request *request)
-{
-    json_object(json, "request");
-    json_int(json, "nodes", request->nodes);
-    json_int(json, "ranks_per_node", request->ranks_per_node);
-    json_int(json, "cpus_per_rank", request->cpus_per_rank);
-    json_int(json, "memory_bytes", request->memory_bytes);
-    json_int(json, "minutes", request->minutes);
-    json_text(json, "sbatch", request->sbatch);
-    json_close(json);
-}
-
 static void put_resources(struct json *json, const struct resources *resources)
 {
     json_object(json, "resources");
-    json_bool(json, "disk_shared", resources->disk_shared);
-    json_int(json, "master_peak_bytes", resources->master_peak_bytes);
-    json_int(json, "worker_peak_bytes", resources->total.worker_peak_bytes);
-    json_number(json, "granted_core_hours", resources->granted_core_hours);
-    json_number(json, "unused_core_hours", resources->unused_core_hours);
-    json_number(json, "waiting_core_hours", resources->waiting_core_hours);
-    json_int(json, "ranks_fit_memory", resources->ranks_fit_memory);
-    json_int(json, "ranks_fit_cpus", resources->ranks_fit_cpus);
+    json_resources_summary(json, resources);
     json_text(json, "no_model", resources->no_model);
-    json_text(json, "no_request", resources->no_request);
     if (resources->plan)
         put_model(json, resources);
-    if (!resources->no_request)
-        put_request(json, &resources->request);
     json_close(json);
 }
 

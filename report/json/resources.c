@@ -73,6 +73,22 @@ static void write_request(struct json *json, const struct resources *resources)
     json_close(json);
 }
 
+void json_resources_summary(struct json *json, const struct resources *resources)
+{
+    json_bool(json, "requested", resources->requested);
+    json_bool(json, "disk_shared", resources->disk_shared);
+    json_bool(json, "ranks_missing", resources->ranks_missing);
+    json_int(json, "master_peak_bytes", resources->master_peak_bytes);
+    json_int(json, "worker_peak_bytes", resources->total.worker_peak_bytes);
+    json_int(json, "worker_peak_rank", resources->worker_peak_rank);
+    json_number(json, "granted_core_hours", resources->granted_core_hours);
+    json_number(json, "unused_core_hours", resources->unused_core_hours);
+    json_number(json, "waiting_core_hours", resources->waiting_core_hours);
+    json_int(json, "ranks_fit_memory", resources->ranks_fit_memory);
+    json_int(json, "ranks_fit_cpus", resources->ranks_fit_cpus);
+    write_request(json, resources);
+}
+
 void json_resources(struct json *json, const struct run *run, const struct resources *resources)
 {
     json_object(json, "resources");
@@ -88,18 +104,7 @@ void json_resources(struct json *json, const struct run *run, const struct resou
     write_figures(json, &resources->total);
     json_close(json);
 
-    json_bool(json, "requested", resources->requested);
-    json_bool(json, "disk_shared", resources->disk_shared);
-    json_bool(json, "ranks_missing", resources->ranks_missing);
-    json_int(json, "master_peak_bytes", resources->master_peak_bytes);
-    json_int(json, "worker_peak_bytes", resources->total.worker_peak_bytes);
-    json_int(json, "worker_peak_rank", resources->worker_peak_rank);
-    json_number(json, "granted_core_hours", resources->granted_core_hours);
-    json_number(json, "unused_core_hours", resources->unused_core_hours);
-    json_number(json, "waiting_core_hours", resources->waiting_core_hours);
-    json_int(json, "ranks_fit_memory", resources->ranks_fit_memory);
-    json_int(json, "ranks_fit_cpus", resources->ranks_fit_cpus);
+    json_resources_summary(json, resources);
     write_model(json, resources);
-    write_request(json, resources);
     json_close(json);
 }

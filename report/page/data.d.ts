@@ -138,9 +138,14 @@ interface Resources extends Record<
     worker_memory_bytes: number;
     over_grant: string;
   };
-  request?: Record<'nodes' | 'ranks_per_node' | 'cpus_per_rank' | 'memory_bytes' | 'minutes', number> & {
-    sbatch: Words;
-  };
+  request:
+    | (Record<
+        'nodes' | 'ranks_per_node' | 'cpus_per_rank' | 'memory_per_node_bytes' | 'time_limit_s',
+        number
+      > & {
+        sbatch: Words;
+      })
+    | null;
 }
 
 interface Timeline {

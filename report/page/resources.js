@@ -141,7 +141,7 @@ function adviceCard(run) {
     request &&
       el(
         'p',
-        `${counted(request.nodes, 'node')} with ${counted(request.ranks_per_node, 'rank')} of ${counted(request.cpus_per_rank, 'CPU')} and ${bytes(request.memory_bytes)} a node, for ${counted(request.minutes, 'minute')}, would hold this job with a margin.`,
+        `${counted(request.nodes, 'node')} with ${counted(request.ranks_per_node, 'rank')} of ${counted(request.cpus_per_rank, 'CPU')} and ${bytes(request.memory_per_node_bytes)} a node, for ${counted(request.time_limit_s / 60, 'minute')}, would hold this job with a margin.`,
       ),
     request?.sbatch && copyable(request.sbatch.trimEnd()),
     resources.no_request && note(`No request is advised: ${resources.no_request}.`),

@@ -22,8 +22,14 @@ same_result() {
   jq -r '"same result. rankscope: \(.run.elapsed_s) s, MPI time by rank \([.ranks[].mpi_s]), load balance \(.balance.load_balance)"' "$JSON"
 }
 
+# Wall time is noisy, so perf also counts the samples that fall in our library or on our threads.
 show_cost() {
-  paired "$ROUNDS" job_bare job_preloaded | awk '{ printf "wall time %.3f of bare (%.0f ms), median of pairs\n", $3, $1 }'
+  paired "$ROUNDS" job_bare job_preloaded |
+    awk '{ printf "wall time %.3f of bare (%.0f ms), 95%% interval %.3f to %.3f\n", $3, $1, $4, $5 }'
+  command -v perf >/dev/null || return 0
+  expect_status 0 perf record -e cpu-clock -F 10000 mpirun.openmpi -n 2 -x LD_PRELOAD="$COLLECTOR" "${job[@]}"
+  perf script -F comm,ip,dso | awk '$1 == "rankscope" || /libcollect/ { ours++ }
+    END { printf "%.2f%% of %d CPU samples are ours\n", 100 * ours / NR, NR }'
 }
 
 step LAMMPS

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Sourced by benchmarks that time whole commands, after launch.sh.
 
-# paired ROUNDS A B: runs the two functions in turns, and prints the medians of A in ms, B - A in ms, and B / A.
+# paired ROUNDS A B: runs the two functions in turns, and prints the medians of A in ms, B - A in ms, and B / A,
+# and then the 95% interval of that last median.
 paired() {
   local round order step start
   declare -A took
@@ -15,5 +16,6 @@ paired() {
     done
     echo "[${took[$2]}, ${took[$3]}]"
   done | jq -rs 'def median: sort | .[length / 2 | floor];
-    "\(map(.[0] / 1000) | median) \(map((.[1] - .[0]) / 1000) | median) \(map(.[1] / .[0]) | median)"'
+    def interval: sort | ([length / 2 - (length | sqrt) | floor, 0] | max) as $k | "\(.[$k]) \(.[-1 - $k])";
+    "\(map(.[0] / 1000) | median) \(map((.[1] - .[0]) / 1000) | median) \(map(.[1] / .[0]) | median) \(map(.[1] / .[0]) | interval)"'
 }
