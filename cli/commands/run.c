@@ -5,6 +5,15 @@
 #include "cli/launch/supervise.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* A corrected launch line may already start with `rankscope run --`, and get pasted after another. */
+static char *const *without_own_prefix(char *const *words)
+{
+    bool prefixed = strcmp(basename(words[0]), "rankscope") == 0 && words[1] && strcmp(words[1], "run") == 0
+                    && words[2] && strcmp(words[2], "--") == 0 && words[3];
+    return prefixed ? words + 3 : words;
+}
 
 static int run_job(const struct invocation *call)
 {
@@ -15,7 +24,7 @@ static int run_job(const struct invocation *call)
 
     if (!collector)
         return cli_fail("%s", err.text);
-    if (launch_prepare(&launch, call->operands, collector, call->output, &err) < 0) {
+    if (launch_prepare(&launch, without_own_prefix(call->operands), collector, call->output, &err) < 0) {
         cli_fail("%s", err.text);
     } else if (launch.is_a_rank) {
         status = supervise_become(launch.words, &err);

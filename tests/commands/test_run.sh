@@ -31,6 +31,10 @@ expect_line() {
 X='-x LD_PRELOAD -x RANKSCOPE_OUTPUT -x RANKSCOPE_RUN_ID'
 NAMES=LD_PRELOAD,RANKSCOPE_OUTPUT,RANKSCOPE_RUN_ID
 
+step "a pasted line that already starts with rankscope run"
+expect_line "$X -n 2 app" rankscope run -- mpirun -n 2 app
+expect_equal "$(grep -c 'nothing was recorded' "$ERR")" 1
+
 step "the environment"
 expect_status 0 rankscope run -- printenv LD_PRELOAD RANKSCOPE_OUTPUT RANKSCOPE_RUN_ID
 id=$(tail -n 1 "$OUT")
