@@ -18,7 +18,8 @@ if(NOT RANKSCOPE_SANITIZE)
   # The wrappers' cost is the product's, whatever the build type.
   target_compile_options(collect PRIVATE -O2 -fno-stack-protector -ffunction-sections)
   set_source_files_properties(mpi/wrappers.c PROPERTIES COMPILE_OPTIONS -g1)
-  target_link_options(collect PRIVATE LINKER:--gc-sections,--no-undefined,-z,nodelete)
+  # Bound at once: a lazy binding saves all vector registers, and may come on a thread with a tiny stack.
+  target_link_options(collect PRIVATE LINKER:--gc-sections,--no-undefined,-z,nodelete,-z,now)
   target_link_libraries(collect PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   install(TARGETS collect LIBRARY DESTINATION ${RANKSCOPE_LIBDIR})
 endif()
