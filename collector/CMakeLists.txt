@@ -30,7 +30,7 @@ endif()
 # The parts that need no MPI job, for the recorder and for unit tests.
 file(GLOB sources CONFIGURE_DEPENDS recorder/*.c)
 list(FILTER sources EXCLUDE REGEX "recorder\\.c")
-add_library(collector_parts STATIC ${sources} base/procfs.c base/clock.c timeline.c)
+add_library(collector_parts STATIC ${sources} base/procfs.c base/clock.c node/wire.c timeline.c)
 target_link_libraries(collector_parts PUBLIC schema)
 
 function(add_module name)

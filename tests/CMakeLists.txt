@@ -14,7 +14,7 @@ foreach(source ${sources})
   target_link_libraries(${name} test_support)
   if(name MATCHES "^test_(.*)")
     add_test(NAME unit.${CMAKE_MATCH_1} COMMAND ${name})
-    set_tests_properties(unit.${CMAKE_MATCH_1} PROPERTIES LABELS unit TIMEOUT 300)
+    set_tests_properties(unit.${CMAKE_MATCH_1} PROPERTIES LABELS unit TIMEOUT 300 SKIP_RETURN_CODE 77)
   endif()
 endforeach()
 
