@@ -23,8 +23,8 @@ need_cores() {
 }
 
 need_cluster() {
+  ((EUID == 0)) || skip "namespaces need root"
   need_command ip
-  ((EUID == 0)) || skip "a cluster of namespaces needs root"
   unshare --net --uts --mount --pid --fork --mount-proc true || skip "namespaces cannot be made here"
 }
 
@@ -72,6 +72,12 @@ report_json() {
 expect_one_run() {
   local files=(*)
   [[ ${#files[@]} == 1 && -f ${files[0]} && ${files[0]} == *.db ]] || fail "not one run: $(find . | tr '\n' ' ')"
+}
+
+# expect_one_line REGEX: all that the collector said on stderr.
+expect_one_line() {
+  expect_equal "$(grep -c '^rankscope: ' "$ERR")" 1
+  expect_text "$ERR" "$1"
 }
 
 # sql QUERY: asks the one run here.

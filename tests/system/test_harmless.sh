@@ -14,11 +14,6 @@ same_as_bare() {
   expect_no_text "$ERR" "^rankscope"
 }
 
-expect_one_line() {
-  expect_equal "$(grep -c '^rankscope: ' "$ERR")" 1
-  expect_text "$ERR" "$1"
-}
-
 for mpi in openmpi mpich; do
   step "$mpi: signals, children, chdir, errno, and a jump out of a call"
   same_as_bare $mpi 2 "$(program $mpi guest)"
@@ -87,24 +82,3 @@ expect_equal "$(cat target)" precious
 expect_equal "$(stat -c %a run.db)" 600
 expect_no_text run.db "hunter"
 expect_equal "$(sqlite3 run.db "SELECT value FROM settings WHERE name = 'OMP_NUM_THREADS'")" 1
-
-need_cluster
-step "a directory of parts that another user made"
-install -d -o nobody -m 777 run.db.parts
-RANKSCOPE_OUTPUT=run.db expect_status 0 launch openmpi 2 "$ring"
-expect_one_line "another user"
-expect_equal "$(ls -A run.db.parts)" ""
-
-step "a full directory, and a full /dev/shm"
-mkdir full
-cat >job <<EOF
-mount -t tmpfs -o size=4k tmpfs full && mount -t tmpfs -o size=4k tmpfs /dev/shm && echo x >/dev/shm/x || exit
-export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
-RANKSCOPE_OUTPUT=full/run.db mpirun.openmpi --oversubscribe -n 4 -x LD_PRELOAD=$COLLECTOR $ring || exit
-mpirun.openmpi --oversubscribe -n 4 -x LD_PRELOAD=$COLLECTOR $ring && find full /dev/shm -mindepth 1
-EOF
-expect_status 0 unshare --mount sh job
-expect_one_line "No space left"
-expect_equal "$(cat "$OUT")" /dev/shm/x
-report_json
-expect_json "$JSON" '.run.state == "finished"'
