@@ -8,12 +8,22 @@ need_cores 2
 groups=()
 trap 'rmdir "${groups[@]}" 2>/dev/null || true; rm -rf "$SCRATCH"' EXIT
 
+[[ -f /sys/fs/cgroup/cgroup.controllers ]] && version=2 || version=1
+quota=([1]=cpu.cfs_quota_us=50000 [2]=cpu.max=50000)
+limit=([1]=memory.limit_in_bytes [2]=memory.max)
+no_swap=([1]=memory.swappiness=0 [2]=memory.swap.max=0)
+
 # new_group CONTROLLER FILE=VALUE...: its path is left in $group.
 new_group() {
   local controller=$1 setting
   shift
-  group=/sys/fs/cgroup/$controller$(sed -nE "s/^[0-9]+:([^:]*,)?$controller(,[^:]*)?://p" /proc/self/cgroup)/rankscope-test-$$
-  [[ -f /sys/fs/cgroup/$controller/tasks ]] || skip "needs cgroup version 1; version 2 is covered by unit.recorder"
+  if ((version == 1)); then
+    group=/sys/fs/cgroup/$controller$(sed -nE "s/^[0-9]+:([^:]*,)?$controller(,[^:]*)?://p" /proc/self/cgroup)
+  else
+    group=/sys/fs/cgroup$(sed -n 's/^0:://p' /proc/self/cgroup)
+    grep -qw "$controller" "$group/cgroup.subtree_control" || skip "this cgroup does not hand $controller on to its children"
+  fi
+  group+=/rankscope-test-$controller-$$
   mkdir "$group" || skip "cannot make a cgroup"
   groups+=("$group")
   for setting in "$@"; do
@@ -31,7 +41,7 @@ in_group() {
 }
 
 step "a quota of half a CPU"
-new_group cpu cpu.cfs_period_us=100000 cpu.cfs_quota_us=50000
+new_group cpu "${quota[version]}" # of the default period, 100 ms
 in_group 2 "$SAMPLES/mpich/imbalance" 2 even
 expect_json "$JSON" '.nodes[0].granted_cpus == 0.5 and any(.findings[]; .id == "cpu-quota" and .severity != "note")'
 
@@ -42,7 +52,7 @@ in_group 1 "$SAMPLES/mpich/ring"
 expect_json "$JSON" '.nodes[0].granted_cpus == 1'
 
 step "a leak, until the kernel kills the rank"
-new_group memory memory.limit_in_bytes=$((128 << 20)) memory.swappiness=0
+new_group memory "${limit[version]}=$((128 << 20))" "${no_swap[version]}"
 in_group 2 "$(program mpich ending)" leak 0.1
 expect_json "$JSON" '.run.state == "incomplete" and .nodes[0].granted_memory_bytes == 134217728'
 expect_json "$JSON" '.status.memory.climbing and any(.findings[]; .id == "memory-near-limit" and .severity == "critical")'
