@@ -2,6 +2,7 @@
 #include "schema/file.h"
 #include "schema/liveness.h"
 #include "schema/merge.h"
+#include "schema/refresh.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -103,6 +104,7 @@ static char *resolve_name(const char *path, struct error *err)
     glob_t found = { 0 };
 
     snprintf(parts, sizeof parts, "%s" PARTS_SUFFIX, path);
+    refresh_parent(path);
     if (access(path, F_OK) < 0 && access(parts, F_OK) < 0 && strpbrk(path, "*?[")) {
         if (glob(parts, 0, NULL, &found) == 0)
             name = newest_of(found.gl_pathv, found.gl_pathc);
@@ -180,6 +182,7 @@ static size_t list_pieces(struct paths *paths, const char *name)
     }
     parts_of(paths, name, NULL);
     size_t parts = paths->count;
+    refresh_parent(name);
     if (access(name, F_OK) == 0)
         paths_add(paths, name);
     return parts;
@@ -243,6 +246,7 @@ static int list_arguments(struct paths *files, char *const *paths, size_t count,
     for (size_t i = 0; i < count; i++) {
         size_t before = files->count;
 
+        refresh_parent(paths[i]);
         if (access(paths[i], F_OK) == 0 && !is_directory(paths[i]))
             paths_add(files, paths[i]);
         else

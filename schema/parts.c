@@ -1,6 +1,8 @@
 /* Finding and removing parts. */
 #include "schema/parts.h"
 
+#include "schema/refresh.h"
+
 #include <dirent.h>
 #include <fnmatch.h>
 #include <limits.h>
@@ -31,6 +33,7 @@ void paths_free(struct paths *paths)
 
 int paths_list(struct paths *paths, const char *directory, const char *pattern)
 {
+    refresh_directory(directory);
     DIR *entries = opendir(directory);
     bool added = true;
 
@@ -90,6 +93,7 @@ void parts_of(struct paths *parts, const char *output, const char *launch)
         paths_list(&directories, path, pattern);
     } else {
         snprintf(path, sizeof path, "%s" PARTS_SUFFIX, output);
+        refresh_parent(path);
         paths_add(&directories, path);
     }
     for (size_t i = 0; i < directories.count; i++)

@@ -1,6 +1,7 @@
 #include "schema/publish.h"
 
 #include "schema/file.h"
+#include "schema/refresh.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -59,6 +60,7 @@ int move_aside(const char *path, const struct open_options *options, struct erro
     char numbered[PATH_MAX];
     struct stat status;
 
+    refresh_parent(path);
     if (lstat(path, &status) < 0)
         return errno == ENOENT ? 0 : error_set(err, "%s: %s", path, strerror(errno));
     if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))

@@ -9,6 +9,7 @@
 #include "schema/file.h"
 #include "schema/liveness.h"
 #include "schema/merge.h"
+#include "schema/refresh.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -113,6 +114,7 @@ static void move_earlier_run(const char *output)
 {
     struct error ignored; /* the merge tries again */
 
+    refresh_parent(output);
     if (file_version(output, &ignored) > 0)
         move_aside(output, NULL, &ignored);
 }
