@@ -28,6 +28,9 @@ int pieces_read(struct pieces *pieces, const struct paths *paths, bool with_xml,
         struct error cause;
         struct run *run = file_read(paths->items[i], with_xml, &cause);
 
+        /* On NFS, a part that its node replaces goes stale under the reader. The new one lasts longer. */
+        if (!run && errno != ENOENT)
+            run = file_read(paths->items[i], with_xml, &cause);
         if (run) {
             pieces->items[pieces->count++] = (struct piece){ .run = run, .path = paths->items[i] };
         } else if (errno == ENOENT) {
