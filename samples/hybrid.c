@@ -1,9 +1,11 @@
 /* hybrid [SECONDS] [even] [barriers] [tasks]
  *
  * A fifth of each step is serial. In the rest, thread t of n works (t + 1) / n of the time, so the OpenMP
- * load balance is (n + 1) / 2n. Rank 0 prints the balance that its own timers saw. even      every thread
- * works all the time barriers  one long region with barriers in it, not a region a step tasks     one thread
- * makes all the work, as tasks that the team shares */
+ * load balance is (n + 1) / 2n. Rank 0 prints the balance that its own timers saw.
+ *
+ *   even      every thread works all the time
+ *   barriers  one long region with barriers in it, not a region a step
+ *   tasks     one thread makes all the work, as tasks that the team shares */
 #include "samples/sample.h"
 
 #include <omp.h>
