@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# The unit tests and the collector on Arm. Emulation is too slow for the tests that judge brief times.
+# shellcheck source=tests/emulated/guest.sh
+source "$(dirname "$0")/guest.sh"
+build_samples openmpi imbalance
+build_samples mpich imbalance hybrid
+
+step "unit tests"
+for test in "$BUILD"/tests/test_*; do
+  expect_status 0 "$test"
+done
+
+for mpi in openmpi mpich; do
+  step "$mpi: calls and payloads"
+  expect_status 0 launch $mpi 4 "$(program $mpi calls -w)"
+  expect_one_run
+  report_json ./*.db
+  check_calls
+
+  step "$mpi: a known imbalance"
+  expect_status 0 launch $mpi 2 "$SAMPLES/$mpi/imbalance" 8
+  report_json ./*.db
+  check_balance load_balance 0.03
+done
+
+step "OpenMP"
+OMP_NUM_THREADS=2 OMP_WAIT_POLICY=active expect_status 0 launch mpich 1 "$SAMPLES/mpich/hybrid" 8
+report_json ./*.db
+check_balance openmp_load_balance 0.04
+
+step "a kill"
+launch mpich 2 "$(program mpich ending)" kill 5 >/dev/null 2>&1 || true
+report_json ./*.db
+expect_json "$JSON" '.run.state == "incomplete" and (.ranks | length) == 2 and .run.elapsed_s >= 4'
