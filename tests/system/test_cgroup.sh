@@ -19,6 +19,7 @@ new_group() {
   shift
   if ((version == 1)); then
     group=/sys/fs/cgroup/$controller$(sed -nE "s/^[0-9]+:([^:]*,)?$controller(,[^:]*)?://p" /proc/self/cgroup)
+    [[ -f /sys/fs/cgroup/$controller/tasks ]] || skip "the $controller cgroup is not mounted"
   else
     group=/sys/fs/cgroup$(sed -n 's/^0:://p' /proc/self/cgroup)
     grep -qw "$controller" "$group/cgroup.subtree_control" || skip "this cgroup does not hand $controller on to its children"
