@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A run recorded in each released format opens, whole, with every command, and keeps its views.
+# What is released keeps working: stored runs and parts, commands, flags, JSON keys, CSV columns and views.
 # shellcheck source=tests/support/lib.sh
 source "$(dirname "$0")/../support/lib.sh"
 
@@ -24,3 +24,24 @@ for view in v_ranks v_threads v_calls v_traffic v_counters v_timeline v_balance;
   [[ -s released ]] || fail "$view is empty"
   sqlite3 today.db "SELECT $columns FROM $view" | sort | diff released - || fail "$view changed"
 done
+
+step "the comparison passes additions, and nothing else"
+losses() {
+  jq -nr --argjson was "$1" --argjson now "$2" '{$was, $now}' | jq -rf "$SOURCE/tests/support/losses.jq"
+}
+expect_equal "$(losses '{"a": [1], "fix": "x", "header": ["h"]}' '{"a": [1], "b": 2, "fix": "y", "header": ["h", "i"]}')" ""
+expect_equal "$(losses '{"a": null}' '{}')" ".a is gone"
+expect_equal "$(losses '{"a": null}' '{"a": 0}')" ".a: was null, is 0"
+expect_equal "$(losses '{"a": [{"b": 0.5}]}' '{"a": [{"b": 0.51}]}')" ".a[0].b: was 0.5, is 0.51"
+expect_equal "$(losses '{"header": ["h"]}' '{"header": ["i", "h"]}')" '.header[0]: was "h", is "i"'
+expect_equal "$(losses '{"findings": [{"id": "a"}]}' '{"findings": [{"id": "b"}]}')" ".findings[].a is gone"
+
+step "today's answers hold all of the released ones"
+cp -r "$SOURCE"/tests/data/{format-1.db,released/{generated.db,killed.db.parts},import/*} "$SOURCE"/samples/scenarios/*.yaml .
+ANSWERS=$SOURCE/tests/data/released/answers.jsonl
+jq -r .ask "$ANSWERS" | while read -ra words; do "$SOURCE/tests/support/ask" "${words[@]}"; done >today
+expect_equal "$(wc -l <today)" "$(wc -l <"$ANSWERS")"
+jq -c --slurpfile today today -n '[inputs] | to_entries[] | {was: {(.value.ask): .value.answer}, now: {(.value.ask): $today[.key]}}' \
+  "$ANSWERS" | jq -rf "$SOURCE/tests/support/losses.jq" >lost
+expect_equal "$(head -n 40 lost)" ""
+cmp format-1.db "$SOURCE/tests/data/format-1.db" || fail "reading changed the file"
