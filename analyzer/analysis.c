@@ -1,10 +1,10 @@
 #include "analyzer/analysis.h"
 
-#include "analyzer/binding.h"
 #include "analyzer/findings/findings.h"
-#include "analyzer/memory.h"
-#include "analyzer/placement.h"
-#include "analyzer/resources.h"
+#include "analyzer/placement/binding.h"
+#include "analyzer/placement/placement.h"
+#include "analyzer/resources/resources.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

@@ -2,10 +2,10 @@
 #ifndef ANALYZER_ANALYSIS_H
 #define ANALYZER_ANALYSIS_H
 
-#include "analyzer/balance.h"
-#include "analyzer/counters.h"
-#include "analyzer/status.h"
-#include "analyzer/tree.h"
+#include "analyzer/balance/balance.h"
+#include "analyzer/balance/counters.h"
+#include "analyzer/status/status.h"
+#include "analyzer/topology/tree.h"
 
 struct scenario;
 

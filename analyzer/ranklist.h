@@ -1,15 +1,13 @@
-/* Lists of ranks as text: "0-3,8". Past `limit` characters the rest is counted: "0,2,4 and 61 more".
- * The caller frees each result. */
+/* Naming a run's ranks. Lists read as in base/ranges.h, and the caller frees them. */
 #ifndef ANALYZER_RANKLIST_H
 #define ANALYZER_RANKLIST_H
 
-#include "schema/run.h"
+#include "base/ranges.h"
+#include "base/units.h"
+#include "schema/run/run.h"
 
-#define RANKLIST_SHORT 32 /* for a sentence or a cell */
-#define RANKLIST_WHOLE SIZE_MAX
+struct label as_process(const struct process *p); /* "rank 3", or without one "process 11495" */
 
-/* `ranks` increase; UNKNOWN ones are left out. */
-char *ranklist_format(const int64_t *ranks, size_t count, size_t limit);
 /* `processes` are increasing indexes into run.processes, as in a node. */
 char *ranklist_of_processes(const struct run *run, const size_t *processes, size_t count, size_t limit);
 /* The ranks of the world that left no record. */

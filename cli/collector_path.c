@@ -1,6 +1,6 @@
 #include "cli/collector_path.h"
 
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -1,7 +1,7 @@
 #ifndef CLI_COLLECTOR_PATH_H
 #define CLI_COLLECTOR_PATH_H
 
-#include "schema/error.h"
+#include "base/error.h"
 
 /* The absolute path of the libcollect.so that was built or installed with this program. The caller frees
  * it. NULL if it is not there. */

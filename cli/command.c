@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "analyzer/memory.h"
+#include "base/memory.h"
 #include "report/text.h"
 
 #include <stdlib.h>

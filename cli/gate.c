@@ -1,7 +1,7 @@
 #include "cli/gate.h"
 
 #include "analyzer/findings/findings.h"
-#include "analyzer/units.h"
+#include "base/units.h"
 #include "cli/command.h"
 #include "report/text/balance.h"
 

@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "analyzer/memory.h"
+#include "base/memory.h"
 #include "cli/hint.h"
 #include "report/text.h"
 

@@ -1,7 +1,7 @@
 #include "cli/output.h"
 
-#include "analyzer/memory.h"
-#include "schema/parts.h"
+#include "base/memory.h"
+#include "schema/parts/parts.h"
 
 #include <errno.h>
 #include <signal.h>

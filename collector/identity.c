@@ -1,7 +1,7 @@
 #include "collector/identity.h"
 
 #include "collector/base/procfs.h"
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define COLLECTOR_IDENTITY_H
 
 #include "collector/base/common.h"
-#include "schema/parts.h"
+#include "schema/parts/parts.h"
 
 #include <limits.h>
 

@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_MEMORY_H
 #define COLLECTOR_MEMORY_H
 
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 /* What the node's writer has written from this process, which is not the job's doing. */
 extern int64_t own_written_bytes;

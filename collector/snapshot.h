@@ -4,7 +4,7 @@
 #define COLLECTOR_SNAPSHOT_H
 
 #include "collector/mpi/abi.h"
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 enum { MASK_CPUS = 2048, MOST_EVENTS = 12, CALL_NAME_BYTES = 36 };
 

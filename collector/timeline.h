@@ -4,7 +4,7 @@
 #define COLLECTOR_TIMELINE_H
 
 #include "collector/base/common.h"
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 #define FIRST_STEP_NS (100 * NS_PER_MS)
 

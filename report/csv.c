@@ -1,6 +1,6 @@
 #include "report/csv.h"
 
-#include "report/decimal.h"
+#include "base/decimal.h"
 #include "report/text.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "report/json.h"
 
-#include "analyzer/memory.h"
-#include "report/decimal.h"
-#include "report/utf8.h"
+#include "base/decimal.h"
+#include "base/memory.h"
+#include "base/utf8.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "report/table.h"
 
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

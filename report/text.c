@@ -1,7 +1,7 @@
 #include "report/text.h"
 
-#include "analyzer/memory.h"
-#include "report/utf8.h"
+#include "base/memory.h"
+#include "base/utf8.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,9 @@
  * are counters, and only what has a known start and end is a slice. */
 #include "report/trace.h"
 
-#include "analyzer/memory.h"
-#include "analyzer/units.h"
+#include "analyzer/ranklist.h"
+#include "base/memory.h"
+#include "base/units.h"
 #include "report/json.h"
 
 #include <stdlib.h>

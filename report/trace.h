@@ -2,7 +2,7 @@
 #ifndef REPORT_TRACE_H
 #define REPORT_TRACE_H
 
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* From a name to a run: the file, its parts, or both. */
-#include "schema/file.h"
-#include "schema/liveness.h"
-#include "schema/merge.h"
-#include "schema/refresh.h"
+#include "base/refresh.h"
+#include "schema/file/file.h"
+#include "schema/parts/liveness.h"
+#include "schema/parts/merge.h"
 
 #include <errno.h>
 #include <glob.h>

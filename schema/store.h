@@ -2,8 +2,8 @@
 #ifndef SCHEMA_STORE_H
 #define SCHEMA_STORE_H
 
-#include "schema/error.h"
-#include "schema/run.h"
+#include "base/error.h"
+#include "schema/run/run.h"
 
 #include <limits.h>
 

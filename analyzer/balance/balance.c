@@ -1,5 +1,5 @@
 #include "analyzer/balance/parts.h"
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -1,6 +1,6 @@
 /* MPI calls summed over ranks, and the part of their time that can only be waiting. */
 #include "analyzer/balance/parts.h"
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

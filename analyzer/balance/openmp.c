@@ -1,7 +1,7 @@
 /* Threads' balance, and the hybrid efficiencies. The time of all threads shrinks in stages, from what the job
  * held to what was work; each factor is one stage over the one before, so they multiply to the total. */
 #include "analyzer/balance/parts.h"
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_BALANCE_PARTS_H
 #define ANALYZER_BALANCE_PARTS_H
 
-#include "analyzer/balance.h"
+#include "analyzer/balance/balance.h"
 
 #include <math.h>
 

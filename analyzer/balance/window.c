@@ -1,7 +1,7 @@
 /* Which stretch of the run is judged. Ranks of an unfinished run were last seen at different moments, and
  * their raw useful times would show an imbalance that the job never had. */
 #include "analyzer/balance/parts.h"
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <sys/param.h>
 

@@ -2,7 +2,7 @@
 
 #include "analyzer/analysis.h"
 #include "analyzer/compare/draft.h"
-#include "analyzer/growth.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,7 +37,7 @@ static int64_t count_cores(const struct analysis *analysis)
         return UNKNOWN;
     for (size_t i = 0; i < analysis->run->process_count; i++)
         threads += openmp->used && openmp->ranks[i].threads > 1
-                       ? fmin((double)openmp->ranks[i].threads, RUN_MAX_CPUS)
+                       ? fmin((double)openmp->ranks[i].threads, MAX_CPUS)
                        : 1;
     return llround(threads * (double)analysis->tree->ranks / (double)analysis->run->process_count);
 }

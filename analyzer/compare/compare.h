@@ -5,7 +5,7 @@
 #ifndef ANALYZER_COMPARE_COMPARE_H
 #define ANALYZER_COMPARE_COMPARE_H
 
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 enum compare_section {
     COMPARE_LAUNCH,

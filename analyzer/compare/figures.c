@@ -1,10 +1,10 @@
 /* Which figures of a run are compared. Their keys are part of the JSON. */
 #include "analyzer/analysis.h"
-#include "analyzer/binding.h"
 #include "analyzer/compare/draft.h"
-#include "analyzer/memory.h"
-#include "analyzer/placement.h"
-#include "analyzer/resources.h"
+#include "analyzer/placement/binding.h"
+#include "analyzer/placement/placement.h"
+#include "analyzer/resources/resources.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The rows of a comparison: their order, and whether their cells differ. */
 #include "analyzer/compare/draft.h"
-#include "analyzer/growth.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <search.h>

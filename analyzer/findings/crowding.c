@@ -1,7 +1,8 @@
 /* Rules for threads that had too few CPUs. */
 #include "analyzer/findings/layout.h"
 #include "analyzer/findings/rules.h"
-#include "analyzer/memory.h"
+#include "analyzer/ranklist.h"
+#include "base/memory.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define ANALYZER_FINDINGS_DIALECT_H
 
 #include "analyzer/findings/words.h"
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 enum launcher {
     LAUNCHER_OPEN_MPI,

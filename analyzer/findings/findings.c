@@ -2,7 +2,7 @@
 #include "analyzer/findings/findings.h"
 
 #include "analyzer/findings/rules.h"
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

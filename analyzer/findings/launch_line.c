@@ -1,6 +1,6 @@
 #include "analyzer/findings/launch_line.h"
 
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Reading the recorded command into a launch line, or rebuilding it. */
 #include "analyzer/findings/launch_line.h"
 
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

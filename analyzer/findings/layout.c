@@ -1,7 +1,7 @@
 #include "analyzer/findings/layout.h"
 
-#include "analyzer/load.h"
-#include "analyzer/memory.h"
+#include "analyzer/placement/thread_load.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_FINDINGS_LAYOUT_H
 #define ANALYZER_FINDINGS_LAYOUT_H
 
-#include "analyzer/findings/inquiry.h"
+#include "analyzer/findings/rule_context.h"
 
 struct layout {
     size_t ranks, threads; /* in all, and a rank */

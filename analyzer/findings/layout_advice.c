@@ -1,7 +1,7 @@
 /* A layout in the words of each launcher. */
 #include "analyzer/findings/layout.h"
 
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* Rules for where the time of OpenMP teams went. */
 #include "analyzer/findings/rules.h"
+#include "analyzer/ranklist.h"
 
 void rule_openmp_imbalance(struct inquiry *inquiry)
 {

@@ -1,8 +1,8 @@
 /* Rules for a job that did not start, end or get recorded as it should. */
 #include "analyzer/findings/rules.h"
-#include "analyzer/memory.h"
 #include "analyzer/ranklist.h"
-#include "analyzer/shell.h"
+#include "base/memory.h"
+#include "base/shell.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

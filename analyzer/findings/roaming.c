@@ -1,9 +1,9 @@
 /* Rules for threads that were bound too loosely. */
-#include "analyzer/cpulist.h"
 #include "analyzer/findings/layout.h"
 #include "analyzer/findings/rules.h"
-#include "analyzer/memory.h"
 #include "analyzer/ranklist.h"
+#include "base/cpulist.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

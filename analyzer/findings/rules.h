@@ -2,7 +2,7 @@
 #ifndef ANALYZER_FINDINGS_RULES_H
 #define ANALYZER_FINDINGS_RULES_H
 
-#include "analyzer/findings/inquiry.h"
+#include "analyzer/findings/rule_context.h"
 
 /* For finding_trace(): the rules that leave threads short of CPU time. */
 #define CPU_SHORTAGES "cpu-quota uneven-nodes ranks-share-cpu threads-share-cpu cpu-contention"

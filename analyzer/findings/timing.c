@@ -1,7 +1,8 @@
 /* Rules for where the ranks' time went. */
 #include "analyzer/findings/rules.h"
-#include "analyzer/memory.h"
-#include "analyzer/shell.h"
+#include "analyzer/ranklist.h"
+#include "base/memory.h"
+#include "base/shell.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "analyzer/findings/words.h"
 
-#include "analyzer/memory.h"
-#include "analyzer/shell.h"
+#include "base/memory.h"
+#include "base/shell.h"
 
 #include <stdlib.h>
 #include <string.h>

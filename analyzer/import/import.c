@@ -1,8 +1,8 @@
 #include "analyzer/import/import.h"
 
 #include "analyzer/import/log.h"
-#include "analyzer/import/table.h"
-#include "analyzer/memory.h"
+#include "analyzer/import/table/table.h"
+#include "base/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #ifndef ANALYZER_IMPORT_IMPORT_H
 #define ANALYZER_IMPORT_IMPORT_H
 
-#include "schema/error.h"
-#include "schema/run.h"
+#include "base/error.h"
+#include "schema/run/run.h"
 
 #include <stdio.h>
 

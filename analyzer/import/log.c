@@ -1,8 +1,8 @@
 #include "analyzer/import/log.h"
 
-#include "analyzer/cpulist.h"
-#include "analyzer/growth.h"
-#include "analyzer/import/sighting.h"
+#include "analyzer/import/log_line.h"
+#include "base/cpulist.h"
+#include "base/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -34,7 +34,7 @@ static int check_sighting(struct source *source, const struct sighting *seen)
                            seen->rank, seen->size);
     if (seen->host.length > SOURCE_MAX_HOST)
         return source_fail(source, line, "the host name is longer than %d bytes", SOURCE_MAX_HOST);
-    if (seen->cpu >= RUN_MAX_CPUS || seen->pid > INT32_MAX)
+    if (seen->cpu >= MAX_CPUS || seen->pid > INT32_MAX)
         return source_fail(source, line, "the %s is too large", seen->pid > INT32_MAX ? "pid" : "CPU number");
     return 0;
 }
@@ -75,7 +75,7 @@ static int add_sighting(struct job_log *log, struct source *source, const struct
         log->cpulists = cpulists_new();
     if (affinity && !cpulists_get(log->cpulists, affinity))
         return source_fail(source, source->line_number, "affinity %.60s is not a list of CPUs below %d",
-                           affinity, RUN_MAX_CPUS);
+                           affinity, MAX_CPUS);
     return 0;
 }
 

@@ -1,7 +1,7 @@
 #include "analyzer/import/source.h"
 
 #include "analyzer/import/import.h"
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <search.h>

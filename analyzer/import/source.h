@@ -2,8 +2,8 @@
 #ifndef ANALYZER_IMPORT_SOURCE_H
 #define ANALYZER_IMPORT_SOURCE_H
 
-#include "schema/error.h"
-#include "schema/run.h"
+#include "base/error.h"
+#include "schema/run/run.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "analyzer/model/groups.h"
 
-#include "analyzer/memory.h"
 #include "analyzer/model/amount.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "analyzer/model/plan.h"
 
-#include "analyzer/memory.h"
 #include "analyzer/model/groups.h"
 #include "analyzer/model/load.h"
 #include "analyzer/model/spread.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

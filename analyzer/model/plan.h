@@ -2,7 +2,7 @@
 #ifndef ANALYZER_MODEL_PLAN_H
 #define ANALYZER_MODEL_PLAN_H
 
-#include "analyzer/model/scenario.h"
+#include "analyzer/scenario/scenario.h"
 
 enum plan_mode { PLAN_PARALLEL, PLAN_SEQUENTIAL, PLAN_REFUSED };
 

@@ -4,7 +4,7 @@
  * hold the processes, finds the best floor for every j at once. */
 #include "analyzer/model/score.h"
 
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "analyzer/model/spread.h"
 
-#include "analyzer/memory.h"
 #include "analyzer/model/score.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

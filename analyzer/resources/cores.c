@@ -78,5 +78,5 @@ int64_t cpus_wanted(const struct process *p)
         if (t->role != ROLE_MPI)
             demand += lasting && ready >= ACTIVE_SHARE ? 1 : ready;
     }
-    return (int64_t)fmin(RUN_MAX_CPUS, fmax(1, ceil(demand - IGNORED_DEMAND)));
+    return (int64_t)fmin(MAX_CPUS, fmax(1, ceil(demand - IGNORED_DEMAND)));
 }

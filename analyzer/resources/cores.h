@@ -2,7 +2,7 @@
 #ifndef ANALYZER_RESOURCES_CORES_H
 #define ANALYZER_RESOURCES_CORES_H
 
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 /* CPU time outside MPI, its helper threads and OpenMP's waits: at most cpu_ns. NAN if unknown. */
 double useful_cpu_ns(const struct run *run, const struct process *p);

@@ -1,8 +1,8 @@
 #include "analyzer/resources/request.h"
 
-#include "analyzer/memory.h"
 #include "analyzer/model/amount.h"
 #include "analyzer/resources/cores.h"
+#include "base/memory.h"
 
 #include <inttypes.h>
 #include <math.h>

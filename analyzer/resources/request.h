@@ -2,7 +2,7 @@
 #ifndef ANALYZER_RESOURCES_REQUEST_H
 #define ANALYZER_RESOURCES_REQUEST_H
 
-#include "analyzer/resources.h"
+#include "analyzer/resources/resources.h"
 
 /* Sets the ranks that would fit and the request, or else no_request. Everything measured must be filled in.
  */

@@ -1,5 +1,5 @@
 #include "analyzer/import/import.h"
-#include "analyzer/units.h"
+#include "base/units.h"
 #include "cli/input.h"
 
 #include <errno.h>

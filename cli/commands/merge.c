@@ -1,5 +1,5 @@
 #include "analyzer/ranklist.h"
-#include "analyzer/units.h"
+#include "base/units.h"
 #include "cli/input.h"
 
 #include <stdlib.h>

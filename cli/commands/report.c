@@ -1,5 +1,5 @@
 #include "report/json/report.h"
-#include "analyzer/model/scenario.h"
+#include "analyzer/scenario/scenario.h"
 #include "cli/gate.h"
 #include "cli/input.h"
 #include "cli/output.h"

@@ -1,6 +1,6 @@
 #include "report/csv/status.h"
-#include "analyzer/memory.h"
 #include "analyzer/ranklist.h"
+#include "base/memory.h"
 #include "cli/input.h"
 #include "cli/show.h"
 #include "report/json/ranks.h"

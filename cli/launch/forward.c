@@ -1,7 +1,7 @@
 #include "cli/launch/forward.h"
 
 #include "analyzer/findings/words.h"
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cli/launch/identify.h"
 
-#include "analyzer/memory.h"
-#include "analyzer/shell.h"
+#include "base/memory.h"
+#include "base/shell.h"
 #include "cli/launch/forward.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "cli/launch/launch.h"
 
-#include "analyzer/memory.h"
+#include "base/memory.h"
 #include "cli/launch/forward.h"
 #include "cli/launch/identify.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLI_LAUNCH_LAUNCH_H
 #define CLI_LAUNCH_LAUNCH_H
 
-#include "schema/error.h"
+#include "base/error.h"
 
 #include <stdbool.h>
 #include <stddef.h>

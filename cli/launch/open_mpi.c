@@ -2,7 +2,7 @@
  * Version 4 refuses to start a job that uses both, so whichever the user has is the one to extend. */
 #include "cli/launch/forward.h"
 
-#include "analyzer/memory.h"
+#include "base/memory.h"
 #include "cli/launch/identify.h"
 
 #include <libgen.h>

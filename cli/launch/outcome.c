@@ -1,11 +1,11 @@
 #include "cli/launch/outcome.h"
 
 #include "analyzer/analysis.h"
-#include "analyzer/memory.h"
-#include "analyzer/shell.h"
+#include "base/memory.h"
+#include "base/shell.h"
 #include "cli/input.h"
 #include "report/text/report.h"
-#include "schema/parts.h"
+#include "schema/parts/parts.h"
 
 #include <errno.h>
 #include <libgen.h>

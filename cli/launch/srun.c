@@ -2,8 +2,8 @@
 #include "cli/launch/forward.h"
 
 #include "analyzer/findings/words.h"
-#include "analyzer/memory.h"
 #include "analyzer/srun_switches.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

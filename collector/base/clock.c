@@ -1,7 +1,7 @@
 #include "collector/base/clock.h"
 
 #include "collector/base/procfs.h"
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "collector/base/gate.h"
 
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -3,7 +3,7 @@
 #ifndef COLLECTOR_BASE_MODULE_H
 #define COLLECTOR_BASE_MODULE_H
 
-#include "schema/error.h"
+#include "base/error.h"
 
 /* Loads rankscope/<name>.so from beside this library, and returns its symbol `rankscope_<name>`. */
 const void *module_load(const char *name, struct error *err);

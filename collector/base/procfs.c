@@ -1,7 +1,7 @@
 #include "collector/base/procfs.h"
 
 #include "collector/base/clock.h"
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #define COLLECTOR_MPI_CALLS_H
 
 #include "collector/base/words.h"
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 /* What a call's arguments tell. A digit is the position, from 0, of a poll's flag or a buffer's count. */
 enum call_rule {

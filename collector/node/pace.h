@@ -3,7 +3,7 @@
 #define COLLECTOR_NODE_PACE_H
 
 #include "collector/base/common.h"
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 enum { JOB_WRITES_A_SECOND = 200 };
 

@@ -119,8 +119,7 @@ static void read_cpu_quota(struct place *place, struct cgroup *cgroup, struct no
             quota = read_number(place, "cpu.cfs_quota_us", false);
             period = read_number(place, "cpu.cfs_period_us", false);
         }
-        int64_t millicpus =
-            quota > 0 && period > 0 && quota / period < RUN_MAX_CPUS ? quota * 1000 / period : 0;
+        int64_t millicpus = quota > 0 && period > 0 && quota / period < MAX_CPUS ? quota * 1000 / period : 0;
         if (millicpus > 0 && (node->cgroup_millicpus == UNKNOWN || millicpus < node->cgroup_millicpus)) {
             node->cgroup_millicpus = millicpus;
             snprintf(cgroup->cpu_stat, sizeof cgroup->cpu_stat, "%s/cpu.stat", place->path);

@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_RECORDER_CGROUP_H
 #define COLLECTOR_RECORDER_CGROUP_H
 
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 #include <limits.h>
 

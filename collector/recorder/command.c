@@ -1,8 +1,8 @@
 #include "collector/recorder/command.h"
 
+#include "base/shell.h"
 #include "collector/base/procfs.h"
 #include "collector/recorder/settings.h"
-#include "schema/quote.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_RECORDER_COMMAND_H
 #define COLLECTOR_RECORDER_COMMAND_H
 
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 /* `words` each end in a NUL. Variables that the line sets lose their values, unless they are allowed. */
 const char *command_text(struct run *run, const char *words, size_t size);

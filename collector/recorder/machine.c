@@ -1,7 +1,7 @@
 #include "collector/recorder/machine.h"
 
 #include "collector/recorder/slurm.h"
-#include "schema/liveness.h"
+#include "schema/parts/liveness.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -46,7 +46,7 @@ static void describe_hardware(struct run *run, struct node *node)
     /* This back end visits every CPU, and would disturb the ranks that run there. */
     hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     if (hwloc_topology_load(topology) == 0
-        && hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(topology)) < RUN_MAX_CPUS) {
+        && hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(topology)) < MAX_CPUS) {
         drop_host_details(topology);
         node->cpuset = machine_cpu_list(run, hwloc_topology_get_allowed_cpuset(topology));
         if (hardware_describe(run, topology, run->topologies) == 0) {

@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_RECORDER_MACHINE_H
 #define COLLECTOR_RECORDER_MACHINE_H
 
-#include "schema/hardware.h"
+#include "schema/run/hardware.h"
 
 /* Gives `run` its one node and, if hwloc can tell, its topology. Returns -1 when memory runs out. */
 int machine_describe(struct run *run, const char *directory);

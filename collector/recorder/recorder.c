@@ -1,15 +1,15 @@
 #include "collector/recorder/recorder.h"
 
+#include "base/refresh.h"
 #include "collector/base/module.h"
 #include "collector/recorder/assemble.h"
 #include "collector/recorder/cgroup.h"
 #include "collector/recorder/command.h"
 #include "collector/recorder/machine.h"
 #include "collector/recorder/settings.h"
-#include "schema/file.h"
-#include "schema/liveness.h"
-#include "schema/merge.h"
-#include "schema/refresh.h"
+#include "schema/file/file.h"
+#include "schema/parts/liveness.h"
+#include "schema/parts/merge.h"
 
 #include <ctype.h>
 #include <stdio.h>

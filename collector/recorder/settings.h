@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_RECORDER_SETTINGS_H
 #define COLLECTOR_RECORDER_SETTINGS_H
 
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 bool settings_allow(const char *name, size_t length);
 

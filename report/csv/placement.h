@@ -1,8 +1,8 @@
 #ifndef REPORT_CSV_PLACEMENT_H
 #define REPORT_CSV_PLACEMENT_H
 
-#include "analyzer/binding.h"
-#include "analyzer/placement.h"
+#include "analyzer/placement/binding.h"
+#include "analyzer/placement/placement.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #define REPORT_CSV_PROCESS_H
 
 #include "report/csv.h"
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 /* The first three fields of a row about a process. */
 #define CSV_PROCESS "rank,host,pid"

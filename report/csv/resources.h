@@ -2,7 +2,7 @@
 #ifndef REPORT_CSV_RESOURCES_H
 #define REPORT_CSV_RESOURCES_H
 
-#include "analyzer/resources.h"
+#include "analyzer/resources/resources.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #ifndef REPORT_CSV_STATUS_H
 #define REPORT_CSV_STATUS_H
 
-#include "analyzer/status.h"
+#include "analyzer/status/status.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "report/csv/topology.h"
 
-#include "analyzer/balance.h"
-#include "analyzer/tree.h"
+#include "analyzer/balance/balance.h"
+#include "analyzer/topology/tree.h"
 #include "report/csv/process.h"
 
 static void put_thread(struct csv *csv, const struct run *run, const struct process *p,

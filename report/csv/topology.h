@@ -1,7 +1,7 @@
 #ifndef REPORT_CSV_TOPOLOGY_H
 #define REPORT_CSV_TOPOLOGY_H
 
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 #include <stdio.h>
 

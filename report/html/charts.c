@@ -1,7 +1,7 @@
 /* What the heat map, the traffic matrix and the memory chart draw. */
-#include "analyzer/bands.h"
-#include "analyzer/matrix.h"
-#include "analyzer/memory_trend.h"
+#include "analyzer/balance/bands.h"
+#include "analyzer/placement/matrix.h"
+#include "analyzer/status/memory_trend.h"
 #include "report/html/parts.h"
 
 #include <math.h>

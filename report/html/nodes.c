@@ -1,7 +1,7 @@
 /* A row for every node, and the CPUs of those in the excerpt. */
-#include "analyzer/binding.h"
-#include "analyzer/placement.h"
-#include "analyzer/resources.h"
+#include "analyzer/placement/binding.h"
+#include "analyzer/placement/placement.h"
+#include "analyzer/resources/resources.h"
 #include "report/html/packed.h"
 #include "report/html/parts.h"
 

@@ -1,6 +1,6 @@
 #include "report/html/packed.h"
 
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef REPORT_HTML_PARTS_H
 #define REPORT_HTML_PARTS_H
 
-#include "analyzer/excerpt.h"
+#include "analyzer/topology/excerpt.h"
 #include "report/json.h"
 
 void html_summary(struct json *json, const struct analysis *analysis);

@@ -1,8 +1,8 @@
 /* The figures of the whole run. Placement and resources are written here in short, as their JSON sections
  * list every node and rank. */
-#include "analyzer/placement.h"
+#include "analyzer/placement/placement.h"
 #include "analyzer/ranklist.h"
-#include "analyzer/resources.h"
+#include "analyzer/resources/resources.h"
 #include "report/html/parts.h"
 #include "report/json/balance.h"
 #include "report/json/findings.h"

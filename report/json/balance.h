@@ -2,7 +2,7 @@
 #ifndef REPORT_JSON_BALANCE_H
 #define REPORT_JSON_BALANCE_H
 
-#include "analyzer/counters.h"
+#include "analyzer/balance/counters.h"
 #include "report/json.h"
 
 void json_balance(struct json *json, const struct run *run, const struct balance *balance);

@@ -1,6 +1,6 @@
 #include "report/json/ranks.h"
 
-#include "report/decimal.h"
+#include "base/decimal.h"
 
 static void put_calls(struct json *json, const struct run *run, const struct process *p)
 {

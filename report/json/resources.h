@@ -2,7 +2,7 @@
 #ifndef REPORT_JSON_RESOURCES_H
 #define REPORT_JSON_RESOURCES_H
 
-#include "analyzer/resources.h"
+#include "analyzer/resources/resources.h"
 #include "report/json.h"
 
 /* Writes the "resources" member into the object that is open. */

@@ -1,7 +1,7 @@
 #include "report/json/run.h"
 
 #include "analyzer/ranklist.h"
-#include "analyzer/units.h"
+#include "base/units.h"
 #include "report/json/resources.h"
 
 #include <stdlib.h>

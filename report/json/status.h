@@ -2,7 +2,7 @@
 #ifndef REPORT_JSON_STATUS_H
 #define REPORT_JSON_STATUS_H
 
-#include "analyzer/status.h"
+#include "analyzer/status/status.h"
 #include "report/json.h"
 
 /* `list_limit` shortens its lists of ranks; see ranklist.h. */

@@ -5,7 +5,7 @@ import { Columns } from './packed.js';
 
 export const NONE = -1;
 
-/** The bits of analyzer/outliers.h. */
+/** The bits of analyzer/topology/outliers.h. */
 const OUTLIER_WORDS = ['more work', 'less work', 'more memory', 'odd one out'];
 
 /** NaN for an owner with no known value. @param {ArrayLike<number>} values @param {number[]} owners @param {number} count */

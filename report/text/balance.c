@@ -1,6 +1,6 @@
 #include "report/text/balance.h"
 
-#include "analyzer/units.h"
+#include "base/units.h"
 #include "report/table.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #ifndef REPORT_TEXT_BINDING_H
 #define REPORT_TEXT_BINDING_H
 
-#include "analyzer/binding.h"
+#include "analyzer/placement/binding.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,6 @@
 /* The costliest MPI calls. */
-#include "analyzer/units.h"
+#include "analyzer/ranklist.h"
+#include "base/units.h"
 #include "report/table.h"
 #include "report/text/balance.h"
 

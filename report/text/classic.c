@@ -1,6 +1,6 @@
 #include "report/text/classic.h"
 
-#include "analyzer/units.h"
+#include "base/units.h"
 #include "report/text.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "report/text/compare.h"
 
-#include "analyzer/memory.h"
-#include "analyzer/units.h"
+#include "base/memory.h"
+#include "base/units.h"
 #include "report/table.h"
 
 #include <math.h>

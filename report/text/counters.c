@@ -1,5 +1,6 @@
 /* PAPI counts, the events that were refused, and why the slowest rank was slow. */
-#include "analyzer/units.h"
+#include "analyzer/ranklist.h"
+#include "base/units.h"
 #include "report/table.h"
 #include "report/text/balance.h"
 

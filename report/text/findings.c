@@ -1,6 +1,6 @@
 #include "report/text/findings.h"
 
-#include "analyzer/units.h"
+#include "base/units.h"
 #include "report/text.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The hybrid efficiencies, and each thread's work and waiting. */
-#include "analyzer/units.h"
+#include "base/units.h"
 #include "report/table.h"
 #include "report/text/balance.h"
 

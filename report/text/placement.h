@@ -1,8 +1,8 @@
 #ifndef REPORT_TEXT_PLACEMENT_H
 #define REPORT_TEXT_PLACEMENT_H
 
-#include "analyzer/binding.h"
-#include "analyzer/placement.h"
+#include "analyzer/placement/binding.h"
+#include "analyzer/placement/placement.h"
 #include "report/text/balance.h"
 
 /* DETAIL_BRIEF leaves out the table of hosts and the drawings. */

@@ -1,6 +1,6 @@
 #include "report/text/report.h"
 
-#include "analyzer/units.h"
+#include "base/units.h"
 #include "report/text.h"
 #include "report/text/balance.h"
 #include "report/text/findings.h"

@@ -1,8 +1,8 @@
 #include "report/text/resources.h"
 
-#include "analyzer/memory.h"
 #include "analyzer/ranklist.h"
-#include "analyzer/units.h"
+#include "base/memory.h"
+#include "base/units.h"
 #include "report/table.h"
 #include "report/text/plan.h"
 

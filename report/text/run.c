@@ -1,6 +1,6 @@
 #include "report/text/run.h"
 
-#include "analyzer/units.h"
+#include "base/units.h"
 #include "report/text.h"
 
 static void print_state(FILE *out, const struct run *run)

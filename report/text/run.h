@@ -1,7 +1,7 @@
 #ifndef REPORT_TEXT_RUN_H
 #define REPORT_TEXT_RUN_H
 
-#include "analyzer/tree.h"
+#include "analyzer/topology/tree.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 #include "report/text/scenario.h"
 
 #include "analyzer/ranklist.h"
-#include "analyzer/units.h"
-#include "report/utf8.h"
+#include "base/units.h"
+#include "base/utf8.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef REPORT_TEXT_SCENARIO_H
 #define REPORT_TEXT_SCENARIO_H
 
-#include "analyzer/model/scenario.h"
+#include "analyzer/scenario/scenario.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "report/text/status.h"
 
 #include "analyzer/ranklist.h"
-#include "analyzer/units.h"
+#include "base/units.h"
 #include "report/text.h"
 
 #include <math.h>

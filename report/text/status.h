@@ -2,7 +2,7 @@
 #ifndef REPORT_TEXT_STATUS_H
 #define REPORT_TEXT_STATUS_H
 
-#include "analyzer/status.h"
+#include "analyzer/status/status.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "report/text/topology.h"
 
 #include "analyzer/ranklist.h"
-#include "analyzer/units.h"
+#include "base/units.h"
 #include "report/table.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef REPORT_TEXT_TOPOLOGY_H
 #define REPORT_TEXT_TOPOLOGY_H
 
-#include "analyzer/tree.h"
+#include "analyzer/topology/tree.h"
 
 #include <stdio.h>
 

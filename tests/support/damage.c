@@ -1,6 +1,6 @@
 #include "tests/support/damage.h"
 
-#include "analyzer/memory.h"
+#include "base/memory.h"
 
 #include <sqlite3.h>
 #include <stdbool.h>

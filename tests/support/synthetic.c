@@ -1,7 +1,7 @@
 /* Building the healthy run. synthetic_change.c has the setters. */
 #include "tests/support/synthetic.h"
 
-#include "schema/hardware.h"
+#include "schema/run/hardware.h"
 #include "tests/support/unit.h"
 
 #include <inttypes.h>

@@ -12,7 +12,7 @@
 #ifndef TESTS_SUPPORT_SYNTHETIC_H
 #define TESTS_SUPPORT_SYNTHETIC_H
 
-#include "schema/run.h"
+#include "schema/run/run.h"
 
 #define SYNTHETIC_MIB (INT64_C(1) << 20)
 #define SYNTHETIC_GIB (INT64_C(1) << 30)

@@ -6,8 +6,8 @@
  * reads, for every command to be run on. FILE.try is the last one tried, and so the one that crashed. */
 #include "analyzer/analysis.h"
 #include "analyzer/import/import.h"
-#include "analyzer/memory.h"
 #include "analyzer/model/plan.h"
+#include "base/memory.h"
 #include "schema/store.h"
 #include "tests/support/damage.h"
 

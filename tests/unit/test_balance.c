@@ -1,5 +1,5 @@
 /* Efficiencies, the judged window, the timeline and the calls, against answers worked by hand. */
-#include "analyzer/balance.h"
+#include "analyzer/balance/balance.h"
 #include "tests/support/synthetic.h"
 #include "tests/support/unit.h"
 

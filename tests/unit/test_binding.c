@@ -1,4 +1,4 @@
-#include "analyzer/binding.h"
+#include "analyzer/placement/binding.h"
 #include "report/text/binding.h"
 #include "tests/support/diagnosis.h"
 

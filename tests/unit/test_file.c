@@ -1,6 +1,6 @@
 /* A run survives its file, and a file that is not a sound run is refused with the cause. */
-#include "schema/columns.h"
-#include "schema/file.h"
+#include "schema/file/file.h"
+#include "schema/run/columns.h"
 #include "schema/store.h"
 #include "tests/support/scratch.h"
 #include "tests/support/synthetic.h"

@@ -1,5 +1,5 @@
 /* OpenMP balance and the hybrid efficiencies. */
-#include "analyzer/balance.h"
+#include "analyzer/balance/balance.h"
 #include "tests/support/synthetic.h"
 #include "tests/support/unit.h"
 

@@ -1,4 +1,4 @@
-#include "analyzer/memory.h"
+#include "base/memory.h"
 #include "tests/support/imported.h"
 #include "tests/support/unit.h"
 

@@ -1,8 +1,8 @@
 /* Units, CPU lists, rank lists and shell words. */
-#include "analyzer/cpulist.h"
 #include "analyzer/ranklist.h"
-#include "analyzer/shell.h"
-#include "analyzer/units.h"
+#include "base/cpulist.h"
+#include "base/shell.h"
+#include "base/units.h"
 #include "tests/support/unit.h"
 
 #include <math.h>

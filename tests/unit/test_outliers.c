@@ -1,7 +1,7 @@
 /* What stands out in a run, and what of it survives when a page has no room for everything. */
-#include "analyzer/bands.h"
-#include "analyzer/excerpt.h"
-#include "analyzer/outliers.h"
+#include "analyzer/balance/bands.h"
+#include "analyzer/topology/excerpt.h"
+#include "analyzer/topology/outliers.h"
 #include "tests/support/synthetic.h"
 #include "tests/support/unit.h"
 

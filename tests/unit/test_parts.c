@@ -1,7 +1,7 @@
 /* Parts become runs: which are joined, when they are merged, and what rivals do to each other. */
-#include "schema/file.h"
-#include "schema/liveness.h"
-#include "schema/merge.h"
+#include "schema/file/file.h"
+#include "schema/parts/liveness.h"
+#include "schema/parts/merge.h"
 #include "tests/support/scratch.h"
 #include "tests/support/synthetic.h"
 #include "tests/support/unit.h"

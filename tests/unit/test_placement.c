@@ -1,5 +1,5 @@
-#include "analyzer/matrix.h"
-#include "analyzer/placement.h"
+#include "analyzer/placement/matrix.h"
+#include "analyzer/placement/placement.h"
 #include "tests/support/diagnosis.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "analyzer/resources.h"
+#include "analyzer/resources/resources.h"
 #include "report/text/scenario.h"
 #include "tests/support/synthetic.h"
 #include "tests/support/unit.h"

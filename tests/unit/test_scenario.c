@@ -1,7 +1,7 @@
-#include "analyzer/memory.h"
-#include "analyzer/model/document.h"
 #include "analyzer/model/plan.h"
-#include "analyzer/model/quantity.h"
+#include "analyzer/scenario/document.h"
+#include "analyzer/scenario/quantity.h"
+#include "base/memory.h"
 #include "tests/support/unit.h"
 
 #include <stdlib.h>

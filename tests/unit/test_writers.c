@@ -2,7 +2,7 @@
 #include "report/csv.h"
 #include "report/json.h"
 #include "report/table.h"
-#include "schema/run.h"
+#include "schema/run/run.h"
 #include "tests/support/unit.h"
 
 #include <locale.h>

@@ -1,0 +1,93 @@
+#include "analyzer/findings/rule_context.h"
+
+#include "analyzer/ranklist.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct finding *finding_add(struct inquiry *inquiry, double cost_share)
+{
+    struct finding *finding = &inquiry->found->items[inquiry->found->count++];
+    double share = cost_share < 0 ? 0 : cost_share > 1 ? 1 : cost_share;
+
+    finding->severity = share >= CRITICAL_COST  ? SEVERITY_CRITICAL
+                        : share >= WARNING_COST ? SEVERITY_WARNING
+                                                : SEVERITY_NOTE;
+    finding->cost_share = share;
+    finding->cost_s = share * inquiry->seconds;
+    finding->cost_core_hours = share * inquiry->resources->granted_core_hours;
+    return finding;
+}
+
+static __attribute__((format(printf, 2, 0))) void add_sentences(char **text, const char *format, va_list args)
+{
+    char *before = *text, *more = must_vformat(format, args);
+
+    *text = must_format("%s%s%s", before ? before : "", before ? " " : "", more);
+    free(before);
+    free(more);
+}
+
+void finding_say(struct finding *finding, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    add_sentences(&finding->message, format, args);
+    va_end(args);
+}
+
+void finding_advise(struct finding *finding, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    add_sentences(&finding->fix, format, args);
+    va_end(args);
+}
+
+void finding_launch(struct finding *finding, struct launch_line *line)
+{
+    char *additions = line_additions(line);
+
+    if (additions)
+        finding_advise(finding, "Launch with `%s`.", additions);
+    for (size_t i = 1; i < line->unset.count; i += 2)
+        finding_advise(finding, "Unset %s.", line->unset.items[i]);
+    finding->launch_line = line_finish(line);
+    if (finding->launch_line && strstr(finding->launch_line, "***"))
+        finding_advise(finding, "In the line, put back the values that are hidden as ***.");
+    free(additions);
+    line_close(line);
+}
+
+void finding_trace(struct inquiry *inquiry, struct finding *finding, const char *causes)
+{
+    for (const struct finding *cause = inquiry->found->items; cause < finding && !finding->explained_by;
+         cause++)
+        if (word_is_listed(cause->id, strlen(cause->id), causes)
+            && !(cause->cost_share < EXPLAINING_RATIO * finding->cost_share))
+            finding->explained_by = cause->id;
+}
+
+const char *keep(struct inquiry *inquiry, char *text)
+{
+    inquiry->kept = must_resize(inquiry->kept, inquiry->kept_count + 1, sizeof *inquiry->kept);
+    return inquiry->kept[inquiry->kept_count++] = text;
+}
+
+const char *ranks_phrase(struct inquiry *inquiry, size_t count, char *list)
+{
+    return keep(inquiry, must_format("%s %s", count == 1 ? "rank" : "ranks", keep(inquiry, list)));
+}
+
+const char *other_nodes_phrase(struct inquiry *inquiry, size_t nodes)
+{
+    return nodes > 1 ? keep(inquiry, must_format(" and %s", as_count(nodes - 1, "other node").text)) : "";
+}
+
+const char *seat_phrase(struct inquiry *inquiry, const struct seat *seat)
+{
+    return ranks_phrase(inquiry, seat->rank_count, seat_ranks(inquiry->run, seat, RANKLIST_SHORT));
+}

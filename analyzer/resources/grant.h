@@ -1,0 +1,28 @@
+/* What a job was really given on one node: the tightest of the machine, the scheduler and the kernel. */
+#ifndef ANALYZER_RESOURCES_GRANT_H
+#define ANALYZER_RESOURCES_GRANT_H
+
+#include "schema/run/run.h"
+
+enum grant_source { GRANT_UNKNOWN, GRANT_MACHINE, GRANT_CPUSET, GRANT_CGROUP, GRANT_SLURM };
+extern const char *const grant_source_names[]; /* "machine"; NULL for GRANT_UNKNOWN */
+
+struct grant {
+    int64_t machine_cpus; /* hardware threads, or UNKNOWN */
+    double cpus;          /* hardware threads; a cgroup quota may be a fraction; NAN if unknown */
+    double cores;         /* the most physical cores that those can be: below `cpus` with SMT */
+    int64_t memory_bytes; /* or UNKNOWN */
+    enum grant_source cpu_source, memory_source;
+    /* Somebody chose this size, through a scheduler or a cgroup. False on a laptop. */
+    bool cpus_requested, memory_requested;
+};
+
+struct grant grant_of_node(const struct run *run, const struct node *node);
+
+/* UNKNOWN if either is, or if the sum is past RUN_MAX_AMOUNT. */
+int64_t add_amounts(int64_t a, int64_t b);
+
+/* The sum of the ranks' peaks, with shared pages counted once. UNKNOWN if a rank has no figure. */
+int64_t node_peak_memory_bytes(const struct run *run, const struct node *node);
+
+#endif

@@ -1,0 +1,70 @@
+/* Telling a run from any other file by SQLite's 100-byte header (sqlite.org/fileformat.html). */
+#include "schema/file/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    HEADER_BYTES = 100,
+    AT_PAGE_SIZE = 16,
+    AT_PAGE_COUNT = 28,
+    AT_USER_VERSION = 60,
+    AT_APPLICATION_ID = 68
+};
+
+static int64_t big_endian(const unsigned char *bytes, int length)
+{
+    int64_t value = 0;
+
+    for (int i = 0; i < length; i++)
+        value = value << 8 | bytes[i];
+    return value;
+}
+
+static int judge(const char *path, const unsigned char *header, int64_t size, struct error *err)
+{
+    static const char magic[] = "SQLite format 3";
+
+    if (size == 0)
+        return error_set(err, "%s: the file is empty", path);
+    if (memcmp(header, magic, size < (int64_t)sizeof magic ? (size_t)size : sizeof magic) != 0)
+        return error_set(
+            err, "%s: not a rankscope run (not a SQLite file); text goes through `rankscope import`", path);
+    if (size < HEADER_BYTES)
+        return error_set(err, "%s: the file is truncated", path);
+    if (big_endian(header + AT_APPLICATION_ID, 4) != RUN_APPLICATION_ID)
+        return error_set(err, "%s: not a rankscope run (a SQLite file of another program)", path);
+
+    int64_t page = big_endian(header + AT_PAGE_SIZE, 2), version = big_endian(header + AT_USER_VERSION, 4);
+    int64_t whole = (page == 1 ? 65536 : page) * big_endian(header + AT_PAGE_COUNT, 4);
+    if (size < whole)
+        return error_set(err, "%s: the file is truncated: %lld of %lld bytes", path, (long long)size,
+                         (long long)whole);
+    if (version < 1 || version > INT32_MAX)
+        return error_set(err, "%s: damaged: it has no format version", path);
+    return (int)version;
+}
+
+int file_version(const char *path, struct error *err)
+{
+    unsigned char header[HEADER_BYTES] = { 0 };
+    struct stat status;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), version, cause = EINVAL;
+
+    if (fd < 0 || fstat(fd, &status) < 0
+        || (S_ISREG(status.st_mode) && read(fd, header, sizeof header) < 0)) {
+        cause = errno;
+        version = error_set(err, "%s: %s", path, strerror(cause));
+    } else if (!S_ISREG(status.st_mode)) {
+        version = error_set(err, "%s: not a rankscope run (not a regular file)", path);
+    } else {
+        version = judge(path, header, status.st_size, err);
+    }
+    if (fd >= 0)
+        close(fd);
+    errno = cause;
+    return version;
+}

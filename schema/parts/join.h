@@ -1,0 +1,25 @@
+/* Putting parts together: which belong to one launch, and their union. */
+#ifndef SCHEMA_PARTS_JOIN_H
+#define SCHEMA_PARTS_JOIN_H
+
+#include "schema/run/run.h"
+
+struct piece {
+    struct run *run;
+    char *path;
+    int64_t began_at;   /* set by pieces_group() */
+    bool starts_launch; /* likewise */
+};
+
+/* Orders the pieces so that each launch's lie together, oldest launch first. Launches that happen to share
+ * an id are told apart by their processes and times. Returns -1 when memory runs out. */
+int pieces_group(struct piece *pieces, size_t count);
+
+/* How many pieces, from the first, are of its launch. */
+size_t pieces_in_launch(const struct piece *pieces, size_t count);
+
+/* The union of one launch's pieces; a rank seen twice keeps its latest record. Takes over every piece's
+ * run, even on failure: NULL when memory runs out. */
+struct run *pieces_join(struct piece *pieces, size_t count);
+
+#endif

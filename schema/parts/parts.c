@@ -1,0 +1,147 @@
+/* Finding and removing parts. */
+#include "schema/parts/parts.h"
+
+#include "base/refresh.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool paths_add(struct paths *paths, const char *path)
+{
+    if ((paths->count & (paths->count - 1)) == 0) { /* the array doubles at each power of two */
+        char **items = reallocarray(paths->items, paths->count ? 2 * paths->count : 1, sizeof *items);
+        if (!items)
+            return false;
+        paths->items = items;
+    }
+    paths->items[paths->count] = strdup(path);
+    return paths->items[paths->count] && ++paths->count;
+}
+
+void paths_free(struct paths *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        free(paths->items[i]);
+    free(paths->items);
+    *paths = (struct paths){ 0 };
+}
+
+int paths_list(struct paths *paths, const char *directory, const char *pattern)
+{
+    refresh_directory(directory);
+    DIR *entries = opendir(directory);
+    bool added = true;
+
+    if (!entries)
+        return -1;
+    for (const struct dirent *entry; added && (entry = readdir(entries)) != NULL;) {
+        char path[PATH_MAX + NAME_MAX + 2];
+
+        if (fnmatch(pattern, entry->d_name, FNM_PERIOD) != 0)
+            continue;
+        snprintf(path, sizeof path, "%s/%s", directory, entry->d_name);
+        added = paths_add(paths, strcmp(directory, ".") == 0 ? entry->d_name : path);
+    }
+    closedir(entries);
+    return added ? 0 : -1;
+}
+
+static int parts_in_launches(struct paths *parts, const char *directory, const char *launch)
+{
+    struct paths launches = { 0 };
+    int rc = paths_list(&launches, directory, launch ? launch : "*");
+
+    for (size_t i = 0; i < launches.count; i++)
+        paths_list(parts, launches.items[i], "*.db");
+    paths_free(&launches);
+    return rc;
+}
+
+int parts_under(struct paths *parts, const char *directory)
+{
+    size_t before = parts->count;
+
+    if (paths_list(parts, directory, "*.db") < 0)
+        return -1;
+    return parts->count > before ? 0 : parts_in_launches(parts, directory, NULL);
+}
+
+/* The launch's id in a default name, rankscope-<program>-<launch>.db; NULL in any other. */
+static const char *id_in_name(const char *name)
+{
+    if (fnmatch("rankscope-*-????????????.db", name, 0) != 0)
+        return NULL;
+    const char *id = name + strlen(name) - strlen(".db") - LAUNCH_ID_DIGITS;
+    return strspn(id, "0123456789abcdef") == LAUNCH_ID_DIGITS ? id : NULL;
+}
+
+void parts_of(struct paths *parts, const char *output, const char *launch)
+{
+    const char *name = basename(output), *id = id_in_name(name);
+    char path[PATH_MAX + sizeof PARTS_SUFFIX], pattern[64];
+    struct paths directories = { 0 };
+
+    if (id) {
+        snprintf(path, sizeof path, "%.*s", name == output ? 1 : (int)(name - output - (name > output + 1)),
+                 name == output ? "." : output);
+        snprintf(pattern, sizeof pattern, "rankscope-*-%s" PARTS_SUFFIX, id);
+        paths_list(&directories, path, pattern);
+    } else {
+        snprintf(path, sizeof path, "%s" PARTS_SUFFIX, output);
+        refresh_parent(path);
+        paths_add(&directories, path);
+    }
+    for (size_t i = 0; i < directories.count; i++)
+        parts_in_launches(parts, directories.items[i], launch);
+    paths_free(&directories);
+}
+
+int64_t parts_done(const struct paths *parts)
+{
+    int64_t ranks = 0;
+
+    for (size_t i = 0; i < parts->count; i++) {
+        const char *mark = strstr(basename(parts->items[i]), ".done");
+        if (mark)
+            ranks += strtol(mark + strlen(".done"), NULL, 10) & INT32_MAX;
+    }
+    return ranks;
+}
+
+static void remove_if_spent(char *launch)
+{
+    struct paths left = { 0 };
+
+    if (paths_list(&left, launch, "*.db") == 0 && left.count == 0) {
+        paths_list(&left, launch, "*.tmp");
+        for (size_t i = 0; i < left.count; i++)
+            unlink(left.items[i]);
+        char *slash = strrchr(launch, '/');
+        if (rmdir(launch) == 0 && slash) {
+            *slash = '\0';
+            rmdir(launch);
+        }
+    }
+    paths_free(&left);
+}
+
+void parts_discard(char *const *paths, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        unlink(paths[i]);
+    for (size_t i = 0; i < count; i++) {
+        const char *slash = strrchr(paths[i], '/');
+        char launch[PATH_MAX];
+        int length = slash ? (int)(slash - paths[i]) : 0;
+
+        if (!length || (i && strncmp(paths[i], paths[i - 1], (size_t)length + 1) == 0))
+            continue;
+        snprintf(launch, sizeof launch, "%.*s", length, paths[i]);
+        remove_if_spent(launch);
+    }
+}

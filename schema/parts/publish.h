@@ -1,0 +1,23 @@
+/* Giving a finished file its name without ever overwriting another. Safe on NFS, and without locks. */
+#ifndef SCHEMA_PARTS_PUBLISH_H
+#define SCHEMA_PARTS_PUBLISH_H
+
+#include "schema/store.h"
+
+enum publish_as {
+    PUBLISH_NEWEST,    /* at the name, after moving what is there to a numbered name */
+    PUBLISH_NUMBERED,  /* at a numbered name: a later launch has the name itself */
+    PUBLISH_REPLACING, /* over a file whose content is all in the new one */
+};
+
+/* Writes and syncs a private temporary file named `temporary_stem` and a suffix, then renames it. */
+int publish(const struct run *run, const char *path, const char *temporary_stem, enum publish_as as,
+            const struct open_options *options, struct error *err);
+
+/* run.db becomes run.1.db, or run.2.db if that is taken. No file there is no failure. */
+int move_aside(const char *path, const struct open_options *options, struct error *err);
+
+/* Passes a message to the caller's `notice`, if it has one. */
+void tell(const struct open_options *options, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

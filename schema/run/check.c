@@ -1,0 +1,77 @@
+/* What readers may take for granted about a run, beyond the range of each value. */
+#include "schema/file/file.h"
+
+/* False if either is unknown. */
+static bool exceeds(int64_t part, int64_t whole)
+{
+    return part != UNKNOWN && whole != UNKNOWN && part > whole;
+}
+
+const char *run_check_references(const struct run *run)
+{
+    if (run->process_count == 0)
+        return "it holds no process";
+    if (run->world_size == 0)
+        return "its world has no rank";
+    for (size_t i = 0; i < run->node_count; i++)
+        if (run->nodes[i].topology >= (int64_t)run->topology_count)
+            return "a node names a topology that is not there";
+    for (size_t i = 0; i < run->process_count; i++) {
+        const struct process *p = &run->processes[i];
+
+        if (p->node >= (int64_t)run->node_count)
+            return "a process names a node that is not there";
+        for (size_t c = 0; c < p->call_count; c++)
+            if (p->calls[c].call >= (int64_t)run->call_name_count)
+                return "a call has no name";
+    }
+    return NULL;
+}
+
+static const char *check_threads(const struct process *p)
+{
+    for (size_t i = 0; i < p->thread_count; i++) {
+        const struct thread *t = &p->threads[i];
+
+        if (t->folded < 1)
+            return "a thread row stands for no thread";
+        if (exceeds(t->start_ns, t->end_ns) || exceeds(t->end_ns, p->end_ns))
+            return "a thread ends before it starts, or after its process";
+    }
+    return NULL;
+}
+
+static const char *check_process(const struct run *run, const struct process *p)
+{
+    int64_t last_rank = run->world_size == UNKNOWN ? UNKNOWN : run->world_size - 1;
+
+    if (exceeds(p->rank, last_rank))
+        return "a rank lies outside its world";
+    if (exceeds(p->init_end_ns, p->end_ns))
+        return "a process ends before its MPI_Init does";
+    if (exceeds(p->mpi_ns, process_window_ns(p)) || exceeds(p->omp_region_ns, process_window_ns(p)))
+        return "a process has more MPI or OpenMP time than elapsed time";
+    if (exceeds(p->poll_gap_ns, p->mpi_ns) || exceeds(p->omp_region_mpi_ns, p->mpi_ns))
+        return "a part of a process's MPI time exceeds the whole";
+    if (p->useful_permille.count != p->memory_kib.count || (p->memory_kib.count && p->step_ns <= 0))
+        return "a timeline is malformed";
+    for (size_t i = 0; i < p->traffic_count; i++)
+        if (exceeds(p->traffic[i].to_rank, last_rank))
+            return "traffic goes to a rank outside its world";
+    return check_threads(p);
+}
+
+const char *run_check(const struct run *run)
+{
+    const char *fault = NULL;
+
+    for (size_t i = 0; i < run->topology_count; i++)
+        if (run->topologies[i].cpu_count == 0)
+            return "a topology has no CPU";
+    for (size_t i = 0; i < run->process_count && !fault; i++) {
+        const struct process *p = &run->processes[i];
+        fault =
+            i && p->rank != UNKNOWN && p->rank == p[-1].rank ? "a rank appears twice" : check_process(run, p);
+    }
+    return fault;
+}
