@@ -9,10 +9,10 @@
 
 const char *const severity_names[] = { "note", "warning", "critical", NULL };
 
-#define AS_ROW(name, id, kind) { rule_##name, id, kind },
+#define AS_ROW(name, id, title, kind) { rule_##name, id, title, kind },
 static const struct rule {
     void (*apply)(struct inquiry *inquiry);
-    const char *id;
+    const char *id, *title;
     enum rule_kind kind;
 } rules[] = { RULES(AS_ROW) };
 
@@ -94,6 +94,7 @@ struct findings *findings_compute(const struct analysis *analysis)
         size_t next = found->count;
 
         found->items[next].id = rule->id;
+        found->items[next].title = rule->title;
         if (rule->kind != RULE_TIMED || elapsed_ns >= SHORTEST_JUDGED_NS)
             rule->apply(&inquiry);
         weights[next] = weight_of(&found->items[next], rule->kind);

@@ -12,7 +12,8 @@ extern const char *const severity_names[]; /* "note", "warning", "critical", NUL
 
 /* The text may hold the user's host names and commands: any bytes. */
 struct finding {
-    const char *id; /* "ranks-share-cpu"; a run has at most one finding of an id */
+    const char *id;    /* "ranks-share-cpu"; a run has at most one finding of an id */
+    const char *title; /* "Ranks share CPUs" */
     enum severity severity;
     char *message;            /* what happened, with the evidence, in whole sentences */
     char *fix;                /* what to change, in whole sentences */
