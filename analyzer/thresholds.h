@@ -1,4 +1,4 @@
-/* Where binding and the findings draw their lines. docs/findings.md gives the reason for each. */
+/* Thresholds that several files share; a rule's own are in its file. docs/findings.md gives the reasons. */
 #ifndef ANALYZER_THRESHOLDS_H
 #define ANALYZER_THRESHOLDS_H
 
@@ -18,33 +18,5 @@
 #define CROWDED_EXCESS_SHARE 0.15
 #define CROWDED_EXCESS_CPUS 0.5
 #define CROWDED_BUSY_SHARE 0.1
-#define CONTENDED_WAIT_SHARE 0.25
-#define DOUBLED_CORE_DEMAND 1.5
-#define IDLE_CORE_DEMAND 0.1
-#define IDLE_CORES_SHARE 0.25
-#define UNBOUND_MIGRATIONS_PER_S 10.0
-#define THROTTLED_PERIODS_SHARE 0.05
-
-/* Time. */
-#define SERIAL_LEAD_SHARE 0.3
-#define SERIAL_LEAD_SHARE_OF_TWO 0.7
-#define OUTLIER_LEAD_RATIO 0.8
-#define SLOW_NODE_RATIO 1.15
-#define COMMUNICATION_SHARE 0.3
-#define OPENMP_LOSS_SHARE 0.3
-#define AVOIDABLE_TRAFFIC_SHARE 0.2
-
-/* Memory. */
-#define MEMORY_NEAR_SHARE 0.9
-#define MEMORY_FULL_SOON_SHARE 0.25
-#define MEMORY_UNUSED_SHARE 0.75
-#define MEMORY_UNUSED_BYTES (1024.0 * 1024 * 1024)
-
-/* Rules of thumb, for costs that one run cannot measure. */
-#define SMT_SLOWDOWN 0.3
-#define NUMA_SLOWDOWN 0.05
-#define MIGRATION_S 100e-6
-#define SLOW_NETWORK_BYTES_PER_S 125e6
-#define SLOW_NETWORK_MESSAGE_S 50e-6
 
 #endif

@@ -1,6 +1,6 @@
 /* Runs side by side: what changed from the first, and how the job scales when their sizes differ.
  *
- * Every array marked "a run" has comparison.run_count entries, in the order the runs were added.
+ * Every array marked "per run" has comparison.run_count entries, in the order the runs were added.
  * An unknown number is NAN and unknown text is NULL. Text is the user's: any bytes. */
 #ifndef ANALYZER_COMPARE_COMPARE_H
 #define ANALYZER_COMPARE_COMPARE_H
@@ -12,7 +12,7 @@ enum compare_section {
     COMPARE_SETTINGS, /* environment variables; NULL text means unset */
     COMPARE_PLACEMENT,
     COMPARE_BALANCE,
-    COMPARE_CALLS, /* the mean time a rank in each MPI call, costliest first */
+    COMPARE_CALLS, /* the mean time per rank in each MPI call, costliest first */
     COMPARE_MEMORY,
     COMPARE_SECTION_COUNT
 };
@@ -31,7 +31,7 @@ struct compare_row {
     char *key, *label; /* "load_balance", "Load balance" */
     enum compare_unit unit;
     bool differs;               /* between runs, by more than noise */
-    struct compare_cell *cells; /* a run */
+    struct compare_cell *cells; /* per run */
 };
 
 enum finding_fate { FATE_GONE, FATE_NEW, FATE_KEPT, FATE_BETWEEN, FATE_UNKNOWN }; /* first run against last */
@@ -39,8 +39,9 @@ extern const char *const finding_fate_names[]; /* "gone", "new", "kept", "betwee
 
 struct compared_finding {
     char *id;
+    const char *title;
     enum finding_fate fate;  /* FATE_UNKNOWN: one of the two runs holds too little to tell */
-    const char **severities; /* a run: "note", "warning", "critical", or NULL where it was not found */
+    const char **severities; /* per run: "note", "warning", "critical", or NULL where it was not found */
     char *message, *fix;     /* from the last run that has it */
 };
 
@@ -70,7 +71,7 @@ struct comparison {
     size_t row_count;
     struct compared_finding *findings; /* by fate */
     size_t finding_count;
-    struct scaling_point *scaling; /* a run, fewest cores first; NULL when all have the same size */
+    struct scaling_point *scaling; /* per run, fewest cores first; NULL when all have the same size */
 };
 
 struct analysis;

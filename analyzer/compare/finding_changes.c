@@ -34,6 +34,7 @@ void fates_add(struct draft *draft, const struct analysis *analysis)
 
         free(kept->message);
         free(kept->fix);
+        kept->title = found->title;
         kept->message = must_format("%s", found->message);
         kept->fix = must_format("%s", found->fix);
         kept->severities[draft->added] = severity_names[found->severity];

@@ -1,7 +1,7 @@
 /* Runs the rules and orders what they found. */
 #include "analyzer/findings/findings.h"
 
-#include "analyzer/findings/rules.h"
+#include "analyzer/findings/rule_context.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -9,14 +9,12 @@
 
 const char *const severity_names[] = { "note", "warning", "critical", NULL };
 
-#define AS_ROW(name, id, title, kind) { rule_##name, id, title, kind },
-static const struct rule {
-    void (*apply)(struct inquiry *inquiry);
-    const char *id, *title;
-    enum rule_kind kind;
-} rules[] = { RULES(AS_ROW) };
+#define AS_ROW(name, ...) { rule_##name, __VA_ARGS__ },
+const struct rule rules[RULE_COUNT] = { RULES(AS_ROW) };
 
-#define RULE_COUNT (sizeof rules / sizeof *rules)
+#define AS_CHECK(name, id, title, kind, causes) \
+    _Static_assert((causes) < CAUSE(name), id " must stand below its causes");
+RULES(AS_CHECK)
 
 /* Faults of the record outweigh severity, and severity outweighs cost. */
 static double weight_of(const struct finding *finding, enum rule_kind kind)
@@ -77,7 +75,7 @@ struct findings *findings_compute(const struct analysis *analysis)
     struct findings *found = must_calloc(1, sizeof *found);
     int64_t elapsed_ns = analysis->balance->elapsed_ns;
     double weights[RULE_COUNT] = { 0 };
-    struct inquiry inquiry = {
+    struct rule_context context = {
         .run = analysis->run,
         .balance = analysis->balance,
         .status = analysis->status,
@@ -90,19 +88,25 @@ struct findings *findings_compute(const struct analysis *analysis)
     };
 
     found->items = must_calloc(RULE_COUNT, sizeof *found->items);
-    for (const struct rule *rule = rules; rule < rules + RULE_COUNT; rule++) {
-        size_t next = found->count;
+    for (size_t row = 0; row < RULE_COUNT; row++) {
+        struct finding *next = &found->items[found->count];
 
-        found->items[next].id = rule->id;
-        found->items[next].title = rule->title;
-        if (rule->kind != RULE_TIMED || elapsed_ns >= SHORTEST_JUDGED_NS)
-            rule->apply(&inquiry);
-        weights[next] = weight_of(&found->items[next], rule->kind);
+        context.causes = rules[row].causes;
+        context.explaining_ratio = EXPLAINING_RATIO;
+        if (rules[row].kind != RULE_TIMED || elapsed_ns >= SHORTEST_JUDGED_NS)
+            rules[row].apply(&context);
+        if (next == &found->items[found->count])
+            continue;
+        next->id = rules[row].id;
+        next->title = rules[row].title;
+        next->explained_by = finding_cause(&context, next);
+        context.by_row[row] = next;
+        weights[found->count - 1] = weight_of(next, rules[row].kind);
     }
     put_in_order(found, weights);
-    for (size_t i = 0; i < inquiry.kept_count; i++)
-        free(inquiry.kept[i]);
-    free(inquiry.kept);
+    for (size_t i = 0; i < context.kept_count; i++)
+        free(context.kept[i]);
+    free(context.kept);
     return found;
 }
 

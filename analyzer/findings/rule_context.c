@@ -6,17 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct finding *finding_add(struct inquiry *inquiry, double cost_share)
+struct finding *finding_add(struct rule_context *context, double cost_share)
 {
-    struct finding *finding = &inquiry->found->items[inquiry->found->count++];
+    struct finding *finding = &context->found->items[context->found->count++];
     double share = cost_share < 0 ? 0 : cost_share > 1 ? 1 : cost_share;
 
     finding->severity = share >= CRITICAL_COST  ? SEVERITY_CRITICAL
                         : share >= WARNING_COST ? SEVERITY_WARNING
                                                 : SEVERITY_NOTE;
     finding->cost_share = share;
-    finding->cost_s = share * inquiry->seconds;
-    finding->cost_core_hours = share * inquiry->resources->granted_core_hours;
+    finding->cost_s = share * context->seconds;
+    finding->cost_core_hours = share * context->resources->granted_core_hours;
     return finding;
 }
 
@@ -62,32 +62,32 @@ void finding_launch(struct finding *finding, struct launch_line *line)
     line_close(line);
 }
 
-void finding_trace(struct inquiry *inquiry, struct finding *finding, const char *causes)
+const char *finding_cause(const struct rule_context *context, const struct finding *finding)
 {
-    for (const struct finding *cause = inquiry->found->items; cause < finding && !finding->explained_by;
-         cause++)
-        if (word_is_listed(cause->id, strlen(cause->id), causes)
-            && !(cause->cost_share < EXPLAINING_RATIO * finding->cost_share))
-            finding->explained_by = cause->id;
+    for (size_t row = 0; row < RULE_COUNT; row++)
+        if ((context->causes >> row & 1) && context->by_row[row]
+            && !(context->by_row[row]->cost_share < context->explaining_ratio * finding->cost_share))
+            return rules[row].id;
+    return NULL;
 }
 
-const char *keep(struct inquiry *inquiry, char *text)
+const char *keep(struct rule_context *context, char *text)
 {
-    inquiry->kept = must_resize(inquiry->kept, inquiry->kept_count + 1, sizeof *inquiry->kept);
-    return inquiry->kept[inquiry->kept_count++] = text;
+    context->kept = must_resize(context->kept, context->kept_count + 1, sizeof *context->kept);
+    return context->kept[context->kept_count++] = text;
 }
 
-const char *ranks_phrase(struct inquiry *inquiry, size_t count, char *list)
+const char *ranks_phrase(struct rule_context *context, size_t count, char *list)
 {
-    return keep(inquiry, must_format("%s %s", count == 1 ? "rank" : "ranks", keep(inquiry, list)));
+    return keep(context, must_format("%s %s", count == 1 ? "rank" : "ranks", keep(context, list)));
 }
 
-const char *other_nodes_phrase(struct inquiry *inquiry, size_t nodes)
+const char *other_nodes_phrase(struct rule_context *context, size_t nodes)
 {
-    return nodes > 1 ? keep(inquiry, must_format(" and %s", as_count(nodes - 1, "other node").text)) : "";
+    return nodes > 1 ? keep(context, must_format(" and %s", as_count(nodes - 1, "other node").text)) : "";
 }
 
-const char *seat_phrase(struct inquiry *inquiry, const struct seat *seat)
+const char *seat_phrase(struct rule_context *context, const struct seat *seat)
 {
-    return ranks_phrase(inquiry, seat->rank_count, seat_ranks(inquiry->run, seat, RANKLIST_SHORT));
+    return ranks_phrase(context, seat->rank_count, seat_ranks(context->run, seat, RANKLIST_SHORT));
 }

@@ -1,6 +1,6 @@
 #include "cli/launch/forward.h"
 
-#include "analyzer/findings/words.h"
+#include "analyzer/findings/advice/words.h"
 #include "base/memory.h"
 
 #include <stdlib.h>

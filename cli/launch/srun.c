@@ -1,7 +1,7 @@
 /* srun forwards the whole environment, unless --export or the variables that stand for it give a list. */
 #include "cli/launch/forward.h"
 
-#include "analyzer/findings/words.h"
+#include "analyzer/findings/advice/words.h"
 #include "analyzer/srun_switches.h"
 #include "base/memory.h"
 

@@ -3,7 +3,7 @@
 #ifndef ANALYZER_FINDINGS_LAUNCH_LINE_H
 #define ANALYZER_FINDINGS_LAUNCH_LINE_H
 
-#include "analyzer/findings/dialect.h"
+#include "analyzer/findings/advice/dialect.h"
 
 struct launch_line {
     const struct run *run;

@@ -1,19 +1,23 @@
 /* Rules for threads that had too few CPUs. */
-#include "analyzer/findings/layout.h"
-#include "analyzer/findings/rules.h"
+#include "analyzer/findings/advice/layout.h"
+#include "analyzer/findings/rule_context.h"
 #include "analyzer/ranklist.h"
 #include "base/memory.h"
 
-#include <string.h>
+#define CONTENDED_WAIT_SHARE 0.25
+#define DOUBLED_CORE_DEMAND 1.5
+#define IDLE_CORE_DEMAND 0.1
+#define THROTTLED_PERIODS_SHARE 0.05
+#define SMT_SLOWDOWN 0.3 /* a rule of thumb */
 
-struct worst_seat {
+struct worst_mask {
     const struct seat *seat; /* NULL if none is crowded */
-    size_t node, node_count; /* its node, and how many have such a seat */
+    size_t node, node_count; /* its node, and how many have such a mask */
 };
 
-static struct worst_seat find_worst(const struct binding *binding, bool by_ranks)
+static struct worst_mask find_worst(const struct binding *binding, bool by_ranks)
 {
-    struct worst_seat worst = { 0 };
+    struct worst_mask worst = { 0 };
 
     for (size_t i = 0; i < binding->node_count; i++) {
         const struct node_binding *node = &binding->nodes[i];
@@ -33,50 +37,48 @@ static struct worst_seat find_worst(const struct binding *binding, bool by_ranks
     return worst;
 }
 
-/* A crowded seat holds up the whole job, so the worst one sets the cost. */
-static struct finding *add_crowding(struct inquiry *inquiry, struct worst_seat worst, const char *who)
+/* A crowded mask holds up the whole job, so the worst one sets the cost. */
+static void add_crowding(struct rule_context *context, struct worst_mask worst, const char *who)
 {
     const struct seat *seat = worst.seat;
-    struct finding *finding = finding_add(inquiry, seat->lost);
-    struct layout layout = layout_fitted(inquiry);
-    size_t room = inquiry->binding->nodes[worst.node].room.cpus;
+    struct finding *finding = finding_add(context, seat->lost);
+    struct layout layout = layout_fitted(context);
+    size_t room = context->binding->nodes[worst.node].room.cpus;
 
     finding_say(finding, "On %s, %s shared CPU%s %s%s and waited up to %s of the run for a turn.",
-                inquiry->run->nodes[worst.node].host, who, seat->cpu_count == 1 ? "" : "s", seat->cpus,
+                context->run->nodes[worst.node].host, who, seat->cpu_count == 1 ? "" : "s", seat->cpus,
                 seat->demand <= (double)seat->cpu_count ? " with threads of other masks" : "",
                 as_percent(fmin(seat->longest_wait, 1)).text);
     if (room)
         finding_say(finding, "The job had %s there.", as_count(room, "CPU").text);
     if (worst.node_count > 1)
-        finding_say(finding, "The like happened on %s.", as_count(worst.node_count - 1, "other node").text);
-    layout_advise(inquiry, finding, &layout);
-    if (layout.ranks >= inquiry->run->process_count && layout.threads >= layout.had_threads)
-        return finding;
-    if (inquiry->run->nodes[worst.node].scheduler_cpus != UNKNOWN)
+        finding_say(finding, "The same happened on %s.", as_count(worst.node_count - 1, "other node").text);
+    layout_advise(context, finding, &layout);
+    if (layout.ranks >= context->run->process_count && layout.threads >= layout.had_threads)
+        return;
+    if (context->run->nodes[worst.node].scheduler_cpus != UNKNOWN)
         finding_advise(finding,
                        "Or keep the job's size, and ask Slurm for `--ntasks=%zu --cpus-per-task=%zu`.",
-                       inquiry->run->process_count, layout.had_threads);
+                       context->run->process_count, layout.had_threads);
     else
         finding_advise(finding, "Or keep the job's size, and run it on %zu cores.",
-                       inquiry->run->process_count * layout.had_threads);
-    return finding;
+                       context->run->process_count * layout.had_threads);
 }
 
-void rule_ranks_share_cpu(struct inquiry *inquiry)
+void rule_ranks_share_cpu(struct rule_context *context)
 {
-    struct worst_seat worst = find_worst(inquiry->binding, true);
+    struct worst_mask worst = find_worst(context->binding, true);
 
     if (worst.seat)
-        finding_trace(inquiry, add_crowding(inquiry, worst, seat_phrase(inquiry, worst.seat)),
-                      "uneven-nodes");
+        add_crowding(context, worst, seat_phrase(context, worst.seat));
 }
 
-static const char *threads_phrase(struct inquiry *inquiry, const struct seat *seat)
+static const char *threads_phrase(struct rule_context *context, const struct seat *seat)
 {
     size_t roles[ROLE_COUNT] = { 0 }, count = 0;
 
     for (const struct occupant *o = seat->occupants; o < seat->occupants + seat->occupant_count; o++) {
-        const struct thread *t = &inquiry->run->processes[o->process].threads[o->thread];
+        const struct thread *t = &context->run->processes[o->process].threads[o->thread];
 
         roles[t->role]++;
         count += t->folded > 1 ? (size_t)t->folded : 1;
@@ -85,39 +87,35 @@ static const char *threads_phrase(struct inquiry *inquiry, const struct seat *se
                        : roles[ROLE_MPI] ? " (counting the MPI library's progress threads)"
                                          : "";
 
-    return keep(inquiry,
-                must_format("%s of %s%s", as_count(count, "thread").text, seat_phrase(inquiry, seat), kind));
+    return keep(context,
+                must_format("%s of %s%s", as_count(count, "thread").text, seat_phrase(context, seat), kind));
 }
 
-void rule_threads_share_cpu(struct inquiry *inquiry)
+void rule_threads_share_cpu(struct rule_context *context)
 {
-    struct worst_seat worst = find_worst(inquiry->binding, false);
+    struct worst_mask worst = find_worst(context->binding, false);
 
     if (worst.seat)
-        finding_trace(inquiry, add_crowding(inquiry, worst, threads_phrase(inquiry, worst.seat)),
-                      "uneven-nodes ranks-share-cpu");
+        add_crowding(context, worst, threads_phrase(context, worst.seat));
 }
 
-/* The slowest rank sets the pace. What others wait for while they spin in MPI costs nothing. */
-void rule_cpu_contention(struct inquiry *inquiry)
+/* The busiest rank sets the pace. What others wait for while they spin in MPI costs nothing. */
+void rule_cpu_contention(struct rule_context *context)
 {
     const struct process *p =
-        inquiry->balance->measured ? &inquiry->run->processes[inquiry->balance->slowest] : NULL;
+        context->balance->measured ? &context->run->processes[context->balance->slowest] : NULL;
 
     if (!p || !p->thread_count || process_window_ns(p) <= 0)
         return;
     double waited = (double)p->threads->cpu_wait_ns / (double)process_window_ns(p), own = 0;
 
-    for (size_t i = 0; i < inquiry->found->count; i++) {
-        const struct finding *earlier = &inquiry->found->items[i];
-
-        if (word_is_listed(earlier->id, strlen(earlier->id), CPU_SHORTAGES))
-            own = fmax(own, earlier->cost_share);
-    }
+    for (size_t row = 0; row < RULE_COUNT; row++)
+        if ((CPU_SHORTAGES >> row & 1) && context->by_row[row])
+            own = fmax(own, context->by_row[row]->cost_share);
     if (waited < CONTENDED_WAIT_SHARE || own >= EXPLAINING_RATIO * waited)
         return;
-    struct finding *finding = finding_add(inquiry, waited - own);
-    const struct node *node = &inquiry->run->nodes[p->node];
+    struct finding *finding = finding_add(context, waited - own);
+    const struct node *node = &context->run->nodes[p->node];
 
     finding_say(finding,
                 "On %s, %s waited for a CPU for %s of the run, more than the job's own binding explains. "
@@ -153,13 +151,13 @@ static struct core_counts count_cores(const struct node_binding *node)
     return counts;
 }
 
-void rule_smt_sharing(struct inquiry *inquiry)
+void rule_smt_sharing(struct rule_context *context)
 {
     struct core_counts shown = { 0 };
     size_t first = 0, nodes = 0;
 
-    for (size_t i = 0; i < inquiry->binding->node_count; i++) {
-        const struct node_binding *node = &inquiry->binding->nodes[i];
+    for (size_t i = 0; i < context->binding->node_count; i++) {
+        const struct node_binding *node = &context->binding->nodes[i];
         struct core_counts counts = count_cores(node);
 
         if (counts.doubled && counts.idle && node->workers <= node->room.cores && !nodes++) {
@@ -169,55 +167,54 @@ void rule_smt_sharing(struct inquiry *inquiry)
     }
     if (!nodes)
         return;
-    struct finding *finding = finding_add(inquiry, SMT_SLOWDOWN * inquiry->balance->communication_efficiency);
-    struct layout layout = layout_fitted(inquiry);
+    struct finding *finding = finding_add(context, SMT_SLOWDOWN * context->balance->communication_efficiency);
+    struct layout layout = layout_fitted(context);
 
     finding_say(finding,
                 "On %s%s, working threads doubled up on the hardware threads of %s while %s sat idle.",
-                inquiry->run->nodes[first].host, other_nodes_phrase(inquiry, nodes),
+                context->run->nodes[first].host, other_nodes_phrase(context, nodes),
                 as_count(shown.doubled, "core").text, as_count(shown.idle, "core").text);
-    layout_advise(inquiry, finding, &layout);
-    finding_trace(inquiry, finding, "ranks-share-cpu threads-share-cpu");
+    layout_advise(context, finding, &layout);
 }
 
 /* The time stopped is summed over the CPUs that had something to run. */
-static double throttled_share(const struct inquiry *inquiry, size_t index)
+static double throttled_share(const struct rule_context *context, size_t index)
 {
-    const struct node *node = &inquiry->run->nodes[index];
-    const struct node_binding *bound = &inquiry->binding->nodes[index];
+    const struct node *node = &context->run->nodes[index];
+    const struct node_binding *bound = &context->binding->nodes[index];
     double periods = (double)node->cgroup_throttled_periods / (double)node->cgroup_periods;
     double cpus = bound->seated.cpus ? fmin((double)bound->workers, (double)bound->seated.cpus)
                                      : (double)bound->workers;
 
     return node->cgroup_throttled_ns == UNKNOWN
                ? NAN
-               : fmin(periods, share_of_run(inquiry, (double)node->cgroup_throttled_ns) / cpus);
+               : fmin(periods, share_of_run(context, (double)node->cgroup_throttled_ns) / cpus);
 }
 
-void rule_cpu_quota(struct inquiry *inquiry)
+void rule_cpu_quota(struct rule_context *context)
 {
     size_t worst = 0, nodes = 0;
 
-    for (size_t i = 0; i < inquiry->run->node_count; i++) {
-        const struct node *node = &inquiry->run->nodes[i];
+    for (size_t i = 0; i < context->run->node_count; i++) {
+        const struct node *node = &context->run->nodes[i];
 
         if (node->cgroup_millicpus == UNKNOWN || node->cgroup_periods <= 0
             || (double)node->cgroup_throttled_periods
                    < THROTTLED_PERIODS_SHARE * (double)node->cgroup_periods)
             continue;
-        if (!nodes++ || throttled_share(inquiry, i) > throttled_share(inquiry, worst))
+        if (!nodes++ || throttled_share(context, i) > throttled_share(context, worst))
             worst = i;
     }
     if (!nodes)
         return;
-    const struct node *node = &inquiry->run->nodes[worst];
-    struct finding *finding = finding_add(inquiry, throttled_share(inquiry, worst));
-    size_t workers = inquiry->binding->nodes[worst].workers,
+    const struct node *node = &context->run->nodes[worst];
+    struct finding *finding = finding_add(context, throttled_share(context, worst));
+    size_t workers = context->binding->nodes[worst].workers,
            fitting = (size_t)(node->cgroup_millicpus / 1000);
 
     finding_say(
         finding, "On %s%s, a cgroup quota of %g CPUs stopped the job's %s in %s of its scheduling periods.",
-        node->host, other_nodes_phrase(inquiry, nodes), (double)node->cgroup_millicpus / 1000,
+        node->host, other_nodes_phrase(context, nodes), (double)node->cgroup_millicpus / 1000,
         as_count(workers, "working thread").text,
         as_percent(fmin((double)node->cgroup_throttled_periods / (double)node->cgroup_periods, 1)).text);
     if (fitting >= workers) {
@@ -231,6 +228,6 @@ void rule_cpu_quota(struct inquiry *inquiry)
                    "`CPUQuota=%zu%%`.",
                    as_count(workers, "CPU").text, workers, workers, 100 * workers);
     if (fitting)
-        finding_advise(finding, "Or run no more than %s a node, counting all ranks.",
+        finding_advise(finding, "Or run no more than %s per node, counting all ranks.",
                        as_count(fitting, "thread").text);
 }

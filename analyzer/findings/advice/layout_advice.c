@@ -1,5 +1,5 @@
 /* A layout in the words of each launcher. */
-#include "analyzer/findings/layout.h"
+#include "analyzer/findings/advice/layout.h"
 
 #include "base/memory.h"
 
@@ -185,13 +185,14 @@ static void bind_srun(struct launch_line *line, const struct layout *layout)
         line_add(line, "--threads-per-core=1");
 }
 
-static void say_layout(const struct inquiry *inquiry, struct finding *finding, const struct layout *layout)
+static void say_layout(const struct rule_context *context, struct finding *finding,
+                       const struct layout *layout)
 {
     const char *unit = layout->hardware_threads ? "hardware thread" : "core";
 
-    if (layout->ranks != inquiry->run->process_count)
+    if (layout->ranks != context->run->process_count)
         finding_advise(finding, "Run %s, not %zu.", as_count(layout->ranks, "rank").text,
-                       inquiry->run->process_count);
+                       context->run->process_count);
     if (layout->threads != layout->had_threads)
         finding_advise(finding, "Run %s a rank, not %zu%s.", as_count(layout->threads, "thread").text,
                        layout->had_threads,
@@ -240,16 +241,16 @@ static void rebind(struct finding *finding, struct launch_line *line, const stru
     free_from_mvapich(line);
 }
 
-void layout_advise(struct inquiry *inquiry, struct finding *finding, const struct layout *layout)
+void layout_advise(struct rule_context *context, struct finding *finding, const struct layout *layout)
 {
-    if (!inquiry->placement->modelled) { /* the layout leaves out the missing ranks */
+    if (!context->placement->modelled) { /* the layout leaves out the missing ranks */
         finding_advise(finding, "Give each working thread a core of its own.");
         return;
     }
-    struct launch_line line = line_open(inquiry->run);
+    struct launch_line line = line_open(context->run);
 
     if (layout->binds)
-        say_layout(inquiry, finding, layout);
+        say_layout(context, finding, layout);
     if (line.dialect->program)
         deal(finding, &line, layout);
     if (layout->binds)

@@ -1,27 +1,27 @@
 /* Notes on how far the figures can be trusted. */
-#include "analyzer/findings/rules.h"
+#include "analyzer/findings/rule_context.h"
 
 #define MOST_EVENTS_NAMED 4
 
-void rule_too_short(struct inquiry *inquiry)
+void rule_too_short(struct rule_context *context)
 {
-    if (!inquiry->balance->too_short || inquiry->run->source != SOURCE_COLLECTOR)
+    if (!context->balance->too_short || context->run->source != SOURCE_COLLECTOR)
         return;
-    struct finding *finding = finding_add(inquiry, NAN);
+    struct finding *finding = finding_add(context, NAN);
 
     finding_say(finding, "The record covers %s after MPI_Init, too short to judge timing or binding.",
-                as_duration(inquiry->balance->elapsed_ns).text);
-    finding_advise(finding, inquiry->run->state == RUN_RUNNING ? "Read it again in a while."
+                as_duration(context->balance->elapsed_ns).text);
+    finding_advise(finding, context->run->state == RUN_RUNNING ? "Read it again in a while."
                                                                : "Profile a run of some seconds or more.");
 }
 
-void rule_uncertain_polling(struct inquiry *inquiry)
+void rule_uncertain_polling(struct rule_context *context)
 {
-    const struct balance *balance = inquiry->balance;
+    const struct balance *balance = context->balance;
 
     if (!balance->uncertain)
         return;
-    struct finding *finding = finding_add(inquiry, NAN);
+    struct finding *finding = finding_add(context, NAN);
 
     finding_say(finding,
                 "Ranks polled with short gaps that may be work or waiting, and are counted as work. If they "
@@ -36,9 +36,9 @@ void rule_uncertain_polling(struct inquiry *inquiry)
 }
 
 /* Default events are refused on most virtual machines, and nobody asked for them. */
-void rule_counters_refused(struct inquiry *inquiry)
+void rule_counters_refused(struct rule_context *context)
 {
-    const struct counters *counters = inquiry->counters;
+    const struct counters *counters = context->counters;
     struct finding *finding = NULL;
     size_t refused = 0;
 
@@ -47,7 +47,7 @@ void rule_counters_refused(struct inquiry *inquiry)
         if (!event->requested || !event->refusal || ++refused > MOST_EVENTS_NAMED)
             continue;
         if (!finding)
-            finding = finding_add(inquiry, NAN);
+            finding = finding_add(context, NAN);
         finding_say(finding, "%s was not counted: %s.", event->name, event->refusal);
     }
     if (refused > MOST_EVENTS_NAMED)
@@ -60,13 +60,13 @@ void rule_counters_refused(struct inquiry *inquiry)
             "that kernel.perf_event_paranoid is 2 or less.");
 }
 
-void rule_imported_run(struct inquiry *inquiry)
+void rule_imported_run(struct rule_context *context)
 {
-    if (inquiry->run->source == SOURCE_COLLECTOR)
+    if (context->run->source == SOURCE_COLLECTOR)
         return;
-    struct finding *finding = finding_add(inquiry, NAN);
+    struct finding *finding = finding_add(context, NAN);
 
-    if (inquiry->run->source == SOURCE_TOPOLOGY_TABLE)
+    if (context->run->source == SOURCE_TOPOLOGY_TABLE)
         finding_say(finding, "The imported table has CPU time but no MPI time. Ranks spin while they wait, "
                              "so its evenness proves little.");
     else

@@ -1,4 +1,4 @@
-#include "analyzer/findings/words.h"
+#include "analyzer/findings/advice/words.h"
 
 #include "base/memory.h"
 #include "base/shell.h"

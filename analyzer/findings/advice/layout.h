@@ -1,6 +1,6 @@
 /* The layout that a run should have had: ranks a node, threads a rank and CPUs for them. */
-#ifndef ANALYZER_FINDINGS_LAYOUT_H
-#define ANALYZER_FINDINGS_LAYOUT_H
+#ifndef ANALYZER_FINDINGS_ADVICE_LAYOUT_H
+#define ANALYZER_FINDINGS_ADVICE_LAYOUT_H
 
 #include "analyzer/findings/rule_context.h"
 
@@ -23,13 +23,13 @@ struct layout {
 };
 
 /* What the run had, as far as its CPUs hold it: else fewer threads, else ranks spread, else fewer ranks. */
-struct layout layout_fitted(const struct inquiry *inquiry);
+struct layout layout_fitted(const struct rule_context *context);
 /* The job and its binding as they were, but `per_node` ranks on each node, or with 0 as many as each had. */
-struct layout layout_dealt(const struct inquiry *inquiry, size_t per_node);
+struct layout layout_dealt(const struct rule_context *context, size_t per_node);
 /* The same cores with one rank in each NUMA domain. */
-struct layout layout_by_numa(const struct inquiry *inquiry);
+struct layout layout_by_numa(const struct rule_context *context);
 
 /* Says how to get the layout from the launcher that was used, and gives the finding its launch line. */
-void layout_advise(struct inquiry *inquiry, struct finding *finding, const struct layout *layout);
+void layout_advise(struct rule_context *context, struct finding *finding, const struct layout *layout);
 
 #endif

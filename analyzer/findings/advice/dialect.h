@@ -2,7 +2,7 @@
 #ifndef ANALYZER_FINDINGS_DIALECT_H
 #define ANALYZER_FINDINGS_DIALECT_H
 
-#include "analyzer/findings/words.h"
+#include "analyzer/findings/advice/words.h"
 #include "schema/run/run.h"
 
 enum launcher {

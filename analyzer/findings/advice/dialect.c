@@ -1,5 +1,5 @@
 /* From mpirun(1) of Open MPI 4.1 and 5.0, Hydra's and Intel MPI's -help, and srun(1) of Slurm 22.05. */
-#include "analyzer/findings/dialect.h"
+#include "analyzer/findings/advice/dialect.h"
 
 #include "analyzer/srun_switches.h"
 

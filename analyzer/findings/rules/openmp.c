@@ -1,37 +1,38 @@
 /* Rules for where the time of OpenMP teams went. */
-#include "analyzer/findings/rules.h"
+#include "analyzer/findings/rule_context.h"
 #include "analyzer/ranklist.h"
 
-void rule_openmp_imbalance(struct inquiry *inquiry)
+#define OPENMP_LOSS_SHARE 0.3
+
+void rule_openmp_imbalance(struct rule_context *context)
 {
-    const struct openmp_balance *openmp = &inquiry->balance->openmp;
-    double cost = share_of_run(inquiry, (double)openmp->saving_ns);
+    const struct openmp_balance *openmp = &context->balance->openmp;
+    double cost = share_of_run(context, (double)openmp->saving_ns);
 
     if (!openmp->used || cost < NOTE_COST)
         return;
     const struct rank_openmp *worst = &openmp->ranks[openmp->worst];
-    struct finding *finding = finding_add(inquiry, cost);
+    struct finding *finding = finding_add(context, cost);
 
     finding_say(finding,
                 "OpenMP load balance is %s. In the parallel regions of %s, the busiest thread worked for %s "
                 "and the mean thread for %s.",
-                as_ratio(openmp->load_balance).text, as_process(&inquiry->run->processes[openmp->worst]).text,
+                as_ratio(openmp->load_balance).text, as_process(&context->run->processes[openmp->worst]).text,
                 as_duration(worst->max_work_ns).text, as_duration(worst->mean_work_ns).text);
     finding_advise(finding, "Give uneven loops `schedule(dynamic)` or `schedule(guided)`; "
                             "`OMP_SCHEDULE=dynamic` reaches only those marked `schedule(runtime)`. "
                             "Or run more ranks with fewer threads each.");
-    finding_trace(inquiry, finding, CPU_SHORTAGES);
 }
 
 /* The other threads would take their share of the serial code. */
-void rule_openmp_serial(struct inquiry *inquiry)
+void rule_openmp_serial(struct rule_context *context)
 {
-    const struct openmp_balance *openmp = &inquiry->balance->openmp;
+    const struct openmp_balance *openmp = &context->balance->openmp;
     double cost = openmp->mpi_efficiency * (1 - openmp->serial_efficiency);
 
     if (!openmp->used || !(cost >= OPENMP_LOSS_SHARE))
         return;
-    struct finding *finding = finding_add(inquiry, cost);
+    struct finding *finding = finding_add(context, cost);
 
     finding_say(finding,
                 "The mean rank worked for %s outside parallel regions, while the rest of its team of up to "
@@ -41,15 +42,15 @@ void rule_openmp_serial(struct inquiry *inquiry)
                    "Run more ranks with fewer threads each, or move more of the work into parallel regions.");
 }
 
-void rule_openmp_overhead(struct inquiry *inquiry)
+void rule_openmp_overhead(struct rule_context *context)
 {
-    const struct openmp_balance *openmp = &inquiry->balance->openmp;
+    const struct openmp_balance *openmp = &context->balance->openmp;
     double cost = openmp->mpi_efficiency * openmp->serial_efficiency * openmp->imbalance_efficiency
                   * (1 - openmp->sync_efficiency);
 
     if (!openmp->used || !(cost >= OPENMP_LOSS_SHARE))
         return;
-    struct finding *finding = finding_add(inquiry, cost);
+    struct finding *finding = finding_add(context, cost);
 
     finding_say(finding,
                 "Even the busiest threads spent %s of their parallel regions at barriers and locks, or "
@@ -57,5 +58,4 @@ void rule_openmp_overhead(struct inquiry *inquiry)
                 as_percent(1 - openmp->sync_efficiency).text);
     finding_advise(finding, "Run more ranks with fewer threads each, or use fewer and larger regions, "
                             "`nowait`, and less `critical`.");
-    finding_trace(inquiry, finding, CPU_SHORTAGES);
 }

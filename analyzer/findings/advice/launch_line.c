@@ -1,4 +1,4 @@
-#include "analyzer/findings/launch_line.h"
+#include "analyzer/findings/advice/launch_line.h"
 
 #include "base/memory.h"
 

@@ -1,11 +1,15 @@
 /* Rules for threads that were bound too loosely. */
-#include "analyzer/findings/layout.h"
-#include "analyzer/findings/rules.h"
+#include "analyzer/findings/advice/layout.h"
+#include "analyzer/findings/rule_context.h"
 #include "analyzer/ranklist.h"
 #include "base/cpulist.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
+
+#define UNBOUND_MIGRATIONS_PER_S 10.0
+#define NUMA_SLOWDOWN 0.05 /* a rule of thumb */
+#define MIGRATION_S 100e-6 /* a rule of thumb */
 
 static const struct thread *thread_of(const struct run *run, const struct occupant *occupant)
 {
@@ -29,14 +33,14 @@ static double migrations_in(const struct run *run, const struct seat *seat)
 }
 
 /* Binding ranks is not enough for a team that has the node to itself. */
-static void advise_thread_binding(struct inquiry *inquiry, struct finding *finding, bool openmp)
+static void advise_thread_binding(struct rule_context *context, struct finding *finding, bool openmp)
 {
     if (!openmp) {
         finding_advise(finding,
-                       "Bind the program's threads to cores with its own setting, or run a rank a core.");
+                       "Bind the program's threads to cores with its own setting, or run one rank per core.");
         return;
     }
-    struct launch_line line = line_open(inquiry->run);
+    struct launch_line line = line_open(context->run);
 
     finding_advise(finding, "Bind each OpenMP thread to a core.");
     line_set(&line, "OMP_PLACES", "cores");
@@ -44,19 +48,19 @@ static void advise_thread_binding(struct inquiry *inquiry, struct finding *findi
     finding_launch(finding, &line);
 }
 
-void rule_unbound(struct inquiry *inquiry)
+void rule_unbound(struct rule_context *context)
 {
     const struct seat *worst = NULL;
-    double most = 0; /* migrations a second for each thread of a seat */
+    double most = 0; /* migrations per second and thread */
     size_t where = 0;
 
-    for (size_t i = 0; i < inquiry->binding->node_count; i++) {
-        const struct node_binding *node = &inquiry->binding->nodes[i];
+    for (size_t i = 0; i < context->binding->node_count; i++) {
+        const struct node_binding *node = &context->binding->nodes[i];
 
         for (const struct seat *seat = node->seats; seat < node->seats + node->seat_count; seat++) {
             double rate =
                 is_unbound(node, seat) && seat->busy >= WORKING_CPU_SHARE
-                    ? migrations_in(inquiry->run, seat) / (double)seat->occupant_count / inquiry->seconds
+                    ? migrations_in(context->run, seat) / (double)seat->occupant_count / context->seconds
                     : 0;
 
             if (rate > most) {
@@ -68,18 +72,17 @@ void rule_unbound(struct inquiry *inquiry)
     }
     if (!worst || most < UNBOUND_MIGRATIONS_PER_S)
         return;
-    struct finding *finding = finding_add(inquiry, most * MIGRATION_S);
-    struct layout layout = layout_fitted(inquiry);
+    struct finding *finding = finding_add(context, most * MIGRATION_S);
+    struct layout layout = layout_fitted(context);
 
     finding_say(finding,
-                "On %s, %s could run on any of CPUs %s, and each thread changed CPU %.0f times a second, "
+                "On %s, %s could run on any of CPUs %s, and each thread changed CPU %.0f times per second, "
                 "leaving its cache behind.",
-                inquiry->run->nodes[where].host, seat_phrase(inquiry, worst), worst->cpus, most);
+                context->run->nodes[where].host, seat_phrase(context, worst), worst->cpus, most);
     if (worst->rank_count == 1 && layout.had_threads > 1)
-        advise_thread_binding(inquiry, finding, layout.openmp);
+        advise_thread_binding(context, finding, layout.openmp);
     else
-        layout_advise(inquiry, finding, &layout);
-    finding_trace(inquiry, finding, "ranks-share-cpu threads-share-cpu");
+        layout_advise(context, finding, &layout);
 }
 
 struct numa_search {
@@ -111,17 +114,17 @@ static void note_domains(struct numa_search *search, const struct node_binding *
 }
 
 /* Returns the processes whose working threads ran in several domains, increasing. The caller frees them. */
-static size_t *find_spanning(const struct inquiry *inquiry, size_t *count)
+static size_t *find_spanning(const struct rule_context *context, size_t *count)
 {
-    const struct run *run = inquiry->run;
+    const struct run *run = context->run;
     struct numa_search search = { run, cpu_map_new(), cpulists_new(),
                                   must_calloc(run->process_count, sizeof(int64_t)) };
     size_t *spanning = must_calloc(run->process_count, sizeof *spanning);
 
     for (size_t i = 0; i < run->process_count; i++)
         search.domains[i] = UNKNOWN;
-    for (const struct node_binding *node = inquiry->binding->nodes;
-         node < inquiry->binding->nodes + run->node_count; node++) {
+    for (const struct node_binding *node = context->binding->nodes;
+         node < context->binding->nodes + run->node_count; node++) {
         cpu_map_use(search.map, node->hardware);
         for (size_t i = 0; node->hardware && node->seated.numa > 1 && i < node->seat_count; i++)
             for (size_t k = 0; k < node->seats[i].occupant_count; k++)
@@ -136,12 +139,12 @@ static size_t *find_spanning(const struct inquiry *inquiry, size_t *count)
     return spanning;
 }
 
-static void advise_domains(struct inquiry *inquiry, struct finding *finding)
+static void advise_domains(struct rule_context *context, struct finding *finding)
 {
-    struct layout layout = layout_fitted(inquiry);
+    struct layout layout = layout_fitted(context);
 
     if (layout.threads > 1 && !layout.per_numa) {
-        layout = layout_by_numa(inquiry);
+        layout = layout_by_numa(context);
         if (!layout.per_numa) {
             finding_advise(
                 finding,
@@ -150,25 +153,24 @@ static void advise_domains(struct inquiry *inquiry, struct finding *finding)
         }
         finding_advise(finding, "The ranks do not divide among the domains, so start one in each.");
     }
-    layout_advise(inquiry, finding, &layout);
+    layout_advise(context, finding, &layout);
 }
 
-void rule_numa_span(struct inquiry *inquiry)
+void rule_numa_span(struct rule_context *context)
 {
-    size_t count = 0, *spanning = find_spanning(inquiry, &count);
+    size_t count = 0, *spanning = find_spanning(context, &count);
 
     if (count) {
         struct finding *finding =
-            finding_add(inquiry, NUMA_SLOWDOWN * inquiry->balance->communication_efficiency);
+            finding_add(context, NUMA_SLOWDOWN * context->balance->communication_efficiency);
 
         finding_say(finding,
                     "The threads of %s ran in more than one NUMA domain, where part of a rank's memory is "
                     "remote and slower.",
-                    ranks_phrase(inquiry, count,
-                                 ranklist_of_processes(inquiry->run, spanning, count, RANKLIST_SHORT)));
-        advise_domains(inquiry, finding);
-        if (findings_find(inquiry->found, "unbound"))
-            finding->explained_by = "unbound";
+                    ranks_phrase(context, count,
+                                 ranklist_of_processes(context->run, spanning, count, RANKLIST_SHORT)));
+        advise_domains(context, finding);
+        context->explaining_ratio = 0; /* a thread that moves only once can leave its memory behind */
     }
     free(spanning);
 }

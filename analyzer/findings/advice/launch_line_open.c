@@ -1,5 +1,5 @@
 /* Reading the recorded command into a launch line, or rebuilding it. */
-#include "analyzer/findings/launch_line.h"
+#include "analyzer/findings/advice/launch_line.h"
 
 #include "base/memory.h"
 
