@@ -13,7 +13,7 @@ endif()
 if(NOT RANKSCOPE_SANITIZE)
   file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c mpi/*.c node/*.c openmp/*.c threads/*.c)
   list(FILTER sources EXCLUDE REGEX in_module)
-  add_library(collect SHARED ${sources} ../base/error.c ../schema/run/run.c)
+  add_library(collect SHARED ${sources} ../base/error.c ../schema/run/run.c ../schema/run/tables.c)
   target_compile_definitions(collect PRIVATE RANKSCOPE_HAS_PAPI=$<BOOL:${PAPI_FOUND}>)
   # The wrappers' cost is the product's, whatever the build type.
   target_compile_options(collect PRIVATE -O2 -fno-stack-protector -ffunction-sections)

@@ -5,9 +5,7 @@
 #include "base/error.h"
 #include "schema/run/run.h"
 
-/* As set at the top of tables.sql. */
-#define RUN_APPLICATION_ID 1380668240
-#define RUN_FORMAT_VERSION 1
+#define RUN_APPLICATION_ID 0x524B5350 /* "RKSP" */
 
 /* Reads only the header. Returns the format version, or -1 with the reason and errno set. */
 int file_version(const char *path, struct error *err);
@@ -25,8 +23,7 @@ void image_free(struct image *image); /* NULL is fine */
 /* The bytes are borrowed until the next call. On failure: NULL. */
 const void *image_of(struct image *image, const struct run *run, size_t *size, struct error *err);
 
-/* Refuses figures that contradict each other. Returns the reason, or NULL. */
-const char *run_check_references(const struct run *run); /* before run_index() */
-const char *run_check(const struct run *run);            /* after it */
+/* Refuses an indexed run whose figures contradict each other. Returns the reason, or NULL. */
+const char *run_check(const struct run *run);
 
 #endif

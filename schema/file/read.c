@@ -12,6 +12,7 @@ enum { RECENT_TEXTS = 1024 };
 struct reader {
     sqlite3 *db;
     struct run *run;
+    int format;
     bool with_xml;
     char *rows[TABLE_COUNT];
     size_t counts[TABLE_COUNT];
@@ -44,7 +45,7 @@ static bool take_word(const char *const *words, const char *text, unsigned *valu
 }
 
 /* Only the form that the writer produces: [1,2,3]. */
-static bool take_series(struct run *run, const char *text, int64_t most, struct series *series)
+static bool take_series(struct run *run, const char *text, int64_t max, struct series *series)
 {
     uint32_t values[TIMELINE_STEPS];
     size_t count = 0;
@@ -52,9 +53,9 @@ static bool take_series(struct run *run, const char *text, int64_t most, struct 
     for (char before = '['; *text == before && count < TIMELINE_STEPS; before = ',') {
         const char *digits = ++text;
         int64_t value = 0;
-        while (*text >= '0' && *text <= '9' && value <= most)
+        while (*text >= '0' && *text <= '9' && value <= max)
             value = value * 10 + (*text++ - '0');
-        if (text == digits || value > most)
+        if (text == digits || value > max)
             return false;
         values[count++] = (uint32_t)value;
     }
@@ -72,8 +73,10 @@ static bool take_value(struct reader *reader, const struct column *column, sqlit
     if (column->type == COLUMN_NUMBER) {
         int64_t number = type == SQLITE_NULL ? UNKNOWN : sqlite3_value_int64(value);
         *(int64_t *)field = number;
-        return type == SQLITE_NULL ? !column->required
-                                   : type == SQLITE_INTEGER && number >= 0 && number <= column->most;
+        if (type == SQLITE_NULL)
+            return !column->required;
+        return type == SQLITE_INTEGER && number >= column->min && number <= column->max
+               && (column->indexes == TABLE_launch || (size_t)number < reader->counts[column->indexes]);
     }
     if (type == SQLITE_NULL)
         return !column->required;
@@ -84,11 +87,11 @@ static bool take_value(struct reader *reader, const struct column *column, sqlit
     if (column->type == COLUMN_WORD)
         return take_word(column->words, text, field);
     if (column->type == COLUMN_SERIES)
-        return take_series(reader->run, text, column->most, field);
-    if (reader->table == TABLE_TOPOLOGIES && !reader->with_xml)
+        return take_series(reader->run, text, column->max, field);
+    if (reader->table == TABLE_topologies && !reader->with_xml)
         return true;
     int length = sqlite3_value_bytes(value);
-    return length <= column->most && (*(const char **)field = keep_text(reader, text, length)) != NULL;
+    return length <= column->max && (*(const char **)field = keep_text(reader, text, length)) != NULL;
 }
 
 /* An owner's rows lie together, so that its array is a slice of the table's. */
@@ -102,7 +105,7 @@ static bool give_to_owner(struct reader *reader, const struct table *table, int6
     if (*count == 0)
         memcpy(owner + table->rows_offset, &row, sizeof row);
     memcpy(&first, owner + table->rows_offset, sizeof first);
-    return first + *count * table->row_size == row && ++*count <= table->most_rows;
+    return first + *count * table->row_size == row && ++*count <= table->max_rows;
 }
 
 /* Returns the name of the column at fault, or NULL. */
@@ -116,11 +119,14 @@ static const char *take_row(struct reader *reader, sqlite3_value **values)
 
     char *row = reader->rows[reader->table] + reader->taken * table->row_size;
     int64_t owner = table->owner_column ? sqlite3_value_int64(*values++) : 0;
-    if (reader->table != TABLE_LAUNCH && !give_to_owner(reader, table, owner, row))
+    if (reader->table != TABLE_launch && !give_to_owner(reader, table, owner, row))
         return table->owner_column ? table->owner_column : "id";
-    for (const struct column *column = table->columns; column->name; column++)
-        if (!take_value(reader, column, *values++, row + column->offset))
+    for (const struct column *column = table->columns(); column->name; column++) {
+        if (column->format > reader->format)
+            memcpy(row + column->offset, (const char *)table->blank + column->offset, column->size);
+        else if (!take_value(reader, column, *values++, row + column->offset))
             return column->name;
+    }
     reader->taken++;
     return NULL;
 }
@@ -158,6 +164,8 @@ static const char *read_table(struct reader *reader, enum table_id id)
     const struct table *table = &tables[id];
     size_t *count = &reader->counts[id];
 
+    if (table->format > reader->format)
+        return NULL;
     /* This also refuses a view of that name, which could run for ever. */
     if (sqlite3_table_column_metadata(reader->db, NULL, table->name, NULL, NULL, NULL, NULL, NULL, NULL)
         != SQLITE_OK) {
@@ -170,12 +178,12 @@ static const char *read_table(struct reader *reader, enum table_id id)
     sqlite3_str_appendf(sql, "SELECT count(*) FROM %s", table->name);
     if (!query(reader, sql, count))
         return sqlite3_errmsg(reader->db);
-    if (id == TABLE_LAUNCH && *count != 1)
+    if (id == TABLE_launch && *count != 1)
         return "table launch must have one row";
     if (*count == 0)
         return NULL;
     reader->rows[id] =
-        id == TABLE_LAUNCH ? (char *)reader->run : run_alloc(reader->run, *count, table->row_size);
+        id == TABLE_launch ? (char *)reader->run : run_alloc(reader->run, *count, table->row_size);
     if (!reader->rows[id])
         return "too large for this machine's memory";
 
@@ -183,7 +191,7 @@ static const char *read_table(struct reader *reader, enum table_id id)
     reader->taken = 0;
     sql = sqlite3_str_new(reader->db);
     sqlite3_str_appendf(sql, "SELECT 1 FROM %s NOT INDEXED WHERE take_row(", table->name);
-    table_list_columns(table, sql);
+    table_list_columns(table, reader->format, sql);
     sqlite3_str_appendall(sql, ")");
     if (!query(reader, sql, NULL))
         return sqlite3_errmsg(reader->db);
@@ -207,7 +215,7 @@ static const char *read_run(struct reader *reader, const char *path)
     sqlite3_free(plain);
     for (enum table_id id = 0; id < TABLE_COUNT && !cause; id++)
         cause = read_table(reader, id);
-    if (cause || (cause = run_check_references(reader->run)) != NULL)
+    if (cause)
         return cause;
     return run_index(reader->run) < 0 ? "too large for this machine's memory" : run_check(reader->run);
 }
@@ -224,7 +232,7 @@ struct run *file_read(const char *path, bool with_xml, struct error *err)
         return NULL;
     }
 
-    struct reader reader = { .run = run_new(), .with_xml = with_xml };
+    struct reader reader = { .run = run_new(), .format = version, .with_xml = with_xml };
     const char *cause = reader.run ? read_run(&reader, path) : "out of memory";
     if (cause) {
         error_set(err, "%s: damaged run: %s", path, cause);

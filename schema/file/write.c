@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const char schema_tables_sql[], schema_views_sql[];
+extern const char schema_views_sql[];
 
 struct image {
     sqlite3 *db;
@@ -69,7 +69,7 @@ static bool insert_row(struct image *image, enum table_id id, const char *row, i
         sqlite3_bind_int64(insert, at++, number);
     if (table->owner_column)
         sqlite3_bind_int64(insert, at++, owner);
-    for (const struct column *column = table->columns; column->name; column++)
+    for (const struct column *column = table->columns(); column->name; column++)
         bind_column(insert, at++, column, row);
     sqlite3_step(insert);
     if (sqlite3_reset(insert) != SQLITE_OK)
@@ -78,10 +78,8 @@ static bool insert_row(struct image *image, enum table_id id, const char *row, i
     for (enum table_id owned = id + 1; owned < TABLE_COUNT; owned++) {
         if (tables[owned].owner != id)
             continue;
-        const char *rows;
         size_t count;
-        memcpy(&rows, row + tables[owned].rows_offset, sizeof rows);
-        memcpy(&count, row + tables[owned].count_offset, sizeof count);
+        const char *rows = table_rows(&tables[owned], row, &count);
         for (size_t i = 0; i < count; i++)
             if (!insert_row(image, owned, rows + i * tables[owned].row_size, number))
                 return false;
@@ -100,7 +98,7 @@ static bool prepare_insert(struct image *image, enum table_id id)
 
     /* OR FAIL spares SQLite a statement journal for each row. */
     sqlite3_str_appendf(sql, "INSERT OR FAIL INTO %s(", tables[id].name);
-    int count = table_list_columns(&tables[id], sql);
+    int count = table_list_columns(&tables[id], RUN_FORMAT_VERSION, sql);
     for (int i = 0; i < count; i++)
         sqlite3_str_appendall(sql, i ? ",?" : ") VALUES (?");
     sqlite3_str_appendall(sql, ")");
@@ -114,8 +112,19 @@ static bool prepare_insert(struct image *image, enum table_id id)
 /* Leaves a transaction open. */
 static bool create_tables(struct image *image)
 {
-    if (!execute(image, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")
-        || !execute(image, schema_tables_sql))
+    sqlite3_str *sql = sqlite3_str_new(image->db);
+
+    sqlite3_str_appendf(sql,
+                        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
+                        "PRAGMA application_id = %d; PRAGMA user_version = %d;",
+                        RUN_APPLICATION_ID, RUN_FORMAT_VERSION);
+    for (enum table_id id = 0; id < TABLE_COUNT; id++)
+        table_define(&tables[id], sql);
+
+    char *text = sqlite3_str_finish(sql);
+    bool created = text && execute(image, text);
+    sqlite3_free(text);
+    if (!created)
         return false;
     for (enum table_id id = 0; id < TABLE_COUNT; id++)
         if (!prepare_insert(image, id))
@@ -126,7 +135,7 @@ static bool create_tables(struct image *image)
 static bool insert_run(struct image *image, const struct run *run)
 {
     memset(image->next_id, 0, sizeof image->next_id);
-    return insert_row(image, TABLE_LAUNCH, (const char *)run, 0) && execute(image, "COMMIT");
+    return insert_row(image, TABLE_launch, (const char *)run, 0) && execute(image, "COMMIT");
 }
 
 static void close_image(struct image *image)

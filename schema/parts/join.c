@@ -1,6 +1,8 @@
 /* The union of one launch's pieces. Threads, calls and text stay where the pieces' readers put them. */
 #include "schema/parts/join.h"
 
+#include "schema/run/columns.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,10 +44,6 @@ static int append(struct run *run, struct run *from)
     if (join_call_names(run, from) < 0)
         return -1;
     join_events(run, from);
-    if (!run->launcher_command)
-        run->launcher_command = from->launcher_command;
-    if (!run->mpi_library)
-        run->mpi_library = from->mpi_library;
     if (from->started_at != UNKNOWN && from->started_at < run->started_at)
         run->started_at = from->started_at;
 
@@ -149,7 +147,7 @@ static void keep_latest_records(struct run *run)
     run->process_count = kept;
 }
 
-/* The launch is described as its lowest rank saw it. */
+/* The launch is described as its lowest rank saw it. What that one did not know comes from the others. */
 static struct run *start_union(const struct piece *pieces, size_t count)
 {
     const struct run *lowest = pieces[0].run;
@@ -167,6 +165,8 @@ static struct run *start_union(const struct piece *pieces, size_t count)
             lowest = from;
     }
     *run = *lowest;
+    for (size_t i = 0; i < count; i++)
+        table_fill_unknown(TABLE_launch, run, pieces[i].run);
     run->arena = NULL;
     run->process_count = run->node_count = run->topology_count = run->event_count = run->call_name_count = 0;
     run->processes = run_alloc(run, processes, sizeof *run->processes);

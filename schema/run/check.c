@@ -1,5 +1,6 @@
 /* What readers may take for granted about a run, beyond the range of each value. */
 #include "schema/file/file.h"
+#include "schema/run/columns.h"
 
 /* False if either is unknown. */
 static bool exceeds(int64_t part, int64_t whole)
@@ -7,25 +8,17 @@ static bool exceeds(int64_t part, int64_t whole)
     return part != UNKNOWN && whole != UNKNOWN && part > whole;
 }
 
-const char *run_check_references(const struct run *run)
+static bool timeline_is_whole(const struct process *p)
 {
-    if (run->process_count == 0)
-        return "it holds no process";
-    if (run->world_size == 0)
-        return "its world has no rank";
-    for (size_t i = 0; i < run->node_count; i++)
-        if (run->nodes[i].topology >= (int64_t)run->topology_count)
-            return "a node names a topology that is not there";
-    for (size_t i = 0; i < run->process_count; i++) {
-        const struct process *p = &run->processes[i];
+    size_t steps = p->useful_permille.count;
 
-        if (p->node >= (int64_t)run->node_count)
-            return "a process names a node that is not there";
-        for (size_t c = 0; c < p->call_count; c++)
-            if (p->calls[c].call >= (int64_t)run->call_name_count)
-                return "a call has no name";
+    for (const struct column *column = tables[TABLE_processes].columns(); column->name; column++) {
+        const struct series *series = (const void *)((const char *)p + column->offset);
+
+        if (column->type == COLUMN_SERIES && series->count && series->count != steps)
+            return false;
     }
-    return NULL;
+    return p->memory_kib.count == steps && (!steps || p->step_ns > 0);
 }
 
 static const char *check_threads(const struct process *p)
@@ -33,8 +26,6 @@ static const char *check_threads(const struct process *p)
     for (size_t i = 0; i < p->thread_count; i++) {
         const struct thread *t = &p->threads[i];
 
-        if (t->folded < 1)
-            return "a thread row stands for no thread";
         if (exceeds(t->start_ns, t->end_ns) || exceeds(t->end_ns, p->end_ns))
             return "a thread ends before it starts, or after its process";
     }
@@ -53,7 +44,7 @@ static const char *check_process(const struct run *run, const struct process *p)
         return "a process has more MPI or OpenMP time than elapsed time";
     if (exceeds(p->poll_gap_ns, p->mpi_ns) || exceeds(p->omp_region_mpi_ns, p->mpi_ns))
         return "a part of a process's MPI time exceeds the whole";
-    if (p->useful_permille.count != p->memory_kib.count || (p->memory_kib.count && p->step_ns <= 0))
+    if (!timeline_is_whole(p))
         return "a timeline is malformed";
     for (size_t i = 0; i < p->traffic_count; i++)
         if (exceeds(p->traffic[i].to_rank, last_rank))
@@ -65,6 +56,10 @@ const char *run_check(const struct run *run)
 {
     const char *fault = NULL;
 
+    if (run->process_count == 0)
+        return "it holds no process";
+    if (run->world_size == 0)
+        return "its world has no rank";
     for (size_t i = 0; i < run->topology_count; i++)
         if (run->topologies[i].cpu_count == 0)
             return "a topology has no CPU";

@@ -1,10 +1,13 @@
-/* How the tables of tables.sql map onto the structs of run.h. Private to the reader and the writer. */
+/* The rows of tables.h as data, for the code that reads, writes or joins any table. Private to schema/. */
 #ifndef SCHEMA_RUN_COLUMNS_H
 #define SCHEMA_RUN_COLUMNS_H
 
 #include "schema/run/run.h"
 
 #include <sqlite3.h>
+
+#define AS_TABLE_ID(name, ...) TABLE_##name,
+enum table_id { TABLE_launch, OWNED_TABLES(AS_TABLE_ID) TABLE_COUNT };
 
 enum column_type {
     COLUMN_NUMBER, /* int64_t */
@@ -15,45 +18,42 @@ enum column_type {
 
 struct column {
     const char *name; /* NULL ends a table's columns */
-    size_t offset;
+    const char *meaning;
+    size_t offset, size;
+    int format; /* the version that brought it */
     enum column_type type;
     bool required;
-    int64_t most; /* the largest number or series value; the longest text */
+    enum table_id indexes; /* the table whose rows it numbers; TABLE_launch if none */
+    int64_t min, max;      /* of a number or a series' values; max is also the longest text */
     const char *const *words;
 };
 
-/* Owners come before the rows that they own. */
-enum table_id {
-    TABLE_LAUNCH,
-    TABLE_SETTINGS,
-    TABLE_EVENTS,
-    TABLE_TOPOLOGIES,
-    TABLE_CPUS,
-    TABLE_NODES,
-    TABLE_CALL_NAMES,
-    TABLE_PROCESSES,
-    TABLE_THREADS,
-    TABLE_COUNTERS,
-    TABLE_CALLS,
-    TABLE_TRAFFIC,
-    TABLE_COUNT
-};
-
 struct table {
-    const char *name;
-    const struct column *columns;
+    const char *name, *meaning;
+    const struct column *(*columns)(void);
+    const void *blank; /* a row in which nothing is known */
     size_t row_size;
+    int format;  /* the version that brought it */
+    bool has_id; /* ids count from 0 */
     enum table_id owner;
-    bool has_id;                      /* ids count from 0 */
-    size_t rows_offset, count_offset; /* of the array and its length, in the owner's struct */
-    size_t most_rows;                 /* an owner */
     const char *owner_column;         /* NULL when the launch is the owner */
+    size_t rows_offset, count_offset; /* of the array and its length, in the owner's struct */
+    size_t max_rows;                  /* per owning row */
 };
 
 extern const struct table tables[TABLE_COUNT];
 
-/* Appends the column names in the order that rows are read and written: id, owner, the rest.
- * Returns their number. */
-int table_list_columns(const struct table *table, sqlite3_str *sql);
+/* Appends the names of the columns that a file of `format` has, in the order in which rows are read and
+ * written: id, owner, the rest. Returns their number. */
+int table_list_columns(const struct table *table, int format, sqlite3_str *sql);
+
+/* Appends CREATE TABLE, with each meaning as a comment. */
+void table_define(const struct table *table, sqlite3_str *sql);
+
+/* The rows of `table` that belong to one row of its owner. */
+char *table_rows(const struct table *table, const void *owner, size_t *count);
+
+/* Copies from `from` each value that `row` does not know, and each table in which it has no rows. */
+void table_fill_unknown(enum table_id id, void *row, const void *from);
 
 #endif

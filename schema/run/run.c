@@ -4,68 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const run_source_names[] = { "collector", "topology-table", "placement-log", NULL };
 const char *const run_state_names[] = { "finished", "running", "incomplete", NULL };
-const char *const ending_names[] = { "unseen", "finalized", "aborted", "exited", NULL };
-const char *const thread_role_names[] = { "main", "openmp", "mpi", "other", NULL };
-const char *const call_kind_names[] = { "point",     "wait",  "poll", "collective",
-                                        "one-sided", "setup", "io",   NULL };
-
-const struct node blank_node = {
-    .topology = UNKNOWN,
-    .memory_bytes = UNKNOWN,
-    .disk_bytes = UNKNOWN,
-    .disk_free_bytes = UNKNOWN,
-    .scheduler_cpus = UNKNOWN,
-    .scheduler_memory_bytes = UNKNOWN,
-    .cgroup_memory_bytes = UNKNOWN,
-    .cgroup_millicpus = UNKNOWN,
-    .cgroup_periods = UNKNOWN,
-    .cgroup_throttled_periods = UNKNOWN,
-    .cgroup_throttled_ns = UNKNOWN,
-    .written_at = UNKNOWN,
-    .write_interval_ns = UNKNOWN,
-};
-
-const struct process blank_process = {
-    .rank = UNKNOWN,
-    .pid = UNKNOWN,
-    .started_at = UNKNOWN,
-    .start_ticks = UNKNOWN,
-    .init_end_ns = UNKNOWN,
-    .end_ns = UNKNOWN,
-    .mpi_ns = UNKNOWN,
-    .poll_gap_ns = UNKNOWN,
-    .slow_gap_ns = UNKNOWN,
-    .cpu_ns = UNKNOWN,
-    .peak_rss_bytes = UNKNOWN,
-    .peak_share_bytes = UNKNOWN,
-    .written_bytes = UNKNOWN,
-    .in_call_ns = UNKNOWN,
-    .in_call_peer = UNKNOWN,
-    .in_call_peer_is_world = UNKNOWN,
-    .unlisted_sent_bytes = UNKNOWN,
-    .omp_regions = UNKNOWN,
-    .omp_region_ns = UNKNOWN,
-    .omp_region_mpi_ns = UNKNOWN,
-    .omp_irregular = UNKNOWN,
-    .step_ns = UNKNOWN,
-};
-
-const struct thread blank_thread = {
-    .tid = UNKNOWN,
-    .folded = 1,
-    .start_ns = UNKNOWN,
-    .end_ns = UNKNOWN,
-    .cpu_ns = UNKNOWN,
-    .window_cpu_ns = UNKNOWN,
-    .cpu_wait_ns = UNKNOWN,
-    .migrations = UNKNOWN,
-    .voluntary_switches = UNKNOWN,
-    .forced_switches = UNKNOWN,
-    .mpi_ns = UNKNOWN,
-    .omp_work_ns = UNKNOWN,
-};
 
 enum { ARENA_BLOCK_BYTES = 32 * 1024 };
 
@@ -77,10 +16,12 @@ struct arena {
 
 struct run *run_new(void)
 {
-    struct run *run = calloc(1, sizeof *run);
+    struct run *run = malloc(sizeof *run);
 
-    if (run)
-        run->world_size = run->launcher_size = run->started_at = run->opened_at = UNKNOWN;
+    if (run) {
+        *run = blank_run;
+        run->opened_at = UNKNOWN;
+    }
     return run;
 }
 
