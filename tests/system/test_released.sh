@@ -4,22 +4,17 @@
 source "$(dirname "$0")/../support/launch.sh"
 need_command mpirun.mpich
 
-record() {
-  RANKSCOPE_OUTPUT=$1 RANKSCOPE_RUN_ID=$2 RANKSCOPE_EVENTS=NO_SUCH_EVENT launch mpich 2 "$SAMPLES/mpich/ring" >/dev/null 2>&1
-  rankscope report "$1" --format json >"$1.json"
-}
-
 step "RANKSCOPE_OUTPUT names the run, and RANKSCOPE_EVENTS what to count"
-record first.db same
-expect_json first.db.json '.run.state == "finished" and .run.ranks == 2'
-expect_json first.db.json '.counters.events | map(select(.requested).name) == ["NO_SUCH_EVENT"]'
+RANKSCOPE_OUTPUT=first.db RANKSCOPE_EVENTS=NO_SUCH_EVENT expect_status 0 launch mpich 2 "$SAMPLES/mpich/ring"
+report_json first.db
+expect_json "$JSON" '.run.state == "finished" and .run.ranks == 2'
+expect_json "$JSON" '.counters.events | map(select(.requested).name) == ["NO_SUCH_EVENT"]'
 
-echo "== RANKSCOPE_RUN_ID decides the launch's identity"
-record second.db same
-record third.db other
-expect_equal "$(jq .run.id second.db.json)" "$(jq .run.id first.db.json)"
-expect_json third.db.json ".run.id != $(jq .run.id first.db.json)"
+echo "== RANKSCOPE_RUN_ID tells launches apart that the launcher does not"
+# shellcheck disable=SC2016
+launch mpich 2 sh -c 'RANKSCOPE_OUTPUT=split.db RANKSCOPE_RUN_ID=$PMI_RANK exec "$0"' "$SAMPLES/mpich/ring"
+expect_equal "$(find split.db.parts -mindepth 1 -type d | wc -l)" 2
 
 echo "== rankscope run takes RANKSCOPE_OUTPUT too"
-RANKSCOPE_OUTPUT=fourth.db expect_status 0 timeout -k 5 120 rankscope run -- mpirun.mpich -n 2 "$SAMPLES/mpich/ring"
-expect_status 0 rankscope status fourth.db
+RANKSCOPE_OUTPUT=second.db expect_status 0 timeout -k 5 120 rankscope run -- mpirun.mpich -n 2 "$SAMPLES/mpich/ring"
+expect_status 0 rankscope status second.db
