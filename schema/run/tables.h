@@ -77,7 +77,8 @@ extern const char *const call_kind_names[];
       "quoted for a shell; seen only if a rank ran on the launcher's host")                                  \
     X(directory, TEXT, RUN_MAX_TEXT, 1, "the working directory at MPI_Init")                                 \
     X(mpi_library, TEXT, RUN_MAX_TEXT, 1, "the first line of MPI_Get_library_version")                       \
-    X(started_at, NUMBER, RUN_MAX_AMOUNT, 1, "the start of the earliest process")
+    X(started_at, NUMBER, RUN_MAX_AMOUNT, 1, "the start of the earliest process")                            \
+    X(deadline_at, NUMBER, RUN_MAX_AMOUNT, 2, "when the scheduler's time limit runs out")
 
 #define SETTING_COLUMNS(X)                                                                                   \
     X(name, REQUIRED_TEXT, RUN_MAX_TEXT, 1, "of the variable")                                               \
@@ -121,7 +122,9 @@ extern const char *const call_kind_names[];
     X(write_interval_ns, NUMBER, RUN_MAX_NS, 1,                                                              \
       "how long after that the next write was due; NULL if none was")                                        \
     X(oom_kills, NUMBER, RUN_MAX_AMOUNT, 2,                                                                  \
-      "processes of the job's cgroup that the kernel killed for lack of memory during the run")
+      "processes of the job's cgroup that the kernel killed for lack of memory during the run")              \
+    X(terminated_at, NUMBER, RUN_MAX_AMOUNT, 2,                                                              \
+      "when the monitor got SIGTERM, which a scheduler sends to every process of a job that it ends")
 
 #define CALL_NAME_COLUMNS(X)                                                                                 \
     X(name, REQUIRED_TEXT, RUN_MAX_TEXT, 1, "such as 'MPI_Barrier'")                                         \
@@ -167,7 +170,21 @@ extern const char *const call_kind_names[];
     X(step_ns, NUMBER, RUN_MAX_NS, 1,                                                                        \
       "one step of the timeline, which starts with the window; ranks differ only by a power of two")         \
     X(useful_permille, SERIES, 1000, 1, "thousandths of each step spent outside MPI")                        \
-    X(memory_kib, SERIES, UINT32_MAX, 1, "memory at each step's end, counted as in peak_share_bytes")
+    X(memory_kib, SERIES, UINT32_MAX, 1, "memory at each step's end, counted as in life_peak_bytes")        \
+    X(life_ns, NUMBER, RUN_MAX_NS, 2, "when the process ended or was last seen, after started_at")           \
+    X(ended, NUMBER, 1, 2, "1 if it was seen to end")                                                        \
+    X(exit_status, NUMBER, 255, 2, "the status that it exited with")                                         \
+    X(exit_signal, NUMBER, 127, 2, "the signal that killed it")                                              \
+    X(abort_code, NUMBER, INT32_MAX, 2, "what it passed to MPI_Abort, unless that was negative")             \
+    X(progress_ns, NUMBER, RUN_MAX_NS, 2,                                                                    \
+      "when one of its MPI calls last returned, failed polls aside, after started_at")                       \
+    X(child_cpu_ns, NUMBER, RUN_MAX_NS, 2, "CPU time of its descendants in the window")                      \
+    X(life_cpu_ns, NUMBER, RUN_MAX_NS, 2, "CPU time over its whole life, with its descendants")              \
+    X(life_peak_bytes, NUMBER, RUN_MAX_AMOUNT, 2,                                                            \
+      "peak_share_bytes over its whole life, with its descendants")                                          \
+    X(last_bytes, NUMBER, RUN_MAX_AMOUNT, 2,                                                                 \
+      "memory when it was last sampled, counted as in life_peak_bytes")                                      \
+    X(unrecorded, TEXT, RUN_MAX_TEXT, 2, "what could not be recorded of it, and why; NULL if nothing")
 
 #define THREAD_COLUMNS(X)                                                                                    \
     X(tid, NUMBER, INT32_MAX, 1, "NULL in a row that folds several threads")                                 \
