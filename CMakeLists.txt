@@ -18,7 +18,7 @@ pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.36)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl)
 
-foreach(part base schema analyzer report cli collector packaging)
+foreach(part base launchers schema analyzer report cli collector packaging)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

@@ -1,6 +1,7 @@
 #include "collector/identity.h"
 
 #include "collector/base/procfs.h"
+#include "launchers/signs.h"
 #include "schema/run/run.h"
 
 #include <errno.h>
@@ -11,30 +12,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#define HYDRA_PROXY "hydra_pmi_proxy"
-
-/* The innermost launcher comes first: the variables of one around it describe its daemons, not us. */
-static const struct launcher {
-    const char *name, *sign, *rank, *size, *keys[4];
-} launchers[] = {
-    { "openmpi",
-      "OMPI_COMM_WORLD_RANK",
-      "OMPI_COMM_WORLD_RANK",
-      "OMPI_COMM_WORLD_SIZE",
-      { "OMPI_MCA_orte_precondition_transports", "PMIX_NAMESPACE" } },
-    { "intel", "I_MPI_HYDRA_UUID", "PMI_RANK", "PMI_SIZE", { "I_MPI_HYDRA_UUID" } },
-    { "hydra", NULL, "PMI_RANK", "PMI_SIZE", { NULL } },
-    { "mpirun_rsh", "MPIRUN_ID", "MPIRUN_RANK", "MPIRUN_NPROCS", { "MPIRUN_ID" } },
-    { "pals", "PALS_APID", "PALS_RANKID", "PMI_SIZE", { "PALS_APID" } },
-    { "flux", "FLUX_JOB_ID", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", { "FLUX_JOB_ID" } },
-    { "srun",
-      "SLURM_STEP_ID",
-      "SLURM_PROCID",
-      "SLURM_STEP_NUM_TASKS",
-      { "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT", "PMIX_NAMESPACE" } },
-    { "none", NULL, "PMI_RANK", "PMI_SIZE", { "PMIX_NAMESPACE", "PMI_JOBID" } },
-};
-
 /* FNV-1a. The closing NUL keeps successive texts apart. */
 static uint64_t hash(uint64_t sum, const char *text)
 {
@@ -44,45 +21,35 @@ static uint64_t hash(uint64_t sum, const char *text)
     return sum;
 }
 
-static const char *variable(const struct identity *identity, const char *name)
-{
-    size_t length = strlen(name);
-
-    for (char **entry = identity->environment; *entry; entry++)
-        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=' && (*entry)[length + 1])
-            return *entry + length + 1;
-    return NULL;
-}
-
 static int64_t number(const struct identity *identity, const char *name)
 {
-    const char *value = variable(identity, name);
+    const char *value = signs_variable(identity->environment, name);
     int64_t parsed = value ? labelled_number(value, "") : UNKNOWN;
 
     return parsed <= RUN_MAX_RANKS ? parsed : UNKNOWN;
 }
 
-/* Hydra puts nothing unique in the environment, but tells its proxy where mpirun listens. */
-static bool add_hydra_key(struct identity *identity)
+/* Returns whether the launcher's proxy is an ancestor, and gave a key. */
+static bool add_proxy_key(struct identity *identity, const struct launcher_signs *launcher)
 {
     char line[8192];
     bool found = false;
-    int64_t proxy = find_ancestor((const char *[]){ HYDRA_PROXY, NULL });
+    int64_t proxy = launcher->proxy[0] ? find_ancestor(launcher->proxy) : UNKNOWN;
     size_t length = proxy == UNKNOWN ? 0 : read_process_file(proxy, "cmdline", line, sizeof line);
 
     for (const char *flag = line, *value; length && (value = flag + strlen(flag) + 1) < line + length;
-         flag = value) {
-        if (strcmp(flag, "--control-port") == 0 || strcmp(flag, "--pgid") == 0) {
-            identity->key = hash(identity->key, value);
-            found = true;
-        }
-    }
+         flag = value)
+        for (const char *const *key = launcher->proxy_keys; *key; key++)
+            if (strcmp(flag, *key) == 0) {
+                identity->key = hash(identity->key, value);
+                found = true;
+            }
     return found;
 }
 
 static bool add_key(struct identity *identity, const char *name)
 {
-    const char *value = name ? variable(identity, name) : NULL;
+    const char *value = signs_variable(identity->environment, name);
 
     if (value)
         identity->key = hash(hash(identity->key, name), value);
@@ -92,20 +59,24 @@ static bool add_key(struct identity *identity, const char *name)
 /* Returns whether anything gave a key. */
 static bool read_launcher(struct identity *identity)
 {
-    const struct launcher *launcher = launchers;
-    bool keyed = add_key(identity, "RANKSCOPE_RUN_ID"), hydra = add_hydra_key(identity);
+    const struct launcher_signs *proxied = NULL;
+    bool keyed = add_key(identity, "RANKSCOPE_RUN_ID");
 
-    while (strcmp(launcher->name, "none") != 0
-           && (launcher->sign ? !variable(identity, launcher->sign) : !hydra))
-        launcher++;
-    for (size_t i = 0; i < sizeof launcher->keys / sizeof *launcher->keys; i++)
-        keyed = add_key(identity, launcher->keys[i]) || keyed;
+    for (const struct launcher_signs *const *signs = all_signs; *signs && !proxied; signs++)
+        proxied = add_proxy_key(identity, *signs) ? *signs : NULL;
+    const struct launcher_signs *launcher = signs_find(identity->environment, proxied);
+    const struct launcher_signs *imitator =
+        launcher->imitator ? launcher->imitator(identity->environment) : NULL;
+
+    for (const char *const *key = launcher->keys; *key; key++)
+        keyed = add_key(identity, *key) || keyed;
+    launcher = imitator ? imitator : launcher;
     identity->launcher = launcher->name;
     identity->launcher_rank = number(identity, launcher->rank);
     identity->launcher_size = number(identity, launcher->size);
     if (identity->launcher_rank >= identity->launcher_size)
         identity->launcher_rank = UNKNOWN;
-    return keyed || hydra;
+    return keyed || proxied;
 }
 
 static uint64_t own_key(const struct identity *identity)
@@ -144,7 +115,7 @@ static void name_output(struct identity *identity, const char *named, bool spawn
 
 static void settle(struct identity *identity, bool spawned)
 {
-    const char *named = variable(identity, "RANKSCOPE_OUTPUT");
+    const char *named = signs_variable(identity->environment, "RANKSCOPE_OUTPUT");
     uint64_t key = identity->keyed == KEYED_BY_LAUNCHER ? identity->key : own_key(identity);
     struct utsname host;
 

@@ -5,6 +5,7 @@
 #include "analyzer/placement/placement.h"
 #include "analyzer/resources/resources.h"
 #include "base/memory.h"
+#include "launchers/launcher.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,25 +36,17 @@ static void add_whole(struct row_place in, const char *key, const char *label, e
 /* Without what `rankscope run` adds to it, which the user did not type and cannot change. */
 static void add_launch_line(struct row_place in, const struct run *run)
 {
-    const char *id = run_setting(run, "RANKSCOPE_RUN_ID");
-    char *line = run->launcher_command ? must_format("%s", run->launcher_command) : NULL;
-    char *named = must_format("RANKSCOPE_RUN_ID %s", id ? id : "");
-    const char *const added[][2] = { { "-x", "LD_PRELOAD" },
-                                     { "-x", "RANKSCOPE_OUTPUT" },
-                                     { "-x", "RANKSCOPE_RUN_ID" },
-                                     { "-genv", named },
-                                     { "-env", named } };
+    const struct launcher *launcher = launcher_named(run->launcher);
+    struct words words = { 0 };
+    char *line = NULL;
 
-    for (size_t i = 0; line && id && i < sizeof added / sizeof *added; i++) {
-        char *option = must_format(" %s %s ", added[i][0], added[i][1]);
-        size_t length = strlen(option) - 1;
-
-        for (char *at = line; (at = strstr(at, option));)
-            memmove(at, at + length, strlen(at + length) + 1);
-        free(option);
+    if (run->launcher_command && run_setting(run, "RANKSCOPE_RUN_ID") && launcher->unforward
+        && words_split(&words, run->launcher_command)) {
+        launcher->unforward(&words);
+        words_append(&line, &words);
     }
-    add_text(in, "launcher_command", "Launch line", line);
-    free(named);
+    add_text(in, "launcher_command", "Launch line", line ? line : run->launcher_command);
+    words_free(&words);
     free(line);
 }
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/ranklist.h"
 #include "base/memory.h"
+#include "launchers/common/secrets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,13 +52,16 @@ void finding_launch(struct finding *finding, struct launch_line *line)
 {
     char *additions = line_additions(line);
 
+    for (size_t i = 0; i < line->notes.count; i++)
+        finding_advise(finding, "%s", line->notes.items[i]);
     if (additions)
         finding_advise(finding, "Launch with `%s`.", additions);
     for (size_t i = 1; i < line->unset.count; i += 2)
         finding_advise(finding, "Unset %s.", line->unset.items[i]);
     finding->launch_line = line_finish(line);
-    if (finding->launch_line && strstr(finding->launch_line, "***"))
-        finding_advise(finding, "In the line, put back the values that are hidden as ***.");
+    if (finding->launch_line && strstr(finding->launch_line, HIDDEN_VALUE))
+        finding_advise(finding,
+                       "The line will not work until you put back what is hidden as `" HIDDEN_VALUE "`.");
     free(additions);
     line_close(line);
 }

@@ -3,7 +3,7 @@
 #define ANALYZER_FINDINGS_RULE_CONTEXT_H
 
 #include "analyzer/analysis.h"
-#include "analyzer/findings/advice/launch_line.h"
+#include "analyzer/findings/advice/recorded_line.h"
 #include "analyzer/findings/findings.h"
 #include "analyzer/findings/rules.h"
 #include "analyzer/placement/binding.h"

@@ -27,9 +27,9 @@ static int run_job(const struct invocation *call)
     if (launch_prepare(&launch, without_own_prefix(call->operands), collector, call->output, &err) < 0) {
         cli_fail("%s", err.text);
     } else if (launch.is_a_rank) {
-        status = supervise_become(launch.words, &err);
+        status = supervise_become(launch.command.items, &err);
         cli_fail("%s", err.text);
-    } else if (supervise_job(launch.words, &ending, &err) < 0) {
+    } else if (supervise_job(launch.command.items, &ending, &err) < 0) {
         cli_fail("%s", err.text);
         status = supervise_exit_as(ending);
     } else {

@@ -3,10 +3,7 @@
 
 #include "cli/launch/launch.h"
 
-/* Fills `launcher`, `launcher_at`, `program` and `is_a_rank` from the words. */
+/* Fills `launcher`, `launcher_at`, `program` and `is_a_rank` from the command. */
 void identify_launch(struct launch *launch);
-
-/* The real path of the file that exec would run for `word`, or NULL. The caller frees it. */
-char *identify_executable(const char *word);
 
 #endif

@@ -1,8 +1,8 @@
 #include "cli/launch/launch.h"
 
 #include "base/memory.h"
-#include "cli/launch/forward.h"
 #include "cli/launch/identify.h"
+#include "launchers/launcher.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -24,15 +24,28 @@ static char *default_name(const struct launch *launch)
     return name;
 }
 
+static void extend_variable(struct launch *launch, const char *name)
+{
+    const char *users = getenv(name);
+    char *value = forward_value(launch, name, users ? users : "");
+
+    if (!users)
+        words_add(&launch->were_unset, "%s", name);
+    setenv(name, value, 1);
+    free(value);
+}
+
 static void set_variables(struct launch *launch, const char *output)
 {
-    const char *preload = getenv("LD_PRELOAD"), *named = output ? output : getenv("RANKSCOPE_OUTPUT");
-    char *with_collector = forward_value(launch, "LD_PRELOAD", preload ? preload : ""),
-         *name = default_name(launch);
+    const char *named = output ? output : getenv("RANKSCOPE_OUTPUT");
+    char *name = default_name(launch);
 
-    launch->had_preload = preload != NULL;
+    words_split(&launch->variables, FORWARDED_VARIABLES);
+    if (getenv("RANKSCOPE_EVENTS"))
+        words_add(&launch->variables, "RANKSCOPE_EVENTS");
     launch->output_chosen = output != NULL;
-    setenv("LD_PRELOAD", with_collector, 1);
+    extend_variable(launch, "LD_PRELOAD");
+    extend_variable(launch, "ASAN_OPTIONS");
     /* An id or name of each rank's own would split the job into as many runs. */
     if (!launch->is_a_rank)
         setenv("RANKSCOPE_RUN_ID", launch->id, 1);
@@ -40,7 +53,6 @@ static void set_variables(struct launch *launch, const char *output)
         forward_set_output(launch, named);
     else if (!launch->is_a_rank)
         forward_set_output(launch, name);
-    free(with_collector);
     free(name);
 }
 
@@ -49,11 +61,7 @@ int launch_prepare(struct launch *launch, char *const *words, const char *collec
 {
     uint64_t random;
 
-    *launch = (struct launch){
-        .collector = collector,
-        .variables = { "LD_PRELOAD", "RANKSCOPE_OUTPUT", "RANKSCOPE_RUN_ID",
-                       getenv("RANKSCOPE_EVENTS") ? "RANKSCOPE_EVENTS" : NULL },
-    };
+    *launch = (struct launch){ .collector = collector };
     if (strpbrk(collector, " :"))
         return error_set(
             err, "%s: LD_PRELOAD cannot hold a path with a space or colon; move the installation", collector);
@@ -61,25 +69,21 @@ int launch_prepare(struct launch *launch, char *const *words, const char *collec
         return error_set(err, "cannot make a run id: %s", strerror(errno));
     snprintf(launch->id, sizeof launch->id, "%012" PRIx64, random >> 16);
     for (; *words; words++)
-        forward_insert(launch, launch->count, *words);
+        words_add(&launch->command, "%s", *words);
 
     identify_launch(launch);
     set_variables(launch, output);
     forward_adopt_assignments(launch);
-    if (launch->launcher == LAUNCHER_SRUN)
-        forward_srun(launch);
-    else if (launch->launcher == LAUNCHER_HYDRA)
-        forward_hydra(launch);
-    else if (launch->launcher == LAUNCHER_OPEN_MPI_4 || launch->launcher == LAUNCHER_OPEN_MPI_5)
-        forward_open_mpi(launch);
+    if (launch->launcher->forward)
+        launch->launcher->forward(launch);
     return 0;
 }
 
 void launch_clear(struct launch *launch)
 {
-    for (size_t i = 0; i < launch->count; i++)
-        free(launch->words[i]);
-    free(launch->words);
+    words_free(&launch->command);
+    words_free(&launch->variables);
+    words_free(&launch->were_unset);
     free(launch->program);
     free(launch->output);
 }

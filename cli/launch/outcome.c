@@ -42,10 +42,10 @@ static void explain_silence(const struct launch *launch, int ending)
 
     if (access(directory, W_OK) < 0)
         cli_note("nothing was recorded: %s: %s", directory, strerror(errno));
-    else if (strcmp(launch->words[0], "sbatch") == 0 || strcmp(launch->words[0], "qsub") == 0)
+    else if (strcmp(launch->command.items[0], "sbatch") == 0 || strcmp(launch->command.items[0], "qsub") == 0)
         cli_note("nothing was recorded: %s only queues the job; put 'rankscope run --' before the launcher "
                  "in the job script",
-                 launch->words[0]);
+                 launch->command.items[0]);
     else if (launch->program && is_static(launch->program))
         cli_note(
             "nothing was recorded: %s is linked statically, so the collector cannot be preloaded into it",

@@ -4,7 +4,7 @@
 
 #include "schema/run/run.h"
 
-/* `words` each end in a NUL. Variables that the line sets lose their values, unless they are allowed. */
+/* `words` each end in a NUL. Secrets are hidden, and so is any variable that is not an allowed setting. */
 const char *command_text(struct run *run, const char *words, size_t size);
 
 const char *command_of(struct run *run, int64_t pid);

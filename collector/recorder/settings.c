@@ -1,5 +1,7 @@
 #include "collector/recorder/settings.h"
 
+#include "launchers/common/secrets.h"
+
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,21 +29,18 @@ static const char *const allowed[] = {
 };
 /* clang-format on */
 
-/* In case a site keeps one under an allowed prefix. */
-static const char *const secret[] = { "KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL" };
-
+/* A site may keep a secret under an allowed prefix. */
 bool settings_allow(const char *name, size_t length)
 {
     char plain[128];
 
     if (snprintf(plain, sizeof plain, "%.*s", (int)length, name) >= (int)sizeof plain)
         return false;
-    for (size_t i = 0; i < sizeof secret / sizeof *secret; i++)
-        if (strcasestr(plain, secret[i]))
-            return false;
+
     for (size_t i = 0; i < sizeof allowed / sizeof *allowed; i++)
         if (allowed[i][0] == plain[0] && fnmatch(allowed[i], plain, 0) == 0)
-            return true;
+            return !strcasestr(plain, "KEY") && !strcasestr(plain, "TOKEN")
+                   && !name_looks_secret(name, length);
     return false;
 }
 
@@ -57,7 +56,8 @@ int settings_describe(struct run *run, char *const *environment)
         return -1;
     for (char *const *entry = environment; *entry && run->setting_count < MOST_SETTINGS; entry++) {
         size_t length = strcspn(*entry, "=");
-        if (!(*entry)[length] || !settings_allow(*entry, length) || strlen(*entry) > MOST_VALUE_BYTES)
+        if (!(*entry)[length] || !settings_allow(*entry, length) || strlen(*entry) > MOST_VALUE_BYTES
+            || text_holds_secret(*entry))
             continue;
         char *name = run_alloc(run, length + 1, 1);
         if (!name)

@@ -28,8 +28,8 @@ expect_line() {
   expect_status 0 rankscope run -o /r.db -- "${@:2}"
   expect_equal "$(sed -E 's/ID [0-9a-f]{12}/ID id/g' "$OUT")" "$1"
 }
-X='-x LD_PRELOAD -x RANKSCOPE_OUTPUT -x RANKSCOPE_RUN_ID'
-NAMES=LD_PRELOAD,RANKSCOPE_OUTPUT,RANKSCOPE_RUN_ID
+X='-x LD_PRELOAD -x RANKSCOPE_OUTPUT -x RANKSCOPE_RUN_ID -x ASAN_OPTIONS'
+NAMES=LD_PRELOAD,RANKSCOPE_OUTPUT,RANKSCOPE_RUN_ID,ASAN_OPTIONS
 
 step "a pasted line that already starts with rankscope run"
 expect_line "$X -n 2 app" rankscope run -- mpirun -n 2 app
@@ -53,6 +53,7 @@ RANKSCOPE_EVENTS=A,B expect_line "$X -x RANKSCOPE_EVENTS a" mpirun a
 expect_line "${X#* * } -x LD_PRELOAD=p.so:$OURS a : $X b" mpirun -x LD_PRELOAD=p.so a : b
 VERSION='(Open MPI) 5.0.3' expect_line "${X#* * } -x LD_PRELOAD=p.so:$OURS a : ${X#* * } b" mpirun -x LD_PRELOAD=p.so a : b
 expect_line "$X env LD_PRELOAD=p.so:$OURS a LD_PRELOAD=word" mpirun env LD_PRELOAD=p.so a LD_PRELOAD=word
+expect_line "$X env -u A LD_PRELOAD=p.so:$OURS a" mpirun env -u A LD_PRELOAD=p.so a
 expect_line "--mca mca_base_env_list A=1;${NAMES//,/;} a" mpirun --mca mca_base_env_list A=1 a
 OMPI_MCA_mca_base_env_list=A expect_line a mpirun a
 expect_status 0 rankscope run -- mpirun -x RANKSCOPE_OUTPUT=mine.db a
@@ -61,8 +62,18 @@ expect_text "$OUT" "-x RANKSCOPE_OUTPUT=$PWD/mine.db a"
 step "Hydra"
 VERSION=HYDRA expect_line "-n 2 a" mpirun -n 2 a
 expect_line "-genv LD_PRELOAD p.so:$OURS -env LD_PRELOAD=q.so:$OURS a" mpiexec.hydra -genv LD_PRELOAD p.so -env LD_PRELOAD=q.so a
-expect_line "-genv RANKSCOPE_RUN_ID id -genv RANKSCOPE_OUTPUT /r.db -genv LD_PRELOAD $OURS -genvnone a" mpiexec.hydra -genvnone a
-expect_line "a : -env RANKSCOPE_RUN_ID id -env RANKSCOPE_OUTPUT /r.db -env LD_PRELOAD $OURS -envlist A b" mpiexec.hydra a : -envlist A b
+expect_line "-genv ASAN_OPTIONS $ASAN_OPTIONS -genv RANKSCOPE_RUN_ID id -genv RANKSCOPE_OUTPUT /r.db -genv LD_PRELOAD $OURS -genvnone a" mpiexec.hydra -genvnone a
+expect_line "a : -env ASAN_OPTIONS $ASAN_OPTIONS -env RANKSCOPE_RUN_ID id -env RANKSCOPE_OUTPUT /r.db -env LD_PRELOAD $OURS -envlist A b" mpiexec.hydra a : -envlist A b
+
+step "a program built with GCC's ASan"
+echo 'int main(void) { return 0; }' | gcc -fsanitize=address -x c - -o checked
+if [[ $(ldd "$PREFIX/bin/rankscope") != *libasan* ]]; then
+  LD_PRELOAD=$OURS expect_status 1 env -u ASAN_OPTIONS ./checked
+  expect_status 0 env -u ASAN_OPTIONS rankscope run -- ./checked
+fi
+expect_status 0 rankscope run -- env ASAN_OPTIONS=detect_leaks=0 ./checked
+ASAN_OPTIONS=verbosity=0 expect_status 0 rankscope run -- printenv ASAN_OPTIONS
+expect_equal "$(<"$OUT")" verify_asan_link_order=0:verbosity=0
 
 step "an mpirun of another make is left alone"
 VERSION=1.2 expect_line "--envnone a" mpirun --envnone a
@@ -70,6 +81,8 @@ VERSION=1.2 expect_line "--envnone a" mpirun --envnone a
 step "srun"
 expect_line "-l -n 2 --export=$NAMES a --export=x" srun -l -n 2 --export=NONE a --export=x
 expect_line "-n2 --exact --export A,$NAMES a" srun -n2 --exact --export A a
+expect_line "--whole --export=$NAMES a" srun --whole --export=NONE a
+expect_line "--newer-switch -ln 2 --export=$NAMES a" srun --newer-switch -ln 2 --export=NONE a
 expect_line "--export=ALL a" srun --export=ALL a
 expect_line "--export=LD_PRELOAD=p.so:$OURS,${NAMES#*,} a" srun --export=LD_PRELOAD=p.so a
 

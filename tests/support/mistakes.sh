@@ -3,7 +3,7 @@
 # shellcheck source=tests/support/launch.sh
 source "$(dirname "${BASH_SOURCE[0]}")/launch.sh"
 
-# mistakes LAUNCHER: prints "FINDING|NAME|COMMAND", a line each. Every job has three CPU-seconds of work.
+# mistakes LAUNCHER: prints "FINDING|NAME|COMMAND", one per line. Every job has three CPU-seconds of work.
 mistakes() {
   local open=$SAMPLES/openmpi/crunch mpich=$SAMPLES/mpich/crunch
   case $1 in
@@ -11,6 +11,8 @@ mistakes() {
       cat <<EOF
 ranks-share-cpu|two ranks on one core|OMP_NUM_THREADS=1 mpirun.openmpi -n 2 --cpu-set 0 --bind-to core:overload-allowed $open
 ranks-share-cpu|taskset before the program|OMP_NUM_THREADS=1 mpirun.openmpi -n 2 taskset -c 0 $open
+ranks-share-cpu|modifiers that the line needs|OMP_NUM_THREADS=1 mpirun.openmpi --host localhost:1 --map-by slot:PE=1,OVERSUBSCRIBE -n 2 taskset -c 0 $open
+threads-share-cpu|two teams and a list of variables|mpirun.openmpi --mca mca_base_env_list OMP_NUM_THREADS=2 -n 2 --bind-to core $open
 threads-share-cpu|OpenMP team on one core|OMP_NUM_THREADS=2 mpirun.openmpi -n 1 --bind-to core $open
 threads-share-cpu|pthreads on one core|mpirun.openmpi -n 1 --bind-to core $open 3 pthreads
 threads-share-cpu|GOMP_CPU_AFFINITY=0|OMP_NUM_THREADS=2 GOMP_CPU_AFFINITY=0 mpirun.openmpi -n 1 --bind-to none $open
@@ -63,13 +65,18 @@ expect_finding() {
 
 # expect_no_findings "ID ID..."
 expect_no_findings() {
+  local id
+  for id in $1; do
+    grep -qFx "### \`$id\`" "$SOURCE/docs/findings.md" || fail "there is no finding named $id"
+  done
   jq .findings "$JSON" >"$OUT"
   expect_json "$OUT" "map(.id) | . - (\"$1\" / \" \") == ."
 }
 
 # expect_fixes LAUNCHER: each mistake draws its finding, and the suggested line draws none about sharing.
 expect_fixes() {
-  local id name command line
+  local id name command line rows
+  rows=$(mistakes "$1")
   while IFS='|' read -r id name command; do
     step "$1: $name"
     record "$1" bad.db "$command"
@@ -77,5 +84,5 @@ expect_fixes() {
     line=$(suggested "$id")
     record "$1" fixed.db "$line"
     expect_no_findings 'ranks-share-cpu threads-share-cpu too-short'
-  done < <(mistakes "$1")
+  done <<<"$rows"
 }

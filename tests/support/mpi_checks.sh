@@ -69,7 +69,7 @@ Win_allocate 1,1,1,1 0,0,0,0
 Win_fence 2,2,2,2 0,0,0,0
 Win_free 1,1,1,1 0,0,0,0"
   diff <(echo "$want") <(echo "$got") || fail "calls differ: name, counts by rank, bytes by rank"
-  expect_json "$JSON" 'all(.ranks[].calls.MPI_Allreduce_c // empty; .count == 1 and .bytes == 24)'
+  expect_json "$JSON" '[.ranks[].calls.MPI_Allreduce_c // empty] | length == 0 or all(.count == 1 and .bytes == 24)'
   expect_json "$JSON" '[.ranks[].sent_bytes] == [{"1": 1364, "2": 1000, "3": 28}, {"0": 1000, "2": 364, "3": 1000},
     {"0": 1000, "3": 1364}, {"0": 364, "1": 1000, "2": 1000}]'
 }

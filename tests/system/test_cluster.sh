@@ -27,7 +27,7 @@ expect_one_run
 expect_json "$JSON" '.run.state == "finished" and .run.nodes == 3 and .placement.pattern == "cyclic"'
 expect_json "$JSON" '.placement.off_node_bytes | .observed == 480000 and .block == 240000'
 
-step "MPMD, with a program to a host"
+step "MPMD, with one program per host"
 cp "$ring" "$SCRATCH/other"
 expect_status 0 "$MINICLUSTER" 2 mpirun.openmpi --host node1:2 -n 2 -x LD_PRELOAD="$COLLECTOR" "$ring" : \
   --host node2:2 -n 2 -x LD_PRELOAD="$COLLECTOR" "$SCRATCH/other"
@@ -56,16 +56,18 @@ report_json run.db
 expect_json "$JSON" '.run.state == "finished" and .run.nodes == 3'
 
 step "a lost node"
+mkdir "$SCRATCH/tmp"
 cat >"$SCRATCH/job" <<'EOF'
+mount -t tmpfs tmpfs /dev/shm # the cluster's own, so that all it holds is this job's
 "$@" &
 until [[ $(rankscope report run.db --format json 2>/dev/null | jq '.run.elapsed_s > 1.5 and .run.nodes == 3') == true ]]; do sleep 0.2; done
 # shellcheck disable=SC2046
 kill -KILL $(rankscope report run.db --format json | jq '.ranks[] | select(.host == "node2") | .pid')
 wait
-find /dev/shm /tmp -maxdepth 1 -iname '*rankscope*'
+find /dev/shm "$TMPDIR" -mindepth 1 -iname '*rankscope*'
 rankscope report run.db --format json >"$JSON"
 EOF
-expect_status 0 "$MINICLUSTER" 3 timeout 100 bash "$SCRATCH/job" "${mpirun[@]}" -x RANKSCOPE_OUTPUT=run.db "$(program openmpi ending)" none 60
+expect_status 0 "$MINICLUSTER" 3 env "TMPDIR=$SCRATCH/tmp" timeout -k 5 100 bash "$SCRATCH/job" "${mpirun[@]}" -x RANKSCOPE_OUTPUT=run.db "$(program openmpi ending)" none 60
 expect_no_text "$OUT" "rankscope"
 expect_json "$JSON" '.run.state == "incomplete" and (.ranks | length) == 6 and all(.ranks[]; .useful_s > 0.5)'
 

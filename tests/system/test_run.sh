@@ -14,7 +14,7 @@ for mpi in openmpi mpich; do
   expect_text "$ERR" "rankscope report rankscope-imbalance-[0-9a-f]{12}\.db$"
 done
 
-step "started by the launcher, once a rank"
+step "started by the launcher, once per rank"
 expect_status 0 bare mpich 3 rankscope run -- "$SAMPLES/mpich/imbalance" 0.1 sleep
 expect_one_run
 expect_equal "$(sql 'SELECT count(*) FROM processes')" 3
@@ -41,6 +41,18 @@ echo "== nor is a later one that took the name"
 expect_status 0 rankscope run -o shared.db -- sh -c 'mpirun.mpich -n 3 "$0" 0.1 sleep; RANKSCOPE_RUN_ID=other "$0" 0.1 sleep' "$SAMPLES/mpich/imbalance"
 expect_text "$ERR" "3 ranks on 1 node"
 expect_text "$ERR" "rankscope report shared.1.db"
+
+step "a program built with GCC's ASan"
+checked=$(program mpich ending -fsanitize=address)
+UCX_MEM_EVENTS=no ASAN_OPTIONS=detect_leaks=0 expect_status 0 timeout -k 5 60 rankscope run -- mpirun.mpich -n 2 "$checked" none 0
+expect_text "$ERR" "2 ranks on 1 node"
+
+step "no secret reaches the file"
+expect_status 0 timeout -k 5 60 rankscope run -- mpirun.openmpi --mca mca_base_env_list A=hush -n 1 \
+  env -u C B=hush "$SAMPLES/openmpi/imbalance" 0.1 sleep --token hush
+expect_one_run
+expect_text ./*.db 'mca_base_env_list .A=\*\*\*'
+expect_no_text ./*.db hush
 
 step "a job that is stopped leaves one incomplete run"
 rankscope run -o stopped.db -- mpirun.openmpi --oversubscribe -n 2 "$SAMPLES/openmpi/imbalance" 100 sleep 2>"$SCRATCH/verdict" &

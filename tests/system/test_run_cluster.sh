@@ -55,6 +55,7 @@ expect_recorded 0 "${SRUN[@]}" "${APP[@]}"
 expect_recorded 4 "${SRUN[@]}" "--export=ALL,LD_PRELOAD=$THEIRS" "${APP[@]}"
 expect_recorded 4 "${SRUN[@]}" --export "OMPI_MCA_pml,OMPI_MCA_btl,OMPI_MCA_osc,LD_PRELOAD=$THEIRS" "${APP[@]}"
 SLURM_EXPORT_ENV=NONE expect_recorded 0 "${SRUN[@]}" /usr/bin/env OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader,tcp "${APP[@]}"
+expect_recorded 0 "${SRUN[@]}" --whole --export=NONE /usr/bin/env OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader,tcp "${APP[@]}"
 expect_recorded 0 salloc -N2 -n4 mpirun.openmpi "${APP[@]}"
 
 # Across hosts MPICH 4.0 can hang in MPI_Finalize, so Hydra's part is shown without an MPI program.

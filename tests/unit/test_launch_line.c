@@ -22,7 +22,7 @@ static const char *line_for(struct run *run)
     return found("threads-share-cpu")->launch_line;
 }
 
-static void test_commands_are_mended(void)
+static void test_commands_are_corrected(void)
 {
     static const struct {
         const char *launcher, *command, *line;
@@ -39,6 +39,10 @@ static void test_commands_are_mended(void)
           "mpirun --map-by slot:PE=2 --bind-to core -n 2 ./app" },
         { "openmpi", "mpirun -n 2 numactl -m 0 -C 0 --physcpubind=0 ./app",
           "mpirun --map-by slot:PE=2 --bind-to core -n 2 numactl -m 0 ./app" },
+        { "openmpi", "mpirun --output-directory D --bind-to none -n 2 ./app",
+          "mpirun --map-by slot:PE=2 --bind-to core --output-directory D -n 2 ./app" },
+        { "srun", "srun --whole --newer-switch -c1 ./app",
+          "srun --cpus-per-task=2 --cpu-bind=cores --whole --newer-switch ./app" },
         { "openmpi", NULL, "mpirun --map-by slot:PE=2 --bind-to core -n 2 --host node1:2 ./app" },
         { "hydra", "mpiexec -genv A=1 -genv B 2 -bind-to user:0,1 -n 2 ./app",
           "mpiexec -bind-to core:2 -genv A=1 -genv B 2 -n 2 ./app" },
@@ -56,6 +60,7 @@ static void test_no_line_is_guessed(void)
 {
     static const char *const commands[] = { "mpirun -n 1 ./a : -n 1 ./b",
                                             "mpirun --app jobs.txt",
+                                            "mpirun --newer-option D --bind-to none -n 2 ./app",
                                             "mpirun -n 2 './app",
                                             "mpirun -n",
                                             "mpirun --mca a",
@@ -65,6 +70,8 @@ static void test_no_line_is_guessed(void)
         CHECK(commands[i], !line_for(cramped("openmpi", commands[i], FOUR_CORES)));
         CHECK_CONTAINS(commands[i], found("threads-share-cpu")->fix, "--map-by slot:PE=2 --bind-to core");
     }
+    CHECK("a switch that took the program",
+          !line_for(cramped("srun", "srun --newer-switch ./app -c 3 in", FOUR_CORES)));
     CHECK("an unknown launcher", !line_for(cramped("flux", "flux run -n2 ./app", FOUR_CORES)));
     CHECK_CONTAINS("plain words", found("threads-share-cpu")->fix, "2 cores of its own");
 }
@@ -167,16 +174,82 @@ static void test_an_unseen_srun_is_rebuilt_from_its_variables(void)
         "env MV2_ENABLE_AFFINITY=0 srun --cpus-per-task=2 --cpu-bind=cores -n 2 --nodes=1 --mpi=pmi2 ./app");
 }
 
+static void test_open_mpi_4_parts_modifiers_by_commas_and_5_by_colons(void)
+{
+    static const struct {
+        const char *library, *command, *mapping;
+    } cases[] = {
+        { "Open MPI v4.1.4", "mpirun --map-by slot:PE=1,OVERSUBSCRIBE -n 2 ./app",
+          " slot:PE=2,OVERSUBSCRIBE " },
+        { "Open MPI v4.1.4", "mpirun --map-by ppr:2:node:nooversubscribe,SPAN -n 2 ./app",
+          " slot:PE=2,nooversubscribe " },
+        { "Open MPI v5.0.3", "mpirun --map-by :OVERSUBSCRIBE:PE=1 -n 2 ./app", " slot:PE=2:OVERSUBSCRIBE " },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct run *run = cramped("openmpi", cases[i].command, FOUR_CORES);
+
+        run->mpi_library = cases[i].library;
+        CHECK_CONTAINS(cases[i].command, line_for(run), cases[i].mapping);
+    }
+}
+
+static void test_open_mpi_maps_by_slot_only_where_there_is_no_other_host(void)
+{
+    struct run *run = cramped("openmpi", "mpirun -n 2 ./app", FOUR_CORES);
+
+    synthetic_setting(run, "SLURM_JOB_ID", "7");
+    CHECK_CONTAINS("an allocation", line_for(run), " ppr:2:node:PE=2 ");
+    CHECK_CONTAINS("hosts", line_for(cramped("openmpi", "mpirun -H a:2,b:2 -n 2 ./app", FOUR_CORES)),
+                   " ppr:2:node:PE=2 ");
+    CHECK_CONTAINS("a file", line_for(cramped("openmpi", "mpirun --hostfile f -n 2 ./app", FOUR_CORES)),
+                   " ppr:2:node:PE=2 ");
+    run = synthetic_run(
+        (struct synthetic){ .nodes = 2, .ranks = 4, .threads = 2, .hardware = "pack:1 core:8 pu:1" });
+    stage_move(run, 1, 1);
+    stage_crowd(run, 0, 0, "0", 0.5);
+    CHECK_CONTAINS("unequal nodes", line_for(run), "--map-by node:PE=2 ");
+}
+
+static void test_open_mpi_4_is_never_given_both_its_list_and_x(void)
+{
+    CHECK_TEXT(
+        "line",
+        line_for(cramped("openmpi", "mpirun --mca mca_base_env_list PATH -n 2 ./app", "pack:1 core:2 pu:1")),
+        "mpirun --map-by slot:PE=1 --bind-to core --mca mca_base_env_list 'PATH;OMP_NUM_THREADS=1' -n 2 "
+        "./app");
+}
+
+static void test_intel_mpi_is_told_to_overrule_the_scheduler(void)
+{
+    for (int scheduled = 0; scheduled < 2; scheduled++) {
+        struct run *run = synthetic_run(
+            (struct synthetic){ .nodes = 2, .ranks = 8, .placement = SYNTHETIC_CYCLIC, .launcher = "intel" });
+
+        run->launcher_command = "mpiexec -n 8 ./app";
+        run->setting_count = 0;
+        if (scheduled)
+            synthetic_setting(run, "PBS_JOBID", "7");
+        synthetic_send(run, 0, 1, 1, 1000);
+        diagnose(run);
+        CHECK_TEXT("line", found("off-node-traffic")->launch_line,
+                   scheduled ? "env I_MPI_JOB_RESPECT_PROCESS_PLACEMENT=0 mpiexec -ppn 4 -n 8 ./app"
+                             : "mpiexec -ppn 4 -n 8 ./app");
+    }
+}
+
 static void test_hidden_values_are_pointed_out(void)
 {
     CHECK_CONTAINS("quoted", line_for(cramped("openmpi", "mpirun -x TOKEN=*** -n 2 ./app", FOUR_CORES)),
                    "'TOKEN=***'");
-    CHECK_CONTAINS("fix", found("threads-share-cpu")->fix, "put back");
+    CHECK_CONTAINS("fix", found("threads-share-cpu")->fix, "will not work until you put back");
 }
 
-UNIT_MAIN(TEST(test_commands_are_mended), TEST(test_no_line_is_guessed),
-          TEST(test_hardware_threads_differ_between_open_mpi_4_and_5), TEST(test_hardware_shapes_the_options),
-          TEST(test_a_job_too_large_for_its_cpus_is_cut_down),
+UNIT_MAIN(TEST(test_open_mpi_4_parts_modifiers_by_commas_and_5_by_colons),
+          TEST(test_open_mpi_maps_by_slot_only_where_there_is_no_other_host),
+          TEST(test_open_mpi_4_is_never_given_both_its_list_and_x),
+          TEST(test_intel_mpi_is_told_to_overrule_the_scheduler), TEST(test_commands_are_corrected),
+          TEST(test_no_line_is_guessed), TEST(test_hardware_threads_differ_between_open_mpi_4_and_5),
+          TEST(test_hardware_shapes_the_options), TEST(test_a_job_too_large_for_its_cpus_is_cut_down),
           TEST(test_the_shells_settings_are_carried_or_undone), TEST(test_rankscope_run_is_put_back),
           TEST(test_a_new_order_leaves_size_and_binding_alone),
           TEST(test_an_unseen_srun_is_rebuilt_from_its_variables), TEST(test_hidden_values_are_pointed_out))

@@ -38,7 +38,7 @@ static void find_team(struct layout *layout, const struct rule_context *context)
 static bool fit(struct layout *layout, const struct rule_context *context, size_t per_node, size_t threads)
 {
     const struct run *run = context->run;
-    size_t cores = SIZE_MAX, cpus = SIZE_MAX; /* a rank, on the tightest node */
+    size_t cores = SIZE_MAX, cpus = SIZE_MAX; /* per rank, on the tightest node */
 
     layout->per_node = per_node ? per_node : run->nodes[0].process_count;
     layout->regular = true;
@@ -123,7 +123,7 @@ struct layout layout_fitted(const struct rule_context *context)
     return layout;
 }
 
-struct layout layout_dealt(const struct rule_context *context, size_t per_node)
+struct layout layout_placed(const struct rule_context *context, size_t per_node)
 {
     struct layout layout = as_it_ran(context);
 

@@ -50,7 +50,7 @@ void rule_uneven_nodes(struct rule_context *context)
     if (!context->placement->modelled || (double)most <= fmax(fair, equal))
         return;
     struct finding *finding = finding_add(context, cost_of_fullest(context, fullest, fair));
-    struct layout layout = layout_dealt(context, (size_t)equal);
+    struct layout layout = layout_placed(context, (size_t)equal);
 
     finding_say(finding,
                 "%s ran on %s but %zu on %s, and the fuller node's ranks have less CPU, cache and memory "
@@ -106,7 +106,7 @@ void rule_off_node_traffic(struct rule_context *context)
         || context->placement->pattern == (cyclic ? PATTERN_CYCLIC : PATTERN_BLOCK))
         return;
     struct finding *finding = finding_add(context, cost_of_bytes(context, avoidable));
-    struct layout layout = layout_dealt(context, 0);
+    struct layout layout = layout_placed(context, 0);
 
     finding_say(finding, "%s of the %s sent point to point left its node. Under %s placement %s would.",
                 as_percent(off->observed / off->total).text, as_bytes(off->total).text,
@@ -114,6 +114,6 @@ void rule_off_node_traffic(struct rule_context *context)
     finding_advise(finding, cyclic ? "Place the ranks round-robin across the nodes."
                                    : "Fill each node with consecutive ranks.");
     layout.cyclic = cyclic;
-    layout.deals = true;
+    layout.reorders = true;
     layout_advise(context, finding, &layout);
 }

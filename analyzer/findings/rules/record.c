@@ -25,24 +25,18 @@ void rule_singletons(struct rule_context *context)
                 " processes, but each was a job of one rank and did all the work: it does not speak to %s.",
                 run->launcher_size,
                 keep(context, must_format("%.*s", (int)strcspn(library, ",\n"), library)));
-    if (dialect_of(run)->launcher != LAUNCHER_SRUN) {
-        finding_advise(finding,
-                       "Use the mpirun that came with the MPI which the program was built with; `ldd` on the "
-                       "program shows which that is. "
-                       "On Debian and Ubuntu it is `mpirun.%s`.",
-                       open_mpi ? "openmpi" : "mpich");
-        return;
-    }
     struct launch_line line = line_open(run);
 
-    finding_advise(
-        finding,
-        "Have srun offer the interface that this MPI starts through; `srun --mpi=list` shows the choices.");
-    line_drop(&line, "mpi");
-    line_add(&line, "--mpi=%s", open_mpi ? "pmix" : "pmi2");
-    if (strstr(library, "Intel"))
-        finding_advise(finding, "Set I_MPI_PMI_LIBRARY to the path of Slurm's libpmi2.so.");
-    finding_launch(finding, &line);
+    if (line.launcher->offer_pmi) {
+        line.launcher->offer_pmi(&line);
+        finding_launch(finding, &line);
+        return;
+    }
+    finding_advise(finding,
+                   "Use the mpirun that came with the MPI which the program was built with; `ldd` on the "
+                   "program shows which that is. On Debian and Ubuntu it is `mpirun.%s`.",
+                   open_mpi ? "openmpi" : "mpich");
+    line_close(&line);
 }
 
 static bool any_finalized(const struct run *run)
@@ -68,18 +62,17 @@ static void explain_stray_parts(struct rule_context *context, struct finding *fi
 static bool explain_preload(struct rule_context *context, struct finding *finding)
 {
     struct launch_line line = line_open(context->run);
-    bool several_programs = context->run->launcher_command && line.program.count && !line.usable;
-    bool forgotten = context->run->launcher_command && line.usable
-                     && line.dialect->launcher == LAUNCHER_OPEN_MPI
+    bool several_programs = line.several_programs;
+    bool forgotten = context->run->launcher_command && line.usable && line.launcher->pass_on
                      && !strstr(context->run->launcher_command, "LD_PRELOAD");
 
     if (forgotten) {
         finding_say(
             finding,
             "The preload did not reach them: Open MPI passes LD_PRELOAD to other hosts only when told to.");
-        line_add(&line, "-x LD_PRELOAD");
+        line.launcher->pass_on(&line, "LD_PRELOAD");
         if (run_setting(context->run, "RANKSCOPE_OUTPUT") && !line_forwards(&line, "RANKSCOPE_OUTPUT"))
-            line_add(&line, "-x RANKSCOPE_OUTPUT");
+            line.launcher->pass_on(&line, "RANKSCOPE_OUTPUT");
         finding_launch(finding, &line);
         return true;
     }

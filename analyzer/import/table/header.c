@@ -1,5 +1,8 @@
 #include "analyzer/import/table/header.h"
 
+#include "launchers/common/secrets.h"
+
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -60,17 +63,35 @@ void table_header_read_line(struct table_header *header, struct source *source)
         if (field < HEADER_FIELDS)
             header->fields[field] = text;
         else if (text && header->setting_count < HEADER_MAX_SETTINGS)
-            header->settings[header->setting_count++] =
-                (struct setting){ trimmed(source, name, value - 1), text };
+            header->settings[header->setting_count++] = (struct setting){
+                trimmed(source, name, value - 1),
+                name_looks_secret(name, (size_t)(value - 1 - name)) || text_holds_secret(text) ? HIDDEN_VALUE
+                                                                                               : text
+            };
     }
+}
+
+/* The user chose what the table shows, so only what looks secret is hidden. */
+static bool may_show(const char *name, size_t length)
+{
+    return !name_looks_secret(name, length);
+}
+
+static const char *without_secrets(struct source *source, const char *command)
+{
+    char *hidden = command ? secrets_hide_in_script(command, may_show) : NULL;
+    const char *kept = hidden ? trimmed(source, hidden, hidden + strlen(hidden)) : NULL;
+
+    free(hidden);
+    return kept;
 }
 
 void table_header_store(const struct table_header *header, struct source *source)
 {
     struct run *run = source->run;
 
-    run->command = header->fields[HEADER_COMMAND];
-    run->launcher_command = header->fields[HEADER_LAUNCHER];
+    run->command = without_secrets(source, header->fields[HEADER_COMMAND]);
+    run->launcher_command = without_secrets(source, header->fields[HEADER_LAUNCHER]);
     run->directory = header->fields[HEADER_DIRECTORY];
     run->setting_count = header->setting_count;
     run->settings = source_alloc(source, run->setting_count, sizeof *run->settings);

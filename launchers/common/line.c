@@ -1,31 +1,72 @@
-#include "analyzer/findings/advice/launch_line.h"
+#include "launchers/common/line.h"
 
 #include "base/memory.h"
+#include "launchers/launcher.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static bool is_named(const struct launch_option *option, const char *names)
-{
-    return word_is_listed(option->name, option->name_length, names);
-}
-
-static bool assigns(const char *word, const char *name)
-{
-    size_t length = strlen(name);
-
-    return word && strncmp(word, name, length) == 0 && (!word[length] || word[length] == '=');
-}
 
 /* Moves `*at` to the next option that was not dropped, and reads it. */
 static bool next_option(const struct launch_line *line, size_t *at, struct launch_option *option)
 {
     for (*at += option->word_count; *at < line->options.count; ++*at)
         if (line->options.items[*at]) {
-            *option = dialect_read(line->dialect, &line->options, *at);
+            *option = option_read(&line->launcher->options, &line->options, *at);
             return true;
         }
     return false;
+}
+
+/* An option that is newer than the table leaves the program's start in doubt: the value of one may be taken
+ * for a wrapper that has the launcher's options after it, or a switch may swallow the program. */
+static bool is_misread(const struct launch_line *line, const char *program)
+{
+    const struct option_table *table = &line->launcher->options;
+    const struct words *options = &line->options;
+    bool after_switch = options->count && options->items[options->count - 1][0] == '-' && !table->switches;
+
+    for (size_t i = 0; i < line->program.count; i++) {
+        const char *word = line->program.items[i];
+
+        if (strcmp(basename(word), basename(program)) == 0)
+            return false;
+        if (after_switch && strcmp(word, "-c") != 0 /* taskset's */
+            && (word_is_option(word, table->ranks) || word_is_option(word, table->binding)
+                || word_is_option(word, table->per_node)))
+            return true;
+    }
+    return words_name(options, program);
+}
+
+/* A line with several programs is not usable, as each has options of its own. */
+void line_read(struct launch_line *line, const char *command, const char *program)
+{
+    struct words all = { 0 };
+    size_t at = words_split(&all, command) ? options_end(&line->launcher->options, &all, 1) : all.count;
+
+    if (at < all.count) {
+        words_copy(&line->command, &all, 0, 1);
+        words_copy(&line->options, &all, 1, at);
+        words_copy(&line->program, &all, at, all.count);
+        line->several_programs =
+            words_name(&line->program, ":") || line_value(line, line->launcher->options.program_files);
+        line->usable = !line->several_programs && !is_misread(line, program);
+    }
+    words_free(&all);
+}
+
+void line_close(struct launch_line *line)
+{
+    struct words *parts[] = { &line->unset,   &line->variables, &line->command, &line->added,
+                              &line->options, &line->program,   &line->notes };
+
+    for (size_t i = 0; i < sizeof parts / sizeof(struct words *); i++)
+        words_free(parts[i]);
+}
+
+const char *line_setting(const struct launch_line *line, const char *name)
+{
+    return line->job.setting(line->job.run, name);
 }
 
 const char *line_value(const struct launch_line *line, const char *names)
@@ -34,7 +75,7 @@ const char *line_value(const struct launch_line *line, const char *names)
     const char *value = NULL;
 
     for (size_t at = 0; next_option(line, &at, &option);)
-        if (is_named(&option, names))
+        if (option_is(&option, names))
             value = option.value;
     return value;
 }
@@ -44,7 +85,7 @@ void line_drop(struct launch_line *line, const char *names)
     struct launch_option option = { 0 };
 
     for (size_t at = 0; next_option(line, &at, &option);)
-        if (is_named(&option, names))
+        if (option_is(&option, names))
             words_remove(&line->options, at, option.word_count);
 }
 
@@ -59,30 +100,30 @@ void line_add(struct launch_line *line, const char *format, ...)
     free(text);
 }
 
+static bool gives(const struct launch_line *line, const struct launch_option *option, const char *name)
+{
+    const struct option_table *table = &line->launcher->options;
+
+    return (option_is(option, table->variables) || option_is(option, table->parameters))
+           && word_names(option->value, name);
+}
+
 bool line_forwards(const struct launch_line *line, const char *name)
 {
     struct launch_option option = { 0 };
 
     for (size_t at = 0; next_option(line, &at, &option);)
-        if (is_named(&option, line->dialect->variables) && assigns(option.value, name))
+        if (gives(line, &option, name))
             return true;
     return false;
-}
-
-static bool starts_with(const struct words *program, const char *name)
-{
-    return program->count && program->items[0] && strcmp(basename(program->items[0]), name) == 0;
 }
 
 /* The position of NAME=VALUE in "env A=1 NAME=VALUE program", or 0. */
 static size_t wrapper_assignment(const struct words *program, const char *name)
 {
-    for (size_t i = 1; starts_with(program, "env") && i < program->count; i++) {
-        if (assigns(program->items[i], name))
+    for (size_t i = 1, end = env_end(program, 0); i < end; i++)
+        if (word_names(program->items[i], name) && strchr(program->items[i], '='))
             return i;
-        if (program->items[i] && !strchr(program->items[i], '='))
-            break;
-    }
     return 0;
 }
 
@@ -95,7 +136,7 @@ static bool forget(struct launch_line *line, const char *name)
 
     words_remove(&line->program, assignment, given);
     for (size_t at = 0; next_option(line, &at, &option);)
-        if (is_named(&option, line->dialect->variables) && assigns(option.value, name)) {
+        if (gives(line, &option, name)) {
             given |= option.word_count > 2 || strchr(option.value, '=');
             words_remove(&line->options, at, option.word_count);
         }
@@ -104,57 +145,18 @@ static bool forget(struct launch_line *line, const char *name)
 
 void line_set(struct launch_line *line, const char *name, const char *value)
 {
-    enum launcher launcher = line->dialect->launcher;
-
     forget(line, name);
-    if (launcher == LAUNCHER_OPEN_MPI) {
-        words_add(&line->added, "-x");
-        words_add(&line->added, "%s=%s", name, value);
-    } else if (launcher == LAUNCHER_HYDRA || launcher == LAUNCHER_INTEL) {
-        line_add(line, "-genv %s", name);
-        words_add(&line->added, "%s", value);
-    } else {
+    if (line->launcher->set)
+        line->launcher->set(line, name, value);
+    else
         words_add(&line->variables, "%s=%s", name, value);
-    }
 }
 
 void line_unset(struct launch_line *line, const char *name)
 {
-    if (!forget(line, name) && run_setting(line->run, name)) {
+    if (!forget(line, name) && line_setting(line, name)) {
         words_add(&line->unset, "-u");
         words_add(&line->unset, "%s", name);
-    }
-}
-
-static size_t drop_numactl_cpus(struct words *program, size_t at)
-{
-    const char *word = program->items[at];
-    bool pins = !strncmp(word, "-C", 2) || !strncmp(word, "-N", 2) || !strncmp(word, "--physcpubind", 13)
-                || !strncmp(word, "--cpunodebind", 13);
-    size_t count =
-        word_is_listed(word, strlen(word),
-                       "-C -N -m -i -p --physcpubind --cpunodebind --membind --interleave --preferred")
-            ? 2
-            : 1;
-
-    if (pins && at + count < program->count)
-        words_remove(program, at, count);
-    return count;
-}
-
-void line_drop_pinning_wrapper(struct launch_line *line)
-{
-    struct words *program = &line->program;
-    size_t at = 1;
-
-    if (starts_with(program, "taskset")) {
-        while (at < program->count && program->items[at][0] == '-')
-            at++;
-        if (at + 1 < program->count)
-            words_remove(program, 0, at + 1);
-    } else if (starts_with(program, "numactl")) {
-        while (at < program->count && program->items[at][0] == '-')
-            at += drop_numactl_cpus(program, at);
     }
 }
 
@@ -167,20 +169,12 @@ char *line_additions(const struct launch_line *line)
     return text;
 }
 
-static bool mentions(const struct words *words, const char *name)
-{
-    for (size_t i = 0; i < words->count; i++)
-        if (assigns(words->items[i], name))
-            return true;
-    return false;
-}
-
 /* The options are sized for the team that ran, so the line must not depend on the shell to give it again. */
 static void keep_team_size(struct launch_line *line)
 {
-    const char *name = "OMP_NUM_THREADS", *threads = run_setting(line->run, name);
+    const char *name = "OMP_NUM_THREADS", *threads = line_setting(line, name);
 
-    if (threads && !mentions(&line->added, name) && !mentions(&line->variables, name)
+    if (threads && !words_name(&line->added, name) && !words_name(&line->variables, name)
         && !line_forwards(line, name) && !wrapper_assignment(&line->program, name))
         line_set(line, name, threads);
 }
@@ -188,21 +182,16 @@ static void keep_team_size(struct launch_line *line)
 /* `rankscope run` adds its own options again, and their variables are unset without it. */
 static void add_recorder(struct launch_line *line, struct words *front)
 {
-    struct launch_option option = { 0 };
-
-    if (!run_setting(line->run, "RANKSCOPE_RUN_ID"))
+    if (!line_setting(line, "RANKSCOPE_RUN_ID"))
         return;
-    forget(line, "RANKSCOPE_RUN_ID");
-    for (size_t at = 0; next_option(line, &at, &option);)
-        if (line->dialect->launcher == LAUNCHER_OPEN_MPI && is_named(&option, "x")
-            && word_is_listed(option.value, strlen(option.value), "LD_PRELOAD RANKSCOPE_OUTPUT"))
-            words_remove(&line->options, at, option.word_count);
+    if (line->launcher->unforward)
+        line->launcher->unforward(&line->options);
     words_split(front, "rankscope run --");
 }
 
 char *line_finish(struct launch_line *line)
 {
-    const char *exported = line->dialect->launcher == LAUNCHER_SRUN ? line_value(line, "export") : NULL;
+
     struct words env = { 0 }, recorder = { 0 };
     char *text = NULL;
 
@@ -215,11 +204,10 @@ char *line_finish(struct launch_line *line)
     words_copy(&env, &line->unset, 0, line->unset.count);
     words_copy(&env, &line->variables, 0, line->variables.count);
 
-    bool reaches_ranks = !exported || strncmp(exported, "ALL", 3) == 0;
     const struct words nothing = { 0 };
     const struct words *parts[] = {
-        reaches_ranks ? &env : &nothing, &recorder,     &line->launcher, &line->added, &line->options,
-        reaches_ranks ? &nothing : &env, &line->program
+        line->variables_last ? &nothing : &env, &recorder,     &line->command, &line->added, &line->options,
+        line->variables_last ? &env : &nothing, &line->program
     };
 
     for (size_t i = 0; i < sizeof parts / sizeof(struct words *); i++)

@@ -1,0 +1,73 @@
+/* The command that started a run, edited into the one that should have. Edits work even if the command is
+ * unknown or cannot be corrected: then there is no line, but there are still changes to name. */
+#ifndef LAUNCHERS_COMMON_LINE_H
+#define LAUNCHERS_COMMON_LINE_H
+
+#include "launchers/common/words.h"
+
+/* The job as it ran. */
+struct job_facts {
+    size_t ranks, nodes;
+    bool singletons;         /* each process was a job of its own, and knew only its own node */
+    bool scheduled;          /* inside an allocation */
+    const char *mpi_library; /* or "" */
+    const void *run;
+    const char *(*setting)(const void *run, const char *name); /* a variable of the ranks, or NULL */
+};
+
+/* The job as it should run. */
+struct layout {
+    size_t ranks, threads; /* in all, and per rank */
+    size_t had_threads;    /* the most that a rank worked with */
+    bool openmp;           /* that rank's further threads were all OpenMP's */
+
+    size_t per_node; /* the most ranks on a node */
+    bool regular;    /* every node but the last has that many */
+    bool moves;      /* nodes get other numbers of ranks than they had */
+    bool cyclic;     /* ranks go round-robin across the nodes */
+    bool reorders;   /* in another order than they had */
+
+    bool binds;            /* if not, the rest is unused */
+    bool hardware_threads; /* a thread gets one of those, as there are too few cores */
+    bool smt;              /* cores have several */
+    size_t stride;         /* cores, or hardware threads, that there are for each rank */
+    size_t per_numa;       /* ranks per NUMA domain, if there are several and ranks divide among them; or 0 */
+};
+
+struct launch_line {
+    const struct launcher *launcher;
+    struct job_facts job;
+    bool usable, several_programs;
+    /* In the order of the text. New options go first, where they cannot part another from its value. */
+    struct words unset, variables, command, added, options, program;
+    bool variables_last; /* the launcher would not pass them on, so they stand before the program */
+    struct words notes;  /* sentences on what the line alone cannot do */
+};
+
+/* Fills a line that has its launcher and job. `program` is what the ranks ran, and may be empty. */
+void line_read(struct launch_line *line, const char *command, const char *program);
+void line_close(struct launch_line *line);
+
+const char *line_setting(const struct launch_line *line, const char *name);
+
+/* `names` is one of the option table's lists, or like one. The value is that of the last such option, or
+ * NULL, and holds until the option is dropped. */
+const char *line_value(const struct launch_line *line, const char *names);
+void line_drop(struct launch_line *line, const char *names);
+/* Adds options: words separated by spaces. */
+void line_add(struct launch_line *line, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Variables of the ranks, wherever they were given. */
+void line_set(struct launch_line *line, const char *name, const char *value);
+void line_unset(struct launch_line *line, const char *name);
+/* Whether the launcher is told to pass the variable on. */
+bool line_forwards(const struct launch_line *line, const char *name);
+
+/* Gives the line the layout's ranks, their nodes and, if it binds, their CPUs. */
+void line_lay_out(struct launch_line *line, const struct layout *layout);
+
+/* The caller frees these. Each is NULL if there is none. */
+char *line_additions(const struct launch_line *line); /* the new variables and options */
+char *line_finish(struct launch_line *line);          /* the whole command; make no edit after it */
+
+#endif

@@ -1,0 +1,46 @@
+/* What we know of a launcher. Each has a file in this folder, and a place in LAUNCHERS. */
+#ifndef LAUNCHERS_LAUNCHER_H
+#define LAUNCHERS_LAUNCHER_H
+
+#include "launchers/common/forward.h"
+#include "launchers/common/line.h"
+#include "launchers/common/options.h"
+#include "launchers/signs.h"
+
+/* Any member but `signs` may be NULL. */
+struct launcher {
+    const struct launcher_signs *signs;
+    const char *commands;         /* file names that are surely this launcher, with spaces between */
+    const char *version_marks[3]; /* in its answer to --version, for one that goes by a common name */
+    struct option_table options;
+
+    /* Makes the launch carry our variables to every rank, and takes out of a recorded line what that added.
+     */
+    void (*forward)(struct launch *launch);
+    void (*unforward)(struct words *words);
+
+    /* Correcting a line. A launcher that has a `program` also has `place` and `bind`. */
+    const char *program;     /* its usual name */
+    const char *host_option; /* takes HOST:SLOTS,...; NULL if the hosts always come from a scheduler */
+    void (*rebuild)(struct launch_line *line); /* adds the options that the ranks' variables tell of */
+    void (*place)(struct launch_line *line, const struct layout *layout);       /* ranks on nodes */
+    void (*bind)(struct launch_line *line, const struct layout *layout);        /* ranks on CPUs */
+    void (*set)(struct launch_line *line, const char *name, const char *value); /* else it is inherited */
+    void (*pass_on)(struct launch_line *line, const char *name); /* if other hosts get only what is named */
+    void (*offer_pmi)(struct launch_line *line);                 /* if it can start the programs of any MPI */
+};
+
+#define AS_LAUNCHER(name) extern const struct launcher name##_launcher;
+LAUNCHERS(AS_LAUNCHER)
+extern const struct launcher unknown_launcher;
+
+extern const struct launcher *const all_launchers[]; /* ended by NULL */
+
+const struct launcher *
+launcher_named(const char *name); /* by the name that a run stores, which may be NULL */
+
+/* What an option or parameter does to the ranks' variables, under any launcher. `name` has no dashes. */
+enum setter { SETS_NOTHING, SETS_ONE, SETS_PAIR, SETS_LIST, SETS_PARAMETER };
+enum setter launchers_setter(const char *name, size_t length);
+
+#endif

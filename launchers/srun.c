@@ -1,0 +1,160 @@
+/* Slurm's srun, from its manual and its option table. It forwards the whole environment, unless --export or
+ * the variables that stand for it give a list. */
+#include "base/memory.h"
+#include "launchers/launcher.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+const struct launcher_signs srun_signs = {
+    .name = "srun",
+    .sign = "SLURM_STEP_ID",
+    .rank = "SLURM_PROCID",
+    .size = "SLURM_STEP_NUM_TASKS",
+    .keys = { "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT", "PMIX_NAMESPACE" },
+    .interactive = "SLURM_PTY_PORT",
+};
+
+static bool starts_with_keyword(const char *list, const char *keyword)
+{
+    return strncasecmp(list, keyword, strlen(keyword)) == 0 && strchr(",", list[strlen(keyword)]);
+}
+
+/* NONE cannot be joined with names, but names alone export nothing else either. */
+static char *with_our_variables(struct launch *launch, const char *list)
+{
+    if (strcasecmp(list, "ALL") == 0)
+        return must_format("%s", list);
+    /* Beside ALL, the environment's value beats the list's, so ours must not hide the user's. */
+    for (size_t i = 0; starts_with_keyword(list, "ALL") && i < launch->were_unset.count; i++) {
+        char *entry = must_format(",%s=", launch->were_unset.items[i]);
+
+        if (strstr(list, entry))
+            unsetenv(launch->were_unset.items[i]);
+        free(entry);
+    }
+    return forward_list(
+        launch, starts_with_keyword(list, "NONE") || starts_with_keyword(list, "NIL") ? "" : list, ',');
+}
+
+/* Stops at the program, whose own arguments may well include an --export. */
+static void extend_options(struct launch *launch, size_t at)
+{
+    struct words *command = &launch->command;
+
+    while (at < command->count && command->items[at][0] == '-' && strcmp(command->items[at], "--") != 0) {
+        struct launch_option option = option_read(&srun_launcher.options, command, at);
+
+        at += option.word_count;
+        if (!option_is(&option, "export") || !*option.value)
+            continue;
+        char *list = with_our_variables(launch, option.value);
+
+        words_replace(command, at - 1, must_format("%s%s", option.word_count == 1 ? "--export=" : "", list));
+        free(list);
+    }
+}
+
+static void forward(struct launch *launch)
+{
+    /* sbatch --export leaves its list in the second of these. */
+    const char *variable = getenv("SRUN_EXPORT_ENV") ? "SRUN_EXPORT_ENV" : "SLURM_EXPORT_ENV",
+               *list = getenv(variable);
+
+    if (list) {
+        char *extended = with_our_variables(launch, list);
+        setenv(variable, extended, 1);
+        free(extended);
+    }
+    for (size_t from = launch->launcher_at + 1; from < launch->command.count;
+         from = forward_program_end(launch, from) + 1)
+        extend_options(launch, from);
+}
+
+/* srun is never an ancestor of its tasks, but it tells them much of what it was given. */
+static void rebuild(struct launch_line *line)
+{
+    const char *mpi = line_setting(line, "SLURM_MPI_TYPE"), *order = line_setting(line, "SLURM_DISTRIBUTION"),
+               *cpus = line_setting(line, "SLURM_CPUS_PER_TASK");
+
+    if (!line->job.singletons)
+        words_add(&line->options, "--nodes=%zu", line->job.nodes);
+    if (mpi)
+        words_add(&line->options, "--mpi=%s", mpi);
+    /* One node has no order to keep, and "plane" comes without its size. */
+    if (order && line->job.nodes > 1 && strcmp(order, "plane") != 0)
+        words_add(&line->options, "--distribution=%s", order);
+    if (cpus)
+        words_add(&line->options, "--cpus-per-task=%s", cpus);
+}
+
+static void place(struct launch_line *line, const struct layout *layout)
+{
+    if (layout->moves && line->job.nodes > 1) {
+        line_drop(line, line->launcher->options.per_node);
+        line_add(line, "--ntasks-per-node=%zu", layout->per_node);
+    }
+    if (layout->reorders) {
+        line_drop(line, "m distribution");
+        line_add(line, "--distribution=%s", layout->cyclic ? "cyclic" : "block");
+    }
+}
+
+static void bind_ranks(struct launch_line *line, const struct layout *layout)
+{
+    line_add(line, "--cpus-per-task=%zu --cpu-bind=%s", layout->threads,
+             layout->hardware_threads ? "threads" : "cores");
+    if (layout->smt && !layout->hardware_threads)
+        line_add(line, "--threads-per-core=1");
+}
+
+static void set(struct launch_line *line, const char *name, const char *value)
+{
+    const char *exported = line_value(line, "export");
+
+    line->variables_last = exported && !starts_with_keyword(exported, "ALL");
+    words_add(&line->variables, "%s=%s", name, value);
+}
+
+static void offer_pmi(struct launch_line *line)
+{
+    const char *library = line->job.mpi_library;
+
+    words_add(
+        &line->notes,
+        "Have srun offer the interface that this MPI starts through; `srun --mpi=list` shows the choices.");
+    line_drop(line, "mpi");
+    line_add(line, "--mpi=%s",
+             strstr(library, "Open MPI") ? "pmix"
+             : strstr(library, "CRAY")   ? "cray_shasta"
+                                         : "pmi2");
+    if (strstr(library, "Intel"))
+        words_add(&line->notes, "Set I_MPI_PMI_LIBRARY to the path of Slurm's libpmi2.so.");
+}
+
+const struct launcher srun_launcher = {
+    .signs = &srun_signs,
+    .commands = "srun",
+    .options = {
+        .switches = "E H I K O Q V X Z h k l s u v async bcast compress consolidate-segments contiguous "
+                    "debugger-test disable-status exact exclusive external-launcher help hold immediate "
+                    "interactive kill-on-bad-exit label multi-prog nice no-allocate no-kill oom-kill-step "
+                    "overcommit overlap oversubscribe parsable preserve-env propagate pty quiet quit-on-interrupt "
+                    "reboot resv-ports send-libs spread-job spread-segments stepmgr test-only unbuffered usage "
+                    "use-min-nodes verbose version wait-for-children whole x11",
+        .variable_lists = "export",
+        .program_files = "multi-prog",
+        .ranks = "n ntasks",
+        .per_node = "ntasks-per-node tasks-per-node",
+        .binding = "B c cpu-bind cpu_bind cpus-per-task extra-node-info hint ntasks-per-core O overcommit "
+                   "threads-per-core",
+    },
+    .forward = forward,
+    .program = "srun",
+    .rebuild = rebuild,
+    .place = place,
+    .bind = bind_ranks,
+    .set = set,
+    .offer_pmi = offer_pmi,
+};
