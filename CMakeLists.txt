@@ -14,7 +14,7 @@ include(cmake/embed.cmake)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
-pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.36)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.26)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl)
 

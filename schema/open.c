@@ -41,9 +41,7 @@ static void drop_parts_suffix(char *path)
 static int64_t modified_at(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0
-               ? status.st_mtim.tv_sec % (INT64_C(1) << 33) * NS_PER_S + status.st_mtim.tv_nsec
-               : UNKNOWN;
+    return stat(path, &status) == 0 ? file_time_ns(status.st_mtim) : UNKNOWN;
 }
 
 /* UNKNOWN for what is neither a run nor a directory with parts. */
@@ -135,17 +133,42 @@ static void look_for_strays(struct run *run)
 static struct run *join_launch(struct piece *pieces, size_t count, const char *name, bool job_ended,
                                bool *over, struct error *err)
 {
-    struct run *run = pieces_join(pieces, count);
+    struct run *run = pieces_judge(pieces, count, job_ended, over);
 
     if (!run || !(run->path = run_text(run, name))) {
         error_set(err, "%s: out of memory", name);
         run_free(run);
         return NULL;
     }
-    *over = run_judge_state(run, job_ended);
     if (run->world_size > (int64_t)run->process_count)
         look_for_strays(run);
     return run;
+}
+
+static bool lies_among(const char *path, const struct piece *launch, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(path, launch[i].path, (size_t)(basename(path) - path)) == 0
+            && !strchr(launch[i].path + (basename(path) - path), '/'))
+            return true;
+    return false;
+}
+
+/* An unreadable part of another launch is no reason to doubt this one. */
+static void list_unreadable(struct run *run, const struct pieces *pieces, const struct piece *launch,
+                            size_t count)
+{
+    run->unreadable = run_alloc(run, pieces->refused.count, sizeof *run->unreadable);
+    for (size_t i = 0; run->unreadable && i < pieces->refused.count; i++) {
+        const char *path = pieces->refused.items[i], *message = pieces->causes.items[i];
+
+        if (strcmp(path, run->path) != 0 && !lies_among(path, launch, count))
+            continue;
+        struct unreadable file = { run_text(run, path),
+                                   run_text(run, message + strnlen(message, strlen(path) + strlen(": "))) };
+        if (file.path && file.cause)
+            run->unreadable[run->unreadable_count++] = file;
+    }
 }
 
 /* Returns the newest launch. Merges each that is over; failing at that loses nothing, so it is only told. */
@@ -164,7 +187,8 @@ static struct run *settle(struct pieces *pieces, const char *name, bool may_merg
         run = join_launch(launch, count, name, newest && flags_of(options) & RUN_JOB_ENDED, &over, err);
         if (!run)
             return NULL;
-        if (may_merge && over
+        list_unreadable(run, pieces, launch, count);
+        if (may_merge && over && !run->unreadable_count
             && merge_launch(run, launch, count, name, newest ? PUBLISH_NEWEST : PUBLISH_NUMBERED, options,
                             err)
                    < 0)
@@ -180,10 +204,11 @@ static size_t list_pieces(struct paths *paths, const char *name)
         parts_under(paths, name);
         return 0;
     }
+    bool was_there = access(name, F_OK) == 0; /* joining later parts to it takes it away for a moment */
     parts_of(paths, name, NULL);
     size_t parts = paths->count;
     refresh_parent(name);
-    if (access(name, F_OK) == 0)
+    if (was_there || access(name, F_OK) == 0)
         paths_add(paths, name);
     return parts;
 }
@@ -220,11 +245,11 @@ static struct run *open_name(const char *name, const struct open_options *option
         rc = pieces_read(&pieces, &paths, may_merge || flags_of(options) & RUN_WITH_XML, options, err);
     }
     if (rc == 0 && pieces.count) {
-        if (pieces.refused)
-            tell(options, "left out %zu unreadable file%s: %s", pieces.refused,
-                 pieces.refused == 1 ? "" : "s", err->text);
-        run = settle(&pieces, name, may_merge && !pieces.refused && !pieces.vanished, options, err);
-    } else if (rc == 0 && !pieces.refused) {
+        if (pieces.refused.count)
+            tell(options, "left out %zu unreadable file%s: %s", pieces.refused.count,
+                 pieces.refused.count == 1 ? "" : "s", err->text);
+        run = settle(&pieces, name, may_merge && !pieces.vanished, options, err);
+    } else if (rc == 0 && !pieces.refused.count) {
         explain_nothing(name, err);
     }
     pieces_free(&pieces);

@@ -5,16 +5,35 @@
 #include "base/error.h"
 #include "schema/run/run.h"
 
+#include <time.h>
+
 #define RUN_APPLICATION_ID 0x524B5350 /* "RKSP" */
+
+/* Tells a file from one that takes its name later. Renaming the file does not change it. */
+struct stamp {
+    int64_t inode, size, modified_at, owner;
+    int64_t commits; /* grows with each part that one writer makes, however coarse the file's times are */
+    int64_t format;
+};
+
+/* Opens the file and checks its header. Returns the descriptor, or -1 with the reason and errno set. */
+int file_open(const char *path, struct stamp *stamp, struct error *err);
 
 /* Reads only the header. Returns the format version, or -1 with the reason and errno set. */
 int file_version(const char *path, struct error *err);
 
-/* The result is indexed and checked. On failure: NULL, and errno is ENOENT only if the file is missing. */
-struct run *file_read(const char *path, bool with_xml, struct error *err);
+/* Whether `path` still leads to the file that had this stamp. FILE_UNREADABLE comes with errno. */
+enum sameness { FILE_SAME, FILE_OTHER, FILE_UNREADABLE };
+enum sameness file_compare(const char *path, const struct stamp *stamp);
 
-/* Fills the existing empty file `path`, with no journal, lock or sync. */
-int file_write(const struct run *run, const char *path, struct error *err);
+/* The result is indexed and checked. On failure: NULL, and errno is EINVAL if the content is at fault. */
+struct run *file_read(const char *path, bool with_xml, struct error *err);
+struct run *file_read_stamped(const char *path, bool with_xml, struct stamp *stamp, struct error *err);
+
+/* Fills an open, empty file, without syncing it. `path` is for the message. */
+int file_write(const struct run *run, int fd, const char *path, struct error *err);
+
+int64_t file_time_ns(struct timespec time);
 
 /* An in-memory database that turns runs into the bytes of parts, without parsing the schema each time. */
 struct image;

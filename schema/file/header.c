@@ -10,6 +10,7 @@
 enum {
     HEADER_BYTES = 100,
     AT_PAGE_SIZE = 16,
+    AT_CHANGE_COUNTER = 24,
     AT_PAGE_COUNT = 28,
     AT_USER_VERSION = 60,
     AT_APPLICATION_ID = 68
@@ -48,23 +49,60 @@ static int judge(const char *path, const unsigned char *header, int64_t size, st
     return (int)version;
 }
 
-int file_version(const char *path, struct error *err)
+int64_t file_time_ns(struct timespec time)
+{
+    return time.tv_sec % (INT64_C(1) << 32) * NS_PER_S + time.tv_nsec; /* a file's time can be anything */
+}
+
+int file_open(const char *path, struct stamp *stamp, struct error *err)
 {
     unsigned char header[HEADER_BYTES] = { 0 };
     struct stat status;
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), version, cause = EINVAL;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), cause = EINVAL;
 
+    *stamp = (struct stamp){ 0 };
     if (fd < 0 || fstat(fd, &status) < 0
-        || (S_ISREG(status.st_mode) && read(fd, header, sizeof header) < 0)) {
+        || (S_ISREG(status.st_mode) && pread(fd, header, sizeof header, 0) < 0)) {
         cause = errno;
-        version = error_set(err, "%s: %s", path, strerror(cause));
+        error_set(err, "%s: %s", path, strerror(cause));
     } else if (!S_ISREG(status.st_mode)) {
-        version = error_set(err, "%s: not a rankscope run (not a regular file)", path);
+        error_set(err, "%s: not a rankscope run (not a regular file)", path);
     } else {
-        version = judge(path, header, status.st_size, err);
+        *stamp = (struct stamp){ .inode = (int64_t)status.st_ino,
+                                 .size = status.st_size,
+                                 .modified_at = file_time_ns(status.st_mtim),
+                                 .owner = status.st_uid,
+                                 .commits = big_endian(header + AT_CHANGE_COUNTER, 4),
+                                 .format = judge(path, header, status.st_size, err) };
     }
+    if (stamp->format > 0)
+        return fd;
     if (fd >= 0)
         close(fd);
     errno = cause;
-    return version;
+    return -1;
+}
+
+int file_version(const char *path, struct error *err)
+{
+    struct stamp stamp;
+    int fd = file_open(path, &stamp, err);
+
+    if (fd < 0)
+        return -1;
+    close(fd);
+    return (int)stamp.format;
+}
+
+enum sameness file_compare(const char *path, const struct stamp *stamp)
+{
+    struct stamp now;
+    struct error ignored;
+    int fd = file_open(path, &now, &ignored);
+
+    if (fd >= 0)
+        close(fd);
+    else if (errno != ENOENT && errno != EINVAL)
+        return FILE_UNREADABLE;
+    return memcmp(&now, stamp, sizeof now) == 0 ? FILE_SAME : FILE_OTHER;
 }

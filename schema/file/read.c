@@ -1,5 +1,6 @@
 /* SQLite to structs. Every value is checked: the file may be damaged, or edited by hand. */
 #include "schema/file/file.h"
+#include "schema/file/storage.h"
 #include "schema/run/columns.h"
 
 #include <errno.h>
@@ -7,20 +8,33 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifndef SQLITE_DIRECTONLY /* before SQLite 3.30 */
+#define SQLITE_DIRECTONLY 0
+#endif
+
 enum { RECENT_TEXTS = 1024 };
 
 struct reader {
-    sqlite3 *db;
+    struct storage storage;
     struct run *run;
     int format;
     bool with_xml;
     char *rows[TABLE_COUNT];
     size_t counts[TABLE_COUNT];
     enum table_id table;
+    int width;                        /* values in each of its rows */
     size_t taken;                     /* rows of that table so far */
     const char *recent[RECENT_TEXTS]; /* by hash: masks and names repeat in nearly every row */
     char fault[160];
 };
+
+/* Passes on the result of an allocation. A failed one must not be taken for damage. */
+static bool allocated(struct reader *reader, const void *memory)
+{
+    if (!memory)
+        reader->storage.cause = ENOMEM;
+    return memory != NULL;
+}
 
 static const char *keep_text(struct reader *reader, const char *text, int length)
 {
@@ -45,7 +59,7 @@ static bool take_word(const char *const *words, const char *text, unsigned *valu
 }
 
 /* Only the form that the writer produces: [1,2,3]. */
-static bool take_series(struct run *run, const char *text, int64_t max, struct series *series)
+static bool take_series(struct reader *reader, const char *text, int64_t max, struct series *series)
 {
     uint32_t values[TIMELINE_STEPS];
     size_t count = 0;
@@ -59,7 +73,8 @@ static bool take_series(struct run *run, const char *text, int64_t max, struct s
             return false;
         values[count++] = (uint32_t)value;
     }
-    if (!count || strcmp(text, "]") != 0 || !(series->values = run_alloc(run, count, sizeof *values)))
+    if (!count || strcmp(text, "]") != 0
+        || !allocated(reader, series->values = run_alloc(reader->run, count, sizeof *values)))
         return false;
     memcpy(series->values, values, count * sizeof *values);
     series->count = count;
@@ -82,16 +97,17 @@ static bool take_value(struct reader *reader, const struct column *column, sqlit
         return !column->required;
 
     const char *text = (const char *)sqlite3_value_text(value);
-    if (!text)
+    if (!allocated(reader, text))
         return false;
     if (column->type == COLUMN_WORD)
         return take_word(column->words, text, field);
     if (column->type == COLUMN_SERIES)
-        return take_series(reader->run, text, column->max, field);
+        return take_series(reader, text, column->max, field);
     if (reader->table == TABLE_topologies && !reader->with_xml)
         return true;
     int length = sqlite3_value_bytes(value);
-    return length <= column->max && (*(const char **)field = keep_text(reader, text, length)) != NULL;
+    return length <= column->max
+           && allocated(reader, *(const char **)field = keep_text(reader, text, length));
 }
 
 /* An owner's rows lie together, so that its array is a slice of the table's. */
@@ -135,9 +151,8 @@ static const char *take_row(struct reader *reader, sqlite3_value **values)
 static void on_row(sqlite3_context *context, int count, sqlite3_value **values)
 {
     struct reader *reader = sqlite3_user_data(context);
-    const char *column = take_row(reader, values);
+    const char *column = count == reader->width ? take_row(reader, values) : "a computed column";
 
-    (void)count;
     if (column) {
         snprintf(reader->fault, sizeof reader->fault, "table %s, row %zu: bad value of %s",
                  tables[reader->table].name, reader->taken + 1, column);
@@ -151,7 +166,9 @@ static bool query(struct reader *reader, sqlite3_str *sql, size_t *answer)
     char *text = sqlite3_str_finish(sql);
     sqlite3_stmt *statement = NULL;
 
-    int rc = sqlite3_prepare_v2(reader->db, text, -1, &statement, NULL);
+    if (!allocated(reader, text))
+        return false;
+    int rc = sqlite3_prepare_v2(reader->storage.db, text, -1, &statement, NULL);
     if (rc == SQLITE_OK && sqlite3_step(statement) == SQLITE_ROW && answer)
         *answer = (size_t)sqlite3_column_int64(statement, 0);
     sqlite3_free(text);
@@ -167,79 +184,97 @@ static const char *read_table(struct reader *reader, enum table_id id)
     if (table->format > reader->format)
         return NULL;
     /* This also refuses a view of that name, which could run for ever. */
-    if (sqlite3_table_column_metadata(reader->db, NULL, table->name, NULL, NULL, NULL, NULL, NULL, NULL)
+    if (sqlite3_table_column_metadata(reader->storage.db, NULL, table->name, NULL, NULL, NULL, NULL, NULL,
+                                      NULL)
         != SQLITE_OK) {
-        if (sqlite3_errcode(reader->db) != SQLITE_ERROR)
-            return sqlite3_errmsg(reader->db);
+        if (sqlite3_errcode(reader->storage.db) != SQLITE_ERROR)
+            return sqlite3_errmsg(reader->storage.db);
         snprintf(reader->fault, sizeof reader->fault, "table %s is missing", table->name);
         return reader->fault;
     }
-    sqlite3_str *sql = sqlite3_str_new(reader->db);
+    sqlite3_str *sql = sqlite3_str_new(reader->storage.db);
     sqlite3_str_appendf(sql, "SELECT count(*) FROM %s", table->name);
     if (!query(reader, sql, count))
-        return sqlite3_errmsg(reader->db);
+        return sqlite3_errmsg(reader->storage.db);
     if (id == TABLE_launch && *count != 1)
         return "table launch must have one row";
     if (*count == 0)
         return NULL;
     reader->rows[id] =
         id == TABLE_launch ? (char *)reader->run : run_alloc(reader->run, *count, table->row_size);
-    if (!reader->rows[id])
-        return "too large for this machine's memory";
+    if (!allocated(reader, reader->rows[id]))
+        return "out of memory";
 
     reader->table = id;
     reader->taken = 0;
-    sql = sqlite3_str_new(reader->db);
+    sql = sqlite3_str_new(reader->storage.db);
     sqlite3_str_appendf(sql, "SELECT 1 FROM %s NOT INDEXED WHERE take_row(", table->name);
-    table_list_columns(table, reader->format, sql);
+    reader->width = table_list_columns(table, reader->format, sql);
     sqlite3_str_appendall(sql, ")");
     if (!query(reader, sql, NULL))
-        return sqlite3_errmsg(reader->db);
+        return sqlite3_errmsg(reader->storage.db);
     return reader->taken == *count ? NULL : "rows are missing";
 }
 
-static const char *read_run(struct reader *reader, const char *path)
+static const char *read_run(struct reader *reader, int fd)
 {
-    char *plain = sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path); /* never a "file:" URI */
-    const char *cause = NULL;
+    const char *fault = NULL;
 
-    /* No locks: a file is complete before it gets its name, and cluster file systems often have none. */
-    if (!plain
-        || sqlite3_open_v2(plain, &reader->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, "unix-none")
-               != SQLITE_OK
-        || sqlite3_exec(reader->db, "BEGIN", NULL, NULL, NULL) != SQLITE_OK
-        || sqlite3_create_function(reader->db, "take_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, reader,
-                                   on_row, NULL, NULL)
+    if (!storage_open(&reader->storage, fd, SQLITE_OPEN_READONLY) || !allocated(reader, reader->run)
+        || sqlite3_exec(reader->storage.db, "BEGIN", NULL, NULL, NULL) != SQLITE_OK
+        || sqlite3_create_function(reader->storage.db, "take_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                   reader, on_row, NULL, NULL)
                != SQLITE_OK)
-        cause = sqlite3_errmsg(reader->db);
-    sqlite3_free(plain);
-    for (enum table_id id = 0; id < TABLE_COUNT && !cause; id++)
-        cause = read_table(reader, id);
-    if (cause)
-        return cause;
-    return run_index(reader->run) < 0 ? "too large for this machine's memory" : run_check(reader->run);
+        return sqlite3_errmsg(reader->storage.db);
+    for (enum table_id id = 0; id < TABLE_COUNT && !fault; id++)
+        fault = read_table(reader, id);
+    if (fault)
+        return fault;
+    return allocated(reader, run_index(reader->run) == 0 ? reader->run : NULL) ? run_check(reader->run)
+                                                                               : "out of memory";
+}
+
+/* Returns the errno that goes with the message. */
+static int explain(const struct reader *reader, const char *path, const char *fault, struct error *err)
+{
+    int cause = sqlite3_errcode(reader->storage.db) == SQLITE_NOMEM ? ENOMEM : reader->storage.cause;
+
+    if (cause == ENOMEM)
+        error_set(err, "%s: out of memory while reading it", path);
+    else if (cause)
+        error_set(err, "%s: %s", path, strerror(cause));
+    else
+        error_set(err, "%s: damaged run: %s", path, fault);
+    return cause ? cause : EINVAL;
+}
+
+struct run *file_read_stamped(const char *path, bool with_xml, struct stamp *stamp, struct error *err)
+{
+    int fd = file_open(path, stamp, err), cause = EINVAL;
+    struct reader reader = { .format = (int)stamp->format, .with_xml = with_xml };
+
+    if (fd < 0)
+        return NULL;
+    if (reader.format > RUN_FORMAT_VERSION) {
+        error_set(err, "%s: format version %d is newer than this rankscope, which reads up to %d: upgrade it",
+                  path, reader.format, RUN_FORMAT_VERSION);
+    } else {
+        reader.run = run_new();
+        const char *fault = read_run(&reader, fd);
+        if (fault) {
+            cause = explain(&reader, path, fault, err);
+            run_free(reader.run);
+            reader.run = NULL;
+        }
+        storage_close(&reader.storage);
+    }
+    close(fd);
+    errno = cause;
+    return reader.run;
 }
 
 struct run *file_read(const char *path, bool with_xml, struct error *err)
 {
-    int version = file_version(path, err);
-
-    if (version < 0)
-        return NULL;
-    if (version > RUN_FORMAT_VERSION) {
-        error_set(err, "%s: format version %d is newer than this rankscope, which reads up to %d: upgrade it",
-                  path, version, RUN_FORMAT_VERSION);
-        return NULL;
-    }
-
-    struct reader reader = { .run = run_new(), .format = version, .with_xml = with_xml };
-    const char *cause = reader.run ? read_run(&reader, path) : "out of memory";
-    if (cause) {
-        error_set(err, "%s: damaged run: %s", path, cause);
-        run_free(reader.run);
-        reader.run = NULL;
-    }
-    sqlite3_close(reader.db);
-    errno = cause && access(path, F_OK) < 0 ? ENOENT : EINVAL;
-    return reader.run;
+    struct stamp unused;
+    return file_read_stamped(path, with_xml, &unused, err);
 }

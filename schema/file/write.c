@@ -1,5 +1,6 @@
 /* Structs to SQLite. */
 #include "schema/file/file.h"
+#include "schema/file/storage.h"
 #include "schema/run/columns.h"
 
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 extern const char schema_views_sql[];
 
 struct image {
-    sqlite3 *db;
+    struct storage storage;
     sqlite3_stmt *insert[TABLE_COUNT];
     int64_t next_id[TABLE_COUNT];
 };
@@ -89,12 +90,12 @@ static bool insert_row(struct image *image, enum table_id id, const char *row, i
 
 static bool execute(struct image *image, const char *sql)
 {
-    return sqlite3_exec(image->db, sql, NULL, NULL, NULL) == SQLITE_OK;
+    return sqlite3_exec(image->storage.db, sql, NULL, NULL, NULL) == SQLITE_OK;
 }
 
 static bool prepare_insert(struct image *image, enum table_id id)
 {
-    sqlite3_str *sql = sqlite3_str_new(image->db);
+    sqlite3_str *sql = sqlite3_str_new(image->storage.db);
 
     /* OR FAIL spares SQLite a statement journal for each row. */
     sqlite3_str_appendf(sql, "INSERT OR FAIL INTO %s(", tables[id].name);
@@ -104,25 +105,29 @@ static bool prepare_insert(struct image *image, enum table_id id)
     sqlite3_str_appendall(sql, ")");
 
     char *text = sqlite3_str_finish(sql);
-    int rc = sqlite3_prepare_v2(image->db, text, -1, &image->insert[id], NULL);
+    int rc = !text ? SQLITE_NOMEM : sqlite3_prepare_v2(image->storage.db, text, -1, &image->insert[id], NULL);
     sqlite3_free(text);
     return rc == SQLITE_OK;
 }
 
 /* Leaves a transaction open. */
-static bool create_tables(struct image *image)
+static bool open_image(struct image *image, int fd)
 {
-    sqlite3_str *sql = sqlite3_str_new(image->db);
+    if (!storage_open(&image->storage, fd, SQLITE_OPEN_READWRITE))
+        return false;
 
-    sqlite3_str_appendf(sql,
-                        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
-                        "PRAGMA application_id = %d; PRAGMA user_version = %d;",
-                        RUN_APPLICATION_ID, RUN_FORMAT_VERSION);
+    sqlite3_str *sql = sqlite3_str_new(image->storage.db);
+
+    sqlite3_str_appendf(
+        sql,
+        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA auto_vacuum = NONE; BEGIN;"
+        "PRAGMA application_id = %d; PRAGMA user_version = %d;",
+        RUN_APPLICATION_ID, RUN_FORMAT_VERSION);
     for (enum table_id id = 0; id < TABLE_COUNT; id++)
         table_define(&tables[id], sql);
 
     char *text = sqlite3_str_finish(sql);
-    bool created = text && execute(image, text);
+    bool created = text && execute(image, text) && execute(image, schema_views_sql);
     sqlite3_free(text);
     if (!created)
         return false;
@@ -142,22 +147,17 @@ static void close_image(struct image *image)
 {
     for (enum table_id id = 0; id < TABLE_COUNT; id++)
         sqlite3_finalize(image->insert[id]);
-    sqlite3_close(image->db);
+    storage_close(&image->storage);
 }
 
-int file_write(const struct run *run, const char *path, struct error *err)
+int file_write(const struct run *run, int fd, const char *path, struct error *err)
 {
     struct image image = { 0 };
-    char *plain = sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path); /* never a "file:" URI */
     int rc = 0;
 
-    if (!plain
-        || sqlite3_open_v2(plain, &image.db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none")
-               != SQLITE_OK
-        || !create_tables(&image) || !execute(&image, schema_views_sql) || !insert_run(&image, run))
-        rc = error_set(err, "%s: cannot write: %s", path, sqlite3_errmsg(image.db));
+    if (!open_image(&image, fd) || !insert_run(&image, run))
+        rc = error_set(err, "%s: cannot write: %s", path, storage_failure(&image.storage));
     close_image(&image);
-    sqlite3_free(plain);
     return rc;
 }
 
@@ -165,16 +165,9 @@ struct image *image_new(struct error *err)
 {
     struct image *image = calloc(1, sizeof *image);
 
-    /* Deserializing nothing selects the storage that sqlite3_serialize() can lend without a copy. */
-    if (image
-        && sqlite3_open_v2(":memory:", &image->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)
-               == SQLITE_OK
-        && sqlite3_deserialize(image->db, "main", NULL, 0, 0,
-                               SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE)
-               == SQLITE_OK
-        && create_tables(image) && execute(image, schema_views_sql) && execute(image, "COMMIT"))
+    if (image && open_image(image, -1) && execute(image, "COMMIT"))
         return image;
-    error_set(err, "cannot set up SQLite: %s", sqlite3_errmsg(image ? image->db : NULL));
+    error_set(err, "cannot set up SQLite: %s", image ? storage_failure(&image->storage) : "out of memory");
     image_free(image);
     return NULL;
 }
@@ -199,15 +192,15 @@ static bool delete_rows(struct image *image)
 
 const void *image_of(struct image *image, const struct run *run, size_t *size, struct error *err)
 {
-    const void *bytes = NULL;
-    sqlite3_int64 length = 0;
+    bool ready = image->storage.db ? execute(image, "BEGIN") && delete_rows(image) : open_image(image, -1);
 
-    if (execute(image, "BEGIN") && delete_rows(image) && insert_run(image, run))
-        bytes = sqlite3_serialize(image->db, "main", &length, SQLITE_SERIALIZE_NOCOPY);
-    if (!bytes) {
-        error_set(err, "cannot build a part: %s", sqlite3_errmsg(image->db));
-        execute(image, "COMMIT"); /* without a journal there is no rollback; the next call starts afresh */
+    if (!ready || !insert_run(image, run)) {
+        error_set(err, "cannot build a part: %s", storage_failure(&image->storage));
+        /* Without a journal there is no rollback, so the next call starts from an empty buffer. */
+        close_image(image);
+        *image = (struct image){ 0 };
+        return NULL;
     }
-    *size = (size_t)length;
-    return bytes;
+    *size = image->storage.size;
+    return image->storage.bytes;
 }

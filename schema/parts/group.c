@@ -1,11 +1,9 @@
 /* Telling launches apart. An id can recur: ports and pids do, and one srun step can hold successive runs. */
 #include "schema/parts/join.h"
+#include "schema/parts/liveness.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Beyond this, Slurm's own authentication stops working. */
-#define CLOCK_SKEW_NS (300 * NS_PER_S)
 
 /* The end of MPI_Init, which the ranks of a launch reach at about the same time. */
 static int64_t began_at(const struct run *run)
@@ -80,16 +78,20 @@ static int64_t last_seen_at(const struct run *run, int64_t latest)
 
 static void mark_launches(struct piece *pieces, size_t count, struct holder *holders)
 {
-    int64_t seen_at = UNKNOWN;
+    int64_t seen_at = UNKNOWN, world_size = UNKNOWN;
 
     for (size_t i = 0, first = 0; i < count; i++) {
         const struct run *run = pieces[i].run, *previous = pieces[first].run;
+        bool other_world =
+            world_size != UNKNOWN && run->world_size != UNKNOWN && run->world_size != world_size;
 
-        if (i == 0 || strcmp(run->id, previous->id) != 0 || run->world_size != previous->world_size
-            || run->source != SOURCE_COLLECTOR || pieces[i].began_at - CLOCK_SKEW_NS > seen_at) {
+        if (i == 0 || strcmp(run->id, previous->id) != 0 || other_world || run->source != SOURCE_COLLECTOR
+            || pieces[i].began_at - CLOCK_SKEW_NS > seen_at) {
             first = i;
-            seen_at = UNKNOWN;
+            seen_at = world_size = UNKNOWN;
         }
+        if (run->world_size != UNKNOWN) /* a node whose ranks are all in MPI_Init does not know it */
+            world_size = run->world_size;
         size_t rival = claim_ranks(pieces, first, i, holders);
         if (rival != i)
             first = after_longest_pause(pieces, rival, i);

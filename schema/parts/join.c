@@ -129,22 +129,56 @@ static int fold_nodes(struct run *run)
     return 0;
 }
 
-/* The processes must be in rank order. */
+static int compare_starts(const void *left, const void *right)
+{
+    const struct process *a = left, *b = right;
+
+    if (a->started_at != b->started_at)
+        return a->started_at < b->started_at ? -1 : 1;
+    return (a->pid > b->pid) - (a->pid < b->pid);
+}
+
+static bool is_same_process(const struct process *a, const struct process *b)
+{
+    return a->rank == b->rank
+           && (a->rank != UNKNOWN || (a->started_at != UNKNOWN && compare_starts(a, b) == 0));
+}
+
+/* A record goes on changing after its window has ended, so the time of writing breaks a tie. */
+static bool is_later_record(const struct run *run, const struct process *a, const struct process *b)
+{
+    if ((a->ending == ENDING_UNSEEN) != (b->ending == ENDING_UNSEEN))
+        return b->ending == ENDING_UNSEEN;
+    if (a->end_ns != b->end_ns)
+        return a->end_ns > b->end_ns;
+    return run->nodes[a->node].written_at > run->nodes[b->node].written_at;
+}
+
+/* The processes must be in rank order, and their nodes not yet folded. */
 static void keep_latest_records(struct run *run)
 {
-    size_t kept = 1;
+    size_t ranked = run->process_count, kept = 1;
 
+    while (ranked && run->processes[ranked - 1].rank == UNKNOWN)
+        ranked--;
+    qsort(run->processes + ranked, run->process_count - ranked, sizeof *run->processes, compare_starts);
     for (size_t i = 1; i < run->process_count; i++) {
         struct process *last = &run->processes[kept - 1];
         const struct process *p = &run->processes[i];
 
-        if (p->rank == UNKNOWN || p->rank != last->rank)
+        if (!is_same_process(p, last))
             run->processes[kept++] = *p;
-        else if (last->ending != ENDING_FINALIZED
-                 && (p->ending == ENDING_FINALIZED || p->end_ns > last->end_ns))
+        else if (is_later_record(run, p, last))
             *last = *p;
     }
     run->process_count = kept;
+}
+
+/* As unsigned, UNKNOWN sorts after every rank. */
+static bool describes_better(const struct run *a, const struct run *b)
+{
+    uint64_t rank = (uint64_t)a->processes->rank, other = (uint64_t)b->processes->rank;
+    return rank != other ? rank < other : a->nodes->written_at > b->nodes->written_at;
 }
 
 /* The launch is described as its lowest rank saw it. What that one did not know comes from the others. */
@@ -161,7 +195,7 @@ static struct run *start_union(const struct piece *pieces, size_t count)
         processes += from->process_count;
         nodes += from->node_count;
         topologies += from->topology_count;
-        if (from->processes[0].rank < lowest->processes[0].rank)
+        if (describes_better(from, lowest))
             lowest = from;
     }
     *run = *lowest;
@@ -198,9 +232,9 @@ struct run *pieces_join(struct piece *pieces, size_t count)
             run_free(pieces[i].run);
         pieces[i].run = NULL;
     }
-    if (!failed && fold_topologies(run) == 0 && fold_nodes(run) == 0 && run_index(run) == 0) {
+    if (!failed && fold_topologies(run) == 0 && run_index(run) == 0) {
         keep_latest_records(run);
-        if (run_index(run) == 0)
+        if (fold_nodes(run) == 0 && run_index(run) == 0)
             return run;
     }
     run_free(run);

@@ -2,11 +2,12 @@
 #ifndef SCHEMA_PARTS_JOIN_H
 #define SCHEMA_PARTS_JOIN_H
 
-#include "schema/run/run.h"
+#include "schema/file/file.h"
 
 struct piece {
     struct run *run;
     char *path;
+    struct stamp stamp; /* of the file as it was read */
     int64_t began_at;   /* set by pieces_group() */
     bool starts_launch; /* likewise */
 };

@@ -1,15 +1,18 @@
 #include "schema/parts/liveness.h"
 
+#include "schema/parts/parts.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { MISSED_WRITES = 3 };
 
-/* Nodes write their first parts at slightly different moments, so ranks are not yet missing. */
+/* Nodes spread their first writes over one interval. Until this much later, ranks are not yet missing. */
 #define FIRST_WRITE_GRACE_NS NS_PER_S
 
 static bool first_line(const char *path, char *line, int size)
@@ -55,40 +58,148 @@ int64_t wall_clock_ns(void)
     return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
-static bool still_there(const struct run *run, const struct process *p, const char *here)
-{
-    const struct node *node = &run->nodes[p->node];
+struct observer {
+    char pid_space[PID_SPACE_BYTES];
+    bool job_ended;
+    int64_t now; /* by our clock */
+    int64_t
+        file_system_now; /* by the clock that dates the parts; 0 until asked for, and UNKNOWN if refused */
+    bool starting;       /* no process has been running for long */
+};
 
-    if (node->pid_space && strcmp(node->pid_space, here) == 0 && p->start_ticks != UNKNOWN)
-        return pid_start_ticks(p->pid) == p->start_ticks;
-    return node->write_interval_ns != UNKNOWN && process_seen_at(p) != UNKNOWN
-           && run->opened_at - process_seen_at(p) <= MISSED_WRITES * node->write_interval_ns;
+enum presence { PRESENT, GONE, OUT_OF_SIGHT };
+
+static enum presence look_for(const struct observer *observer, const struct node *node,
+                              const struct process *p)
+{
+    char path[64];
+
+    if (!node->pid_space || strcmp(node->pid_space, observer->pid_space) != 0 || p->pid == UNKNOWN
+        || p->start_ticks == UNKNOWN)
+        return OUT_OF_SIGHT;
+    if (pid_start_ticks(p->pid) == p->start_ticks)
+        return PRESENT;
+    /* A /proc that is mounted with hidepid leaves out the processes of other users. */
+    snprintf(path, sizeof path, "/proc/%lld", (long long)p->pid);
+    return access(path, F_OK) < 0 && getpgid((pid_t)p->pid) >= 0 ? OUT_OF_SIGHT : GONE;
 }
 
-bool run_judge_state(struct run *run, bool job_ended)
+/* The least time that has passed since the node's row was written. A part's age comes from the file system,
+ * so that no two hosts' clocks are compared, except with a wide margin: a copy of an old part is new. */
+static int64_t silence_ns(struct observer *observer, const struct piece *piece, int64_t written_at)
 {
-    char here[PID_SPACE_BYTES];
-    size_t alive = 0, gone = 0;
-    bool missing = run->world_size > (int64_t)run->process_count, present = false, young = true;
+    char output[PATH_MAX];
+    struct stat probe;
 
-    pid_space_here(here);
-    run->opened_at = wall_clock_ns();
-    for (size_t i = 0; i < run->process_count && run->source == SOURCE_COLLECTOR; i++) {
-        struct process *p = &run->processes[i];
-        bool finished = p->ending == ENDING_FINALIZED;
-        bool there = !job_ended && (!finished || missing) && still_there(run, p, here);
+    if (!part_output(piece->path, output))
+        return observer->now - written_at;
+    if (!observer->file_system_now)
+        observer->file_system_now = probe_beside(output, &probe) ? file_time_ns(probe.st_mtim) : UNKNOWN;
+    if (observer->file_system_now == UNKNOWN)
+        return MAX(observer->now - written_at - CLOCK_SKEW_NS, 0);
+    return MAX(observer->file_system_now - piece->stamp.modified_at,
+               observer->file_system_now - written_at - CLOCK_SKEW_NS);
+}
 
-        p->alive = there && p->ending == ENDING_UNSEEN;
-        alive += p->alive;
-        gone += !finished && !p->alive;
-        present = present || there;
-        if (p->init_end_ns != UNKNOWN
-            && run->opened_at - p->started_at - p->init_end_ns > FIRST_WRITE_GRACE_NS)
-            young = false;
+/* How long ago the process was last seen, or UNKNOWN if no more is expected of its node. */
+static int64_t unseen_ns(struct observer *observer, const struct piece *piece, const struct process *p)
+{
+    const struct node *node = &piece->run->nodes[p->node];
+    int64_t seen_at = process_seen_at(p) == UNKNOWN ? node->written_at : process_seen_at(p);
+    int64_t written_at = MAX(node->written_at, seen_at);
+
+    if (node->write_interval_ns == UNKNOWN || seen_at == UNKNOWN)
+        return UNKNOWN;
+    return MAX(silence_ns(observer, piece, written_at), 0) + (written_at - seen_at);
+}
+
+/* Sets `alive`. Returns true if the piece will not be written again. */
+static bool judge_piece(struct observer *observer, const struct piece *piece)
+{
+    char output[PATH_MAX];
+    bool is_part = part_output(piece->path, output), settled = true;
+
+    if (observer->job_ended || part_is_final(piece->path) || piece->run->source != SOURCE_COLLECTOR)
+        return true;
+    for (size_t i = 0; i < piece->run->process_count; i++) {
+        struct process *p = &piece->run->processes[i];
+        const struct node *node = &piece->run->nodes[p->node];
+
+        /* From format 2 on, a part follows its ranks past MPI_Finalize. */
+        if (p->ending == ENDING_FINALIZED && (!is_part || piece->stamp.format == 1))
+            continue;
+        enum presence presence = look_for(observer, node, p);
+        settled = settled && (presence == GONE || !is_part);
+        if (presence == GONE || p->ending != ENDING_UNSEEN)
+            continue;
+
+        /* A process that we can see runs by our own clock. */
+        int64_t unseen =
+            presence == PRESENT ? MAX(observer->now - process_seen_at(p), 0) : unseen_ns(observer, piece, p);
+        int64_t interval = MAX(node->write_interval_ns, 0), window = process_window_ns(p);
+        p->alive = presence == PRESENT || (unseen != UNKNOWN && unseen <= MISSED_WRITES * interval);
+        if (p->alive && window != UNKNOWN && window + unseen > interval + FIRST_WRITE_GRACE_NS)
+            observer->starting = false;
     }
-    if (gone || (missing && !(alive && young)))
+    return settled;
+}
+
+static void set_state(struct run *run, bool starting)
+{
+    size_t alive = 0, gone = 0;
+    bool missing = run->world_size > (int64_t)run->process_count;
+
+    for (size_t i = 0; i < run->process_count && run->source == SOURCE_COLLECTOR; i++) {
+        alive += run->processes[i].alive;
+        gone += run->processes[i].ending != ENDING_FINALIZED && !run->processes[i].alive;
+    }
+    if (gone || (missing && !(alive && starting)))
         run->state = RUN_INCOMPLETE;
     else
         run->state = alive ? RUN_RUNNING : RUN_FINISHED;
-    return run->state == RUN_FINISHED || !present;
+}
+
+/* Marks the piece's ranks, and returns how many of them were not yet marked. */
+static int64_t mark_ranks(const struct run *run, bool *marked, int64_t world_size)
+{
+    int64_t added = 0;
+
+    for (const struct process *p = run->processes; p < run->processes + run->process_count; p++)
+        if (p->rank != UNKNOWN && p->rank < world_size && !marked[p->rank]) {
+            marked[p->rank] = true;
+            added++;
+        }
+    return added;
+}
+
+struct run *pieces_judge(struct piece *pieces, size_t count, bool job_ended, bool *over)
+{
+    struct observer observer = { .job_ended = job_ended, .now = wall_clock_ns(), .starting = true };
+    int64_t world_size = 0, settled_ranks = 0;
+    bool all_settled = true;
+    char output[PATH_MAX];
+
+    pid_space_here(observer.pid_space);
+    for (size_t i = 0; i < count; i++)
+        world_size = MAX(world_size, pieces[i].run->world_size);
+    bool *marked = calloc((size_t)world_size + 1, sizeof *marked);
+    if (!marked)
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!judge_piece(&observer, &pieces[i]))
+            all_settled = false;
+        else if (part_output(pieces[i].path, output))
+            settled_ranks += mark_ranks(pieces[i].run, marked, world_size);
+    }
+    free(marked);
+
+    struct run *run = pieces_join(pieces, count);
+    if (!run)
+        return NULL;
+    run->opened_at = observer.now;
+    set_state(run, observer.starting);
+    /* A part that is not settled does not count once all its ranks are in parts that are. */
+    *over = job_ended || (world_size && settled_ranks == world_size)
+            || (all_settled && (int64_t)run->process_count >= (world_size ? world_size : run->launcher_size));
+    return run;
 }

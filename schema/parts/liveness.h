@@ -2,7 +2,10 @@
 #ifndef SCHEMA_PARTS_LIVENESS_H
 #define SCHEMA_PARTS_LIVENESS_H
 
-#include "schema/run/run.h"
+#include "schema/parts/join.h"
+
+/* How far the clocks of a cluster may differ. Beyond this, Slurm's own authentication stops working. */
+#define CLOCK_SKEW_NS (300 * NS_PER_S)
 
 enum { PID_SPACE_BYTES = 96 };
 
@@ -14,7 +17,8 @@ int64_t pid_start_ticks(int64_t pid);
 
 int64_t wall_clock_ns(void);
 
-/* Sets `state`, `opened_at` and each process's `alive`. Returns true if no more will be recorded. */
-bool run_judge_state(struct run *run, bool job_ended);
+/* As pieces_join(), and sets `state`, `opened_at` and each process's `alive`. Those may rest on how long a
+ * part has been silent. `over` never does: it is true only with proof that no more will be recorded. */
+struct run *pieces_judge(struct piece *pieces, size_t count, bool job_ended, bool *over);
 
 #endif

@@ -20,8 +20,22 @@ static void close_keeping_errno(int fd)
     errno = cause;
 }
 
+/* Some file systems give our files to another owner: NFS with root squash, CIFS, bindfs. The probe is made
+ * beside the directory of parts, as whoever made that directory may have mounted anything on it. */
+static bool is_ours(struct part *part, uid_t owner)
+{
+    struct stat probe;
+
+    if (owner == geteuid() || (part->mapped_owner && owner == part->mapped_owner))
+        return true;
+    if (!probe_beside(part->output, &probe))
+        return false;
+    part->mapped_owner = probe.st_uid;
+    return owner == probe.st_uid;
+}
+
 /* Makes it if need be. Refuses, with EPERM, a directory that is someone else's. */
-static int open_own_directory(int parent, const char *name)
+static int open_own_directory(struct part *part, int parent, const char *name)
 {
     const int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
     struct stat status;
@@ -29,23 +43,26 @@ static int open_own_directory(int parent, const char *name)
 
     if (fd < 0 && errno == ENOENT && (mkdirat(parent, name, 0700) == 0 || errno == EEXIST))
         fd = openat(parent, name, flags);
-    if (fd >= 0 && (fstat(fd, &status) < 0 || status.st_uid != geteuid())) {
+    if (fd < 0)
+        return -1;
+    int cause = fstat(fd, &status) < 0 ? errno : is_ours(part, status.st_uid) ? 0 : EPERM;
+    if (cause) {
         close(fd);
-        errno = EPERM;
+        errno = cause;
         return -1;
     }
     return fd;
 }
 
-static int open_launch_directory(const struct part *part)
+static int open_launch_directory(struct part *part)
 {
     char path[PATH_MAX + sizeof PARTS_SUFFIX];
 
     snprintf(path, sizeof path, "%s" PARTS_SUFFIX, part->output);
-    int parts = open_own_directory(AT_FDCWD, path);
+    int parts = open_own_directory(part, AT_FDCWD, path);
     if (parts < 0)
         return -1;
-    int launch = open_own_directory(parts, part->launch);
+    int launch = open_own_directory(part, parts, part->launch);
     close_keeping_errno(parts);
     return launch;
 }
@@ -109,9 +126,10 @@ int part_replace(struct part *part, const void *bytes, size_t size, size_t done,
 
 void part_remove(struct part *part)
 {
-    char path[PATH_MAX + 2 * PART_NAME_BYTES], *paths[] = { path };
+    char path[PATH_MAX + 2 * PART_NAME_BYTES];
 
     snprintf(path, sizeof path, "%s" PARTS_SUFFIX "/%s/%s", part->output, part->launch, part->name);
-    parts_discard(paths, 1);
+    unlink(path);
+    parts_tidy(path);
     part->name[0] = '\0';
 }

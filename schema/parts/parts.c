@@ -4,12 +4,48 @@
 #include "base/refresh.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+bool part_is_final(const char *path)
+{
+    return fnmatch("*.done[0-9]*.db", basename(path), 0) == 0;
+}
+
+bool part_output(const char *path, char output[PATH_MAX])
+{
+    const char *suffix = NULL;
+
+    for (const char *at = path; (at = strstr(at, PARTS_SUFFIX "/")) != NULL; at++)
+        suffix = at;
+    if (!suffix)
+        return false;
+    const char *launch = suffix + strlen(PARTS_SUFFIX);
+    launch += strspn(launch, "/");
+    const char *file = launch + strcspn(launch, "/");
+    snprintf(output, PATH_MAX, "%.*s", (int)(suffix - path), path);
+    return *file && file + strspn(file, "/") == basename(path);
+}
+
+bool probe_beside(const char *path, struct stat *status)
+{
+    char probe[PATH_MAX + 32];
+
+    snprintf(probe, sizeof probe, "%.*s.rankscope-XXXXXX", (int)(basename(path) - path), path);
+    int fd = mkostemp(probe, O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool known = fstat(fd, status) == 0;
+    close(fd);
+    unlink(probe);
+    return known;
+}
 
 bool paths_add(struct paths *paths, const char *path)
 {
@@ -80,25 +116,38 @@ static const char *id_in_name(const char *name)
     return strspn(id, "0123456789abcdef") == LAUNCH_ID_DIGITS ? id : NULL;
 }
 
-void parts_of(struct paths *parts, const char *output, const char *launch)
+/* Adds `output` with a suffix, or under a default name the same for every program of the launch. */
+static void add_namesakes(struct paths *paths, const char *output, const char *suffix)
 {
     const char *name = basename(output), *id = id_in_name(name);
     char path[PATH_MAX + sizeof PARTS_SUFFIX], pattern[64];
-    struct paths directories = { 0 };
 
     if (id) {
         snprintf(path, sizeof path, "%.*s", name == output ? 1 : (int)(name - output - (name > output + 1)),
                  name == output ? "." : output);
-        snprintf(pattern, sizeof pattern, "rankscope-*-%s" PARTS_SUFFIX, id);
-        paths_list(&directories, path, pattern);
+        snprintf(pattern, sizeof pattern, "rankscope-*-%s%s", id, suffix);
+        paths_list(paths, path, pattern);
     } else {
-        snprintf(path, sizeof path, "%s" PARTS_SUFFIX, output);
+        snprintf(path, sizeof path, "%s%s", output, suffix);
         refresh_parent(path);
-        paths_add(&directories, path);
+        if (access(path, F_OK) == 0 || errno != ENOENT)
+            paths_add(paths, path);
     }
+}
+
+void parts_of(struct paths *parts, const char *output, const char *launch)
+{
+    struct paths directories = { 0 };
+
+    add_namesakes(&directories, output, PARTS_SUFFIX);
     for (size_t i = 0; i < directories.count; i++)
         parts_in_launches(parts, directories.items[i], launch);
     paths_free(&directories);
+}
+
+void published_of(struct paths *files, const char *output)
+{
+    add_namesakes(files, output, "");
 }
 
 int64_t parts_done(const struct paths *parts)
@@ -113,10 +162,12 @@ int64_t parts_done(const struct paths *parts)
     return ranks;
 }
 
-static void remove_if_spent(char *launch)
+void parts_tidy(const char *path)
 {
     struct paths left = { 0 };
+    char launch[PATH_MAX];
 
+    snprintf(launch, sizeof launch, "%.*s", (int)(basename(path) - path) - 1, path);
     if (paths_list(&left, launch, "*.db") == 0 && left.count == 0) {
         paths_list(&left, launch, "*.tmp");
         for (size_t i = 0; i < left.count; i++)
@@ -128,20 +179,4 @@ static void remove_if_spent(char *launch)
         }
     }
     paths_free(&left);
-}
-
-void parts_discard(char *const *paths, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        unlink(paths[i]);
-    for (size_t i = 0; i < count; i++) {
-        const char *slash = strrchr(paths[i], '/');
-        char launch[PATH_MAX];
-        int length = slash ? (int)(slash - paths[i]) : 0;
-
-        if (!length || (i && strncmp(paths[i], paths[i - 1], (size_t)length + 1) == 0))
-            continue;
-        snprintf(launch, sizeof launch, "%.*s", length, paths[i]);
-        remove_if_spent(launch);
-    }
 }

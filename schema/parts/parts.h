@@ -5,9 +5,11 @@
 
 #include "base/error.h"
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 #define PARTS_SUFFIX ".parts"
 enum { LAUNCH_ID_DIGITS = 12, PART_NAME_BYTES = 160 };
@@ -16,15 +18,26 @@ enum { LAUNCH_ID_DIGITS = 12, PART_NAME_BYTES = 160 };
 struct part {
     const char *output, *launch, *writer;
     char name[PART_NAME_BYTES]; /* on disk; empty before the first write */
+    uid_t mapped_owner;         /* whom the file system was found to give our files to; 0 until then */
 };
 
-/* Replaces the part atomically. `done` is the number of finalized ranks in a writer's last part, otherwise 0.
- * `sync` first puts the bytes on storage, so that losing the node cannot lose both versions. */
+/* Replaces the part atomically. `done` is the number of ranks in a writer's last part, however they ended,
+ * and otherwise 0. `sync` first puts the bytes on storage, so that losing the node cannot lose both versions.
+ */
 int part_replace(struct part *part, const void *bytes, size_t size, size_t done, bool sync,
                  struct error *err);
 
 /* Removes the part, and its directories if nothing else is in them. */
 void part_remove(struct part *part);
+
+/* Whether a part's name says that its writer will not write again. */
+bool part_is_final(const char *path);
+
+/* Gives the RUN of RUN.parts/<launch>/<file>, or false for any other path. */
+bool part_output(const char *path, char output[PATH_MAX]);
+
+/* Makes an empty file beside `path` and removes it, to learn what owner and time the file system gives. */
+bool probe_beside(const char *path, struct stat *status);
 
 struct paths {
     char **items;
@@ -45,10 +58,13 @@ int parts_under(struct paths *parts, const char *directory);
  * the launch's other programs, whose nodes chose other default names. */
 void parts_of(struct paths *parts, const char *output, const char *launch);
 
+/* Adds the file of `output` if it is there; under a default name, that of any program of the launch. */
+void published_of(struct paths *files, const char *output);
+
 /* The sum of the ranks in the names of final parts. */
 int64_t parts_done(const struct paths *parts);
 
-/* Removes a merged part, and with a launch's last part its leftovers and its directories. */
-void parts_discard(char *const *paths, size_t count);
+/* If the directory of this part holds no part any more, removes it with its leftovers, and then RUN.parts. */
+void parts_tidy(const char *path);
 
 #endif

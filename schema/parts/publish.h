@@ -5,14 +5,22 @@
 #include "schema/store.h"
 
 enum publish_as {
-    PUBLISH_NEWEST,    /* at the name, after moving what is there to a numbered name */
-    PUBLISH_NUMBERED,  /* at a numbered name: a later launch has the name itself */
-    PUBLISH_REPLACING, /* over a file whose content is all in the new one */
+    PUBLISH_NEWEST,   /* at the name, after moving what is there to a numbered name */
+    PUBLISH_NUMBERED, /* at a numbered name: a later launch has the name itself */
 };
 
 /* Writes and syncs a private temporary file named `temporary_stem` and a suffix, then renames it. */
 int publish(const struct run *run, const char *path, const char *temporary_stem, enum publish_as as,
             const struct open_options *options, struct error *err);
+
+/* Renames a file that no other process knows of. */
+int give_name(const char *from, const char *path, enum publish_as as, const struct open_options *options,
+              struct error *err);
+
+/* Sixteen digits that no other process will choose. */
+struct unique {
+    char text[17];
+} unique_digits(void);
 
 /* run.db becomes run.1.db, or run.2.db if that is taken. No file there is no failure. */
 int move_aside(const char *path, const struct open_options *options, struct error *err);

@@ -11,6 +11,10 @@
 enum run_state { RUN_FINISHED, RUN_RUNNING, RUN_INCOMPLETE };
 extern const char *const run_state_names[]; /* indexed by value and ended by NULL */
 
+struct unreadable {
+    const char *path, *cause; /* the cause reads like "the file is truncated: 9000 of 65536 bytes" */
+};
+
 /* There is at least one process, and those without a rank come last. A topology's xml is NULL unless the
  * run was opened with RUN_WITH_XML. */
 struct run {
@@ -21,8 +25,9 @@ struct run {
     const char *path;
     enum run_state state;
     int64_t opened_at;
-    const char
-        *stray_parts; /* parts of this launch under the default name: RANKSCOPE_OUTPUT was not forwarded */
+    const char *stray_parts; /* this launch's, under the default name: RANKSCOPE_OUTPUT was not forwarded */
+    struct unreadable *unreadable; /* parts of this launch, or the file at its name, that were left out */
+    size_t unreadable_count;
 
     struct arena *arena;
 };

@@ -1,4 +1,4 @@
-/* Writes a realistic run from a seed: a 3-D stencil code with noise, phases and six neighbours a rank. */
+/* Writes a realistic run from a seed: a 3-D stencil code with noise, phases and six neighbours per rank. */
 #include "schema/store.h"
 #include "tests/support/synthetic.h"
 #include "tests/support/unit.h"
@@ -13,20 +13,20 @@
 
 static const char usage[] =
     "usage: make_run [OPTION]... RUN\n"
-    "  --ranks N, --nodes N, --threads N   in all [8], in all [1 for 100 ranks], a rank [1]\n"
-    "  --hardware TEXT    as for HWLOC_SYNTHETIC [a core a thread]\n"
+    "  --ranks N, --nodes N, --threads N   in all [8], in all [1 per 100 ranks], per rank [1]\n"
+    "  --hardware TEXT    as for HWLOC_SYNTHETIC [one core per thread]\n"
     "  --seconds N        [60]\n"
     "  --seed N           [1]\n"
     "  --slow RANK        this rank works half as long again as the others\n"
     "  --cyclic           deal ranks to nodes one at a time\n"
     "  --badly-bound      ranks sit in pairs on one core, with all their threads\n"
-    "  --slurm            started by srun, with 48 GiB a node\n"
+    "  --slurm            started by srun, with 48 GiB per node\n"
     "  --counters         cycles and instructions, and a refused event\n"
     "  --hung             killed while rank 0 waited for rank 1 and the others in a barrier; memory climbs\n"
     "  --running          no rank has ended, and the nodes wrote just now\n"
     "  --missing RANK     this rank left no record\n"
     "  --hostile          markup, quotes, control characters and invalid UTF-8 in every text\n"
-    "  --parts            a part a node under RUN.parts, in place of one file\n";
+    "  --parts            one part per node under RUN.parts, in place of one file\n";
 
 static struct {
     struct synthetic shape;
@@ -285,7 +285,9 @@ static int save_part(struct run *run, size_t node, const char *directory, struct
         part.processes[i].node = 0;
         alone.processes[i] = i;
     }
-    int rc = run_save(&part, synthetic_text(run, "%s/node%zu.db", directory, node + 1), NULL, err);
+    const char *done =
+        wanted.running || wanted.hung ? "" : synthetic_text(run, ".done%zu", part.process_count);
+    int rc = run_save(&part, synthetic_text(run, "%s/node%zu%s.db", directory, node + 1, done), NULL, err);
     free(part.processes);
     return rc;
 }
