@@ -4,6 +4,8 @@
 #include "analyzer/placement/binding.h"
 #include "analyzer/placement/placement.h"
 #include "analyzer/resources/resources.h"
+#include "analyzer/title.h"
+#include "analyzer/verdict.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -13,6 +15,7 @@ struct analysis *analysis_of_times(const struct run *run)
     struct analysis *analysis = must_calloc(1, sizeof *analysis);
 
     analysis->run = run;
+    analysis->title = title_of(run->processes[0].program, run->command);
     analysis->tree = tree_compute(run);
     analysis->balance = balance_compute(run);
     analysis->status = status_compute(run);
@@ -28,6 +31,7 @@ struct analysis *analysis_compute(const struct run *run, const struct scenario *
     analysis->binding = binding_compute(run);
     analysis->resources = resources_compute(run, requirements);
     analysis->findings = findings_compute(analysis);
+    analysis->verdict = verdict_compute(analysis);
     return analysis;
 }
 
@@ -35,6 +39,7 @@ void analysis_free(struct analysis *analysis)
 {
     if (!analysis)
         return;
+    verdict_free(analysis->verdict);
     findings_free(analysis->findings);
     resources_free(analysis->resources);
     binding_free(analysis->binding);
@@ -43,5 +48,6 @@ void analysis_free(struct analysis *analysis)
     status_free(analysis->status);
     balance_free(analysis->balance);
     tree_free(analysis->tree);
+    free(analysis->title);
     free(analysis);
 }

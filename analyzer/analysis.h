@@ -11,6 +11,7 @@ struct scenario;
 
 struct analysis {
     const struct run *run; /* borrowed */
+    char *title;           /* see title.h */
     struct tree *tree;
     struct balance *balance;
     struct status *status;
@@ -19,9 +20,10 @@ struct analysis {
     struct binding *binding;
     struct resources *resources;
     struct findings *findings;
+    struct verdict *verdict;
 };
 
-/* Only the tree, balance, status and counters; the rest is NULL. */
+/* Only the title, tree, balance, status and counters. The caller may add other parts, to be freed with it. */
 struct analysis *analysis_of_times(const struct run *run);
 /* `requirements` may be NULL: the model then takes them from the measured peaks. */
 struct analysis *analysis_compute(const struct run *run, const struct scenario *requirements);

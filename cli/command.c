@@ -1,7 +1,7 @@
 #include "cli/command.h"
 
 #include "base/memory.h"
-#include "report/text.h"
+#include "report/formats/terminal.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,8 @@
 #include "cli/gate.h"
 
 #include "analyzer/findings/findings.h"
-#include "base/units.h"
+#include "analyzer/verdict.h"
 #include "cli/command.h"
-#include "report/text/balance.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,7 +12,7 @@
 static int pass_if_known(const struct analysis *analysis, const char *flag)
 {
     const struct balance *balance = analysis->balance;
-    const char *unknown = text_why_no_balance(analysis->run, balance);
+    const char *unknown = why_no_balance(analysis);
 
     if (!unknown && (int64_t)balance->measured < analysis->tree->ranks)
         unknown = "some ranks left no times";

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "cli/hint.h"
-#include "report/text.h"
+#include "report/formats/terminal.h"
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -14,3 +14,17 @@ int show_run(const struct invocation *call, show_function *show)
     run_free(run);
     return status;
 }
+
+enum detail detail_asked(const struct invocation *call)
+{
+    return flag_value(call, "all") ? DETAIL_ALL : DETAIL_USUAL;
+}
+
+struct doc *show_document(FILE *out, const struct invocation *call)
+{
+    struct doc *doc = doc_begin(out, call->format, NULL);
+
+    if (doc_is(doc, IN_TEXT))
+        doc->detail = detail_asked(call);
+    return doc;
+}

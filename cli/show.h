@@ -1,9 +1,9 @@
-/* The frame of a command that prints something about one run's times. */
+/* The frame of a command that shows sections. */
 #ifndef CLI_SHOW_H
 #define CLI_SHOW_H
 
-#include "analyzer/analysis.h"
 #include "cli/command.h"
+#include "report/report.h"
 
 #include <stdio.h>
 
@@ -12,8 +12,12 @@
     "this directory is read."
 
 /* Is given analysis_of_times(), and returns the exit status. */
-typedef int show_function(FILE *out, const struct analysis *analysis, const struct invocation *call);
+typedef int show_function(FILE *out, struct analysis *analysis, const struct invocation *call);
 
 int show_run(const struct invocation *call, show_function *show);
+
+enum detail detail_asked(const struct invocation *call); /* by --all */
+/* A document in the format and detail that were asked for. */
+struct doc *show_document(FILE *out, const struct invocation *call);
 
 #endif

@@ -1,11 +1,5 @@
-#include "report/csv/balance.h"
 #include "cli/gate.h"
 #include "cli/show.h"
-#include "report/json/balance.h"
-#include "report/json/ranks.h"
-#include "report/json/run.h"
-#include "report/text/balance.h"
-#include "report/text/run.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,37 +21,16 @@ static double read_share(const char *text)
     return !*end && share >= 0 && share <= 1 ? share : NAN;
 }
 
-static void print_json(FILE *out, const struct analysis *analysis)
-{
-    struct json *json = json_begin(out);
-
-    json_run(json, analysis->run, analysis->tree);
-    json_balance(json, analysis->run, analysis->balance);
-    json_counters(json, analysis->run, analysis->counters);
-    json_nodes(json, analysis);
-    json_ranks(json, analysis, true);
-    json_end(json);
-}
-
-static void print_text(FILE *out, const struct analysis *analysis, enum detail detail)
-{
-    text_run_header(out, analysis->run, analysis->tree);
-    text_balance(out, analysis, detail);
-    text_openmp(out, analysis, detail);
-    text_calls(out, analysis, detail);
-    text_counters(out, analysis, detail);
-}
-
-static int show(FILE *out, const struct analysis *analysis, const struct invocation *call)
+static int show(FILE *out, struct analysis *analysis, const struct invocation *call)
 {
     const char *table = flag_value(call, "table"), *minimum = flag_value(call, "min");
 
-    if (format_is(call, "json"))
-        print_json(out, analysis);
-    else if (format_is(call, "csv"))
-        csv_balance(out, analysis, table ? table : "ranks");
-    else
-        print_text(out, analysis, flag_value(call, "all") ? DETAIL_ALL : DETAIL_USUAL);
+    report_write(out, call->format, analysis,
+                 &(struct view){ .sections = SECTION(run) | SECTION(balance) | SECTION(openmp)
+                                             | SECTION(calls) | SECTION(counters) | SECTION(nodes)
+                                             | SECTION(ranks),
+                                 .detail = detail_asked(call),
+                                 .table = table ? table : "ranks" });
     return minimum ? gate_balance(analysis, read_share(minimum)) : EXIT_DONE;
 }
 
@@ -86,6 +59,7 @@ const struct command balance_command = {
     .formats = "text|json|csv",
     .flags = { { "min", "SHARE", "exit with 1 if load balance is below this, such as 0.8, or is unknown" },
                { "all", NULL, "list every rank, node, thread and call, however many" },
-               { "table", CSV_BALANCE_TABLES, "what a row of the CSV is; the first is the default" } },
+               { "table", "ranks|nodes|calls|timeline|counters",
+                 "what a row of the CSV is; the first is the default" } },
     .run = run,
 };

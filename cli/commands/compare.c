@@ -1,10 +1,9 @@
-#include "analyzer/compare/compare.h"
+#include "report/sections/compare.h"
 #include "analyzer/analysis.h"
+#include "analyzer/compare/compare.h"
 #include "cli/input.h"
 #include "cli/output.h"
-#include "report/html.h"
-#include "report/json/compare.h"
-#include "report/text/compare.h"
+#include "cli/show.h"
 
 enum { MAX_RUNS = 1000 };
 
@@ -25,26 +24,17 @@ static bool add_runs(struct comparison *comparison, const struct invocation *cal
     return true;
 }
 
-static void print(FILE *out, const struct comparison *comparison, const struct invocation *call)
-{
-    if (format_is(call, "json")) {
-        struct json *json = json_begin(out);
-        json_comparison(json, comparison);
-        json_end(json);
-    } else if (format_is(call, "html")) {
-        html_comparison(out, comparison);
-    } else {
-        text_comparison(out, comparison, flag_value(call, "all") != NULL);
-    }
-}
-
 static int compare(const struct invocation *call)
 {
     struct comparison *comparison = comparison_new(call->operand_count);
     FILE *out = add_runs(comparison, call) ? output_open(call) : NULL;
 
-    if (out)
-        print(out, comparison, call);
+    if (out) {
+        struct doc *doc = show_document(out, call);
+
+        put_comparison(doc, comparison);
+        doc_end(doc);
+    }
     comparison_free(comparison);
     return out ? EXIT_DONE : EXIT_BAD;
 }

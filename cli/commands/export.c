@@ -1,7 +1,7 @@
 #include "cli/hint.h"
 #include "cli/input.h"
 #include "cli/output.h"
-#include "report/trace.h"
+#include "report/exports/trace.h"
 
 #include <string.h>
 

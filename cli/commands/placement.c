@@ -1,31 +1,15 @@
-#include "report/csv/placement.h"
+#include "analyzer/placement/placement.h"
+#include "analyzer/placement/binding.h"
 #include "cli/show.h"
-#include "report/json/placement.h"
-#include "report/json/run.h"
-#include "report/text/placement.h"
-#include "report/text/run.h"
 
-static int show(FILE *out, const struct analysis *analysis, const struct invocation *call)
+static int show(FILE *out, struct analysis *analysis, const struct invocation *call)
 {
-    const struct run *run = analysis->run;
-    struct placement *placement = placement_compute(run);
-    struct binding *binding = binding_compute(run);
-
-    if (format_is(call, "json")) {
-        struct json *json = json_begin(out);
-
-        json_run(json, run, analysis->tree);
-        json_placement(json, run, placement);
-        json_binding(json, run, binding);
-        json_end(json);
-    } else if (format_is(call, "csv")) {
-        csv_placement(out, run, placement, binding);
-    } else {
-        text_run_header(out, run, analysis->tree);
-        text_placement(out, run, placement, binding, flag_value(call, "all") ? DETAIL_ALL : DETAIL_USUAL);
-    }
-    binding_free(binding);
-    placement_free(placement);
+    analysis->placement = placement_compute(analysis->run);
+    analysis->binding = binding_compute(analysis->run);
+    report_write(out, call->format, analysis,
+                 &(struct view){ .sections = SECTION(run) | SECTION(placement) | SECTION(binding),
+                                 .detail = detail_asked(call),
+                                 .table = "placement" });
     return EXIT_DONE;
 }
 

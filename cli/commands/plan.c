@@ -1,24 +1,19 @@
-#include "report/json/plan.h"
+#include "report/sections/plan.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "report/html.h"
-#include "report/text/classic.h"
-#include "report/text/plan.h"
+#include "cli/show.h"
+#include "report/exports/classic.h"
 
 static void print_plan(FILE *out, const struct invocation *call, const struct plan *plan)
 {
-    if (format_is(call, "json")) {
-        struct json *json = json_begin(out);
-
-        json_plan(json, plan);
-        json_end(json);
-    } else if (format_is(call, "html")) {
-        html_plan(out, plan);
-    } else if (format_is(call, "classic")) {
+    if (format_is(call, "classic")) {
         classic_plan(out, plan);
-    } else {
-        text_plan(out, plan, flag_value(call, "all") != NULL);
+        return;
     }
+    struct doc *doc = show_document(out, call);
+
+    put_plan(doc, plan);
+    doc_end(doc);
 }
 
 static int run_plan(const struct invocation *call)

@@ -1,49 +1,41 @@
-#include "report/json/report.h"
 #include "analyzer/scenario/scenario.h"
 #include "cli/gate.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/show.h"
-#include "report/html.h"
-#include "report/text/report.h"
 
+#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#define SECTIONS "findings, status, balance, openmp, calls, counters, topology, placement, resources"
-
-static int read_sections(const struct invocation *call, bool expanded[SECTION_COUNT])
+static int read_expanded(const struct invocation *call, unsigned *expanded)
 {
-    for (size_t i = 0; i < SECTION_COUNT; i++)
-        expanded[i] = flag_value(call, "all");
     for (const char *word = flag_value(call, "expand"); word && *(word += strspn(word, ", "));) {
-        size_t length = strcspn(word, ", "), i = 0;
+        size_t length = strcspn(word, ", ");
+        unsigned named = report_sections_named(word, length);
 
-        while (i < SECTION_COUNT
-               && (strlen(section_names[i]) != length || strncasecmp(word, section_names[i], length) != 0))
-            i++;
-        if (i == SECTION_COUNT)
-            return cli_misuse(call, "no section is called '%.*s'; there are " SECTIONS, (int)length, word);
-        expanded[i] = true;
+        if (!named) {
+            char *names = report_section_names();
+
+            cli_misuse(call, "no section is called '%.*s'; there are %s", (int)length, word, names);
+            free(names);
+            return EXIT_BAD;
+        }
+        *expanded |= named;
         word += length;
     }
     return EXIT_DONE;
 }
 
-static int show(FILE *out, const struct analysis *analysis, const struct invocation *call,
-                const bool expanded[SECTION_COUNT])
+static int show(FILE *out, const struct analysis *analysis, const struct invocation *call, unsigned expanded)
 {
     const char *severity = flag_value(call, "fail-on");
 
-    if (format_is(call, "json")) {
-        struct json *json = json_begin(out);
-
-        json_report(json, analysis);
-        json_end(json);
-    } else if (format_is(call, "html")) {
-        html_report(out, analysis);
-    } else {
-        text_report(out, analysis, expanded);
+    report_write(out, call->format, analysis,
+                 &(struct view){ .sections = ALL_SECTIONS, .expanded = expanded });
+    if (format_is(call, "text") && !expanded) {
+        fputc('\n', out);
+        text_styled(out, STYLE_DIM, "More: --expand SECTION, --all, or -o report.html");
+        fputc('\n', out);
     }
     return severity ? gate_findings(analysis, severity) : EXIT_DONE;
 }
@@ -52,10 +44,10 @@ static int run(const struct invocation *call)
 {
     const char *path = flag_value(call, "requirements");
     struct scenario *requirements = NULL;
-    bool expanded[SECTION_COUNT];
+    unsigned expanded = flag_value(call, "all") ? ALL_SECTIONS : 0;
     struct error err;
 
-    if (read_sections(call, expanded) != EXIT_DONE)
+    if (read_expanded(call, &expanded) != EXIT_DONE)
         return EXIT_BAD;
     if (path && !(requirements = scenario_read(path, SCENARIO_REQUIREMENTS, &err)))
         return cli_fail("%s", err.text);
@@ -83,7 +75,9 @@ const struct command report_command = {
         "  rankscope report run.db -o report.html",
     .max_operands = 1,
     .formats = "text|json|html",
-    .flags = { { "expand", "SECTION,...", "show these in full: " SECTIONS },
+    .flags = { { "expand", "SECTION,...",
+                 "show these in full, such as findings, status, balance, openmp, calls, counters, topology, "
+                 "placement or resources" },
                { "all", NULL, "show every section in full" },
                { "fail-on", "note|warning|critical",
                  "exit with 1 if a finding is that severe or worse, or if the run cannot be judged" },

@@ -1,49 +1,27 @@
-#include "report/csv/resources.h"
+#include "analyzer/resources/resources.h"
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/show.h"
-#include "report/json/resources.h"
-#include "report/json/run.h"
-#include "report/text/resources.h"
-#include "report/text/run.h"
-#include "report/text/scenario.h"
+#include "report/exports/scenario.h"
 
-static void print_report(FILE *out, const struct invocation *call, const struct run *run,
-                         const struct resources *resources)
+static int print_resources(const struct invocation *call, const struct analysis *analysis)
 {
-    struct analysis *times = analysis_of_times(run);
-
-    if (format_is(call, "json")) {
-        struct json *json = json_begin(out);
-
-        json_run(json, run, times->tree);
-        json_nodes(json, times);
-        json_resources(json, run, resources);
-        json_end(json);
-    } else {
-        text_run_header(out, run, times->tree);
-        text_resources(out, run, resources, true);
-    }
-    analysis_free(times);
-}
-
-static int print_resources(const struct invocation *call, const struct run *run,
-                           const struct resources *resources)
-{
+    const struct resources *resources = analysis->resources;
     bool emit = flag_value(call, "emit-scenario");
 
     if (emit && !resources->scenario)
-        return cli_fail("%s: cannot be written as a scenario: %s", run->path, resources->no_model);
+        return cli_fail("%s: cannot be written as a scenario: %s", analysis->run->path, resources->no_model);
     FILE *out = output_open(call);
     if (!out)
         return EXIT_BAD;
     if (emit)
         yaml_scenario(out, resources->scenario);
-    else if (format_is(call, "csv"))
-        csv_resources(out, run, resources);
     else
-        print_report(out, call, run, resources);
+        report_write(out, call->format, analysis,
+                     &(struct view){ .sections = SECTION(run) | SECTION(resources) | SECTION(nodes),
+                                     .detail = DETAIL_USUAL,
+                                     .table = "nodes" });
     return EXIT_DONE;
 }
 
@@ -64,10 +42,11 @@ static int run_resources(const struct invocation *call)
 
     struct run *run = input_run(call, 0);
     if (run) {
-        struct resources *resources = resources_compute(run, requirements);
+        struct analysis *analysis = analysis_of_times(run);
 
-        status = print_resources(call, run, resources);
-        resources_free(resources);
+        analysis->resources = resources_compute(run, requirements);
+        status = print_resources(call, analysis);
+        analysis_free(analysis);
     }
     run_free(run);
     scenario_free(requirements);
@@ -80,7 +59,7 @@ const struct command resources_command = {
     .operands = "[RUN]",
     .description =
         "Compares CPUs, memory and disk on each node: what the machine has, what Slurm, a cpuset or a "
-        "cgroup granted, what the allocation model grants, and what the job used. It ends with a "
+        "cgroup granted, what the allocation model grants, and what the job used. It starts with a "
         "right-sized request.\n\n"
         "To ask what would happen on other hosts, or with other needs:\n\n"
         "  rankscope resources RUN --emit-scenario -o job.yaml\n"

@@ -1,13 +1,6 @@
-#include "report/csv/status.h"
-#include "analyzer/ranklist.h"
 #include "base/memory.h"
 #include "cli/input.h"
 #include "cli/show.h"
-#include "report/json/ranks.h"
-#include "report/json/run.h"
-#include "report/json/status.h"
-#include "report/text/run.h"
-#include "report/text/status.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,22 +13,13 @@
 #define LONGEST_INTERVAL_S 86400
 #define CLEAR_SCREEN "\033[H\033[2J"
 
-static int show(FILE *out, const struct analysis *analysis, const struct invocation *call)
+static int show(FILE *out, struct analysis *analysis, const struct invocation *call)
 {
-    if (format_is(call, "json")) {
-        struct json *json = json_begin(out);
-
-        json_run(json, analysis->run, analysis->tree);
-        json_status(json, analysis->run, analysis->status, RANKLIST_WHOLE);
-        json_nodes(json, analysis);
-        json_ranks(json, analysis, false);
-        json_end(json);
-    } else if (format_is(call, "csv")) {
-        csv_status(out, analysis->run, analysis->status);
-    } else {
-        text_run_header(out, analysis->run, analysis->tree);
-        text_status(out, analysis->run, analysis->status, flag_value(call, "all"));
-    }
+    report_write(out, call->format, analysis,
+                 &(struct view){ .sections = SECTION(run) | SECTION(status) | SECTION(nodes) | SECTION(ranks),
+                                 .detail = detail_asked(call),
+                                 .depth = DEPTH_PROCESS,
+                                 .table = "status" });
     return EXIT_DONE;
 }
 

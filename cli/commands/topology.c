@@ -1,9 +1,4 @@
-#include "report/csv/topology.h"
 #include "cli/show.h"
-#include "report/json/ranks.h"
-#include "report/json/run.h"
-#include "report/text/run.h"
-#include "report/text/topology.h"
 
 #include <string.h>
 
@@ -14,21 +9,14 @@ static enum depth depth_of(const char *word)
     return strcmp(word, "node") == 0 ? DEPTH_NODE : DEPTH_PROCESS;
 }
 
-static int show(FILE *out, const struct analysis *analysis, const struct invocation *call)
+static int show(FILE *out, struct analysis *analysis, const struct invocation *call)
 {
-    if (format_is(call, "json")) {
-        struct json *json = json_begin(out);
-
-        json_run(json, analysis->run, analysis->tree);
-        json_nodes(json, analysis);
-        json_ranks(json, analysis, true);
-        json_end(json);
-    } else if (format_is(call, "csv")) {
-        csv_topology(out, analysis->run);
-    } else {
-        text_run_header(out, analysis->run, analysis->tree);
-        text_topology(out, analysis->run, analysis->tree, depth_of(flag_value(call, "depth")));
-    }
+    report_write(
+        out, call->format, analysis,
+        &(struct view){ .sections = SECTION(run) | SECTION(topology) | SECTION(nodes) | SECTION(ranks),
+                        .detail = DETAIL_ALL,
+                        .depth = depth_of(flag_value(call, "depth")),
+                        .table = "threads" });
     return EXIT_DONE;
 }
 
@@ -45,7 +33,7 @@ const struct command topology_command = {
     .operands = "[RUN]",
     .description =
         "Lists each node, its processes and their threads, with CPU time, lifetime, rank and CPUs. "
-        "The MPI library's helper threads are told apart from the program's. CSV has a row a "
+        "The MPI library's helper threads are told apart from the program's. CSV has a row per "
         "thread.\n\n" RUN_HELP,
     .max_operands = 1,
     .formats = "text|json|csv",

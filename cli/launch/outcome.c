@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/shell.h"
 #include "cli/input.h"
-#include "report/text/report.h"
+#include "report/report.h"
 #include "schema/parts/parts.h"
 
 #include <errno.h>

@@ -1,5 +1,4 @@
 // What surrounds the sections on every page: the navigation bar, the title and the theme.
-import { button, el, having } from './dom.js';
 
 /** @param {HTMLElement} target */
 function sectionLink(target) {
@@ -30,26 +29,18 @@ function themeSwitch() {
   return toggle;
 }
 
-/**
- * @param {object} page
- * @param {string} page.title
- * @param {string} page.version
- * @param {import('./dom.js').Content} page.lead What stands under the title.
- * @param {(HTMLElement | false | null)[]} page.sections
- */
-export function showPage({ title, version, lead, sections }) {
-  const present = /** @type {HTMLElement[]} */ (sections.filter(Boolean));
+/** @param {string} version @param {HTMLElement} header @param {HTMLElement[]} sections */
+function showPage(version, header, sections) {
   addEventListener('beforeprint', () => {
-    for (const folded of document.querySelectorAll('details:not(.screen)'))
-      folded.toggleAttribute('open', true);
+    for (const folded of document.querySelectorAll('details')) folded.toggleAttribute('open', true);
   });
-  document.title = `${title} · rankscope`;
+  document.title = `${header.querySelector('h1')?.textContent} · rankscope`;
   document.body.append(
-    el('nav', el('span.brand', 'rankscope'), el('div.links', present.map(sectionLink)), themeSwitch()),
+    el('nav', el('span.brand', 'rankscope'), el('div.links', sections.map(sectionLink)), themeSwitch()),
     el(
       'main',
-      el('header', el('h1', title), lead),
-      present,
+      header,
+      sections,
       el('footer', `Made by rankscope ${version}. This file holds all its data and uses no network.`),
     ),
   );

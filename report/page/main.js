@@ -1,38 +1,28 @@
-// Draws whichever page the embedded data is for.
-import { balanceSection } from './balance.js';
-import { showComparison } from './comparison.js';
-import { configurationSection } from './configuration.js';
-import { showDetails } from './details.js';
-import { showPage } from './frame.js';
-import { placementSection } from './placement.js';
-import { showPlan } from './plan.js';
-import { resourcesSection } from './resources.js';
-import { Run } from './run.js';
-import { topologySection } from './topology.js';
-import { reportLead, reportTitle, verdictSection } from './verdict.js';
+// Draws the embedded data. The page's scripts share one scope, and this one runs last.
 
-/** @param {ReportData} data */
-function showReport(data) {
-  const run = new Run(data);
-  const views = [
-    verdictSection,
-    topologySection,
-    balanceSection,
-    placementSection,
-    resourcesSection,
-    configurationSection,
-  ];
-  showPage({
-    title: reportTitle(run),
-    version: data.version,
-    lead: reportLead(run),
-    sections: views.map((view) => view(run)),
-  });
-  showDetails(run);
+/** What doc_chart() may name in a run's report. @type {Record<string, (run: Run) => HTMLElement | null>} */
+const CHARTS = {
+  'time-split': timeSplit,
+  'rank-times': rankChartsCard,
+  tree: topologyTree,
+  traffic: trafficCard,
+  machines: machinesCard,
+  memory: memoryCard,
+};
+
+/** @param {string} name @param {Run | null} run @param {Block[]} blocks */
+function drawChart(name, run, blocks) {
+  if (run) return CHARTS[name](run);
+  const table = blocks.find(({ kind, id }) => kind === 'table' && id === name);
+  return speedupChart(/** @type {TableBlock} */ (table));
 }
 
-/** @type {ReportData | PlanData | ComparisonData} */
-const embedded = JSON.parse(document.getElementById('data')?.textContent ?? '');
-if (embedded.page === 'report') showReport(embedded);
-else if (embedded.page === 'plan') showPlan(embedded);
-else showComparison(embedded);
+/** @param {PageData} data */
+function main({ version, blocks, charts }) {
+  const run = charts ? new Run(charts) : null;
+  const { header, sections } = drawBlocks(blocks, run);
+  showPage(version, header, sections);
+  if (run) showDetails(run);
+}
+
+main(JSON.parse(document.getElementById('data')?.textContent ?? ''));

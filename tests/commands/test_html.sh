@@ -14,12 +14,12 @@ step "the page names nothing outside itself"
 page --ranks 4 --slow 2
 expect_text page.html "Content-Security-Policy"
 expect_no_text page.html "src=|@import|^import |url\(|href=\"[^d]"
-expect_json data.json '.page == "report" and .balance.slowest_rank == 2 and .timeline.band == 1'
+expect_json data.json '.charts | .ranks == 4 and .timeline.band == 1'
 
 step "a packed column holds changes from the row above"
 page --ranks 4 --missing 2
 # shellcheck disable=SC2016
-expect_json data.json '.processes | (.names | length) as $width
+expect_json data.json '.charts.processes | (.names | length) as $width
   | .names[0] == "rank" and [.cells[range(3) * $width]] == [0, 2, 4]'
 
 step "hostile text cannot end the script, and is valid UTF-8"
@@ -27,9 +27,9 @@ page --ranks 4 --nodes 2 --hostile --hung --counters --threads 2
 expect_no_text data.json '<'
 expect_equal "$(grep -c '</script>' page.html)" 2
 iconv -f UTF-8 -t UTF-8 page.html >/dev/null || fail "invalid UTF-8"
-expect_json data.json '.run.command | startswith("</script><img")'
+expect_json data.json 'first(.blocks[].figures[]? | select(.label == "Run command")).text | startswith("</script><img")'
 
 step "a large run joins ranks in bands and keeps the slow one"
 page --ranks 9000 --slow 8999
-expect_json data.json '.timeline | .band == 2 and (.useful_percent | length) == 4500 * .steps'
-expect_json data.json '.timeline | .useful_percent[4499 * .steps + 5] > 85 and .useful_percent[5] < 70'
+expect_json data.json '.charts.timeline | .band == 2 and (.useful_percent | length) == 4500 * .steps'
+expect_json data.json '.charts.timeline | .useful_percent[4499 * .steps + 5] > 85 and .useful_percent[5] < 70'

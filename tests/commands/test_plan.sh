@@ -28,7 +28,7 @@ expect_text "$OUT" 'Limited by +limits.procs'
 
 step "the page holds the plan"
 expect_status 0 rankscope plan "$SAMPLES/memory-bound.yaml" -o plan.html
-expect_text plan.html '"procs":334'
+expect_text plan.html '"334 processes \(the master'
 
 step "a long list of hosts is cut, unless --all"
 expect_status 0 rankscope plan "$CLASSIC/29-100-hosts-global.yaml"

@@ -36,7 +36,7 @@ for run in "$SLOW" "$HUNG" "$LARGE"; do
   (($(wc -l <brief) <= 66)) || fail "too long:"$'\n'"$(<brief)"
   expect_no_text brief ' $'
 done
-expect_text brief '^ +77 +node1 .*#.* slowest$'
+expect_text brief '^ +77 +node1 .*#.* busiest$'
 expect_text brief 'rank 77, did more work'
 expect_text brief 'PAPI_L3_TCM was not counted: Event does not exist'
 expect_text brief 'Hybrid efficiency 0\.[0-9]+ = MPI'
@@ -47,7 +47,8 @@ expect_equal "$(rankscope balance "$LARGE" --all | grep -Ec '^ +[0-9]+ +node[0-9
 
 step "topology"
 rankscope topology "$SLOW" >tree
-expect_text tree 'Processes: 4 +Nodes: 2 +Processes per node: 2 +Threads: 8 \(4 main, 4 MPI helper\)'
+expect_text tree '^  Processes per node +2$'
+expect_text tree '^  Threads +8 \(4 main, 4 MPI helper\)'
 expect_text tree '^ +Thread 10001 +0\.[0-9]{2} +60\.00 +0\.10 +0\.00 +0 +MPI helper +progress$'
 expect_equal "$(rankscope topology "$SLOW" --depth node | grep -Ec '^ +(Node|Process|Thread) ')" 2
 
@@ -86,7 +87,7 @@ expect_text "$ERR" 'too short to judge'
 step "report --fail-on"
 make_run --ranks 4 even.db
 expect_status 0 rankscope report even.db --fail-on warning
-expect_text "$OUT" '^Verdict: no warnings\. Load balance (0\.99|1\.00)'
+expect_text "$OUT" '^Verdict: There are no warnings\. Load balance (0\.99|1\.00)'
 expect_status 0 rankscope report "$SLOW" --fail-on critical
 expect_status 1 rankscope report "$SLOW" --fail-on Warning -o page.html
 expect_text "$ERR" 'load-imbalance \(warning\)'
@@ -96,7 +97,7 @@ step "an import has no balance, and no gate passes on it"
 printf 'Hello world from processor a, rank %d out of 2 processors\n' 0 1 >job.out
 rankscope import job.out -o imported.db
 expect_status 1 rankscope report imported.db --fail-on warning
-expect_text "$OUT" '^Verdict: too little is known'
+expect_text "$OUT" '^Verdict: There is too little to judge'
 expect_status 1 rankscope balance imported.db --min 0 --format json
 expect_text "$ERR" 'an imported run has no MPI times'
 expect_json "$OUT" '[.run.elapsed_s, .balance.load_balance, (.ranks[] | .useful_s, .calls, .sent_bytes)] | all(. == null)'

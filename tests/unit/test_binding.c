@@ -1,5 +1,5 @@
 #include "analyzer/placement/binding.h"
-#include "report/text/binding.h"
+#include "report/report.h"
 #include "tests/support/diagnosis.h"
 
 #include <stdlib.h>
@@ -105,7 +105,8 @@ static char *drawing_of(struct run *run)
     FILE *out = open_memstream(&text, &size);
 
     REQUIRE(out);
-    text_binding(out, run, binding, false);
+    report_write(out, "text", &(struct analysis){ .run = run, .binding = binding },
+                 &(struct view){ .sections = SECTION(binding), .detail = DETAIL_USUAL });
     fclose(out);
     binding_free(binding);
     run_free(run);

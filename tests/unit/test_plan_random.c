@@ -1,5 +1,5 @@
 /* The solver on seeded clusters. PLAN_SEEDS=1000000 makes it a long search. */
-#include "report/text/scenario.h"
+#include "report/exports/scenario.h"
 #include "tests/support/brute_force.h"
 #include "tests/support/unit.h"
 

@@ -1,5 +1,5 @@
 #include "analyzer/resources/resources.h"
-#include "report/text/scenario.h"
+#include "report/exports/scenario.h"
 #include "tests/support/synthetic.h"
 #include "tests/support/unit.h"
 

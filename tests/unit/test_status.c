@@ -1,5 +1,5 @@
 /* Grouping, the odd one out, freshness and memory, read from the text that a user sees. */
-#include "report/text/status.h"
+#include "report/report.h"
 #include "tests/support/synthetic.h"
 #include "tests/support/unit.h"
 
@@ -14,7 +14,8 @@ static const char *status_text(struct run *run)
     FILE *out = fmemopen(text, sizeof text, "w");
 
     REQUIRE(out);
-    text_status(out, run, status, false);
+    report_write(out, "text", &(struct analysis){ .run = run, .status = status },
+                 &(struct view){ .sections = SECTION(status), .detail = DETAIL_USUAL });
     fclose(out);
     status_free(status);
     run_free(run);

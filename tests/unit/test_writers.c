@@ -1,7 +1,6 @@
 /* Text, tables, JSON and CSV: users' text stays text, and unknown stays unknown. */
-#include "report/csv.h"
-#include "report/json.h"
-#include "report/table.h"
+#include "report/doc.h"
+#include "report/formats/json_writer.h"
 #include "schema/run/run.h"
 #include "tests/support/unit.h"
 
@@ -57,17 +56,22 @@ static void test_wrapping(void)
 static void test_tables_align(void)
 {
     REQUIRE(setlocale(LC_CTYPE, "C.UTF-8"));
-    struct table *table = table_new("<Host|N|?Unknown|<Note");
     FILE *out = capture();
+    struct doc *doc = doc_begin(out, "text", NULL);
 
-    table_text(table, "\u8282\u70b9\u8282");
-    table_cell(table, "%d", 100);
-    table_text(table, NULL);
-    table_text(table, "wide");
-    table_text(table, "a\n");
-    table_text(table, NULL);
-    table_print(table, out, 1);
-    CHECK_TEXT("table", captured(out), " Host      N  Note\n \u8282\u70b9\u8282  100  wide\n a\\x0a     -\n");
+    doc_table(doc, "hosts", EVERYWHERE);
+    doc_row(doc);
+    doc_put(doc, NULL, "Host", value_text("\u8282\u70b9\u8282"));
+    doc_put(doc, NULL, "N", value_integer(100));
+    doc_put(doc, NULL, "Unknown", value_text(NULL));
+    doc_put(doc, NULL, "Note", value_text("wide"));
+    doc_row(doc);
+    doc_put(doc, NULL, "N", value_integer(UNKNOWN));
+    doc_put(doc, NULL, "Host", value_text("a\n"));
+    doc_close(doc);
+    doc_end(doc);
+    CHECK_TEXT("table", captured(out),
+               "\n  Host      N  Note\n  \u8282\u70b9\u8282  100  wide\n  a\\x0a     -\n");
 }
 
 static void test_json_values(void)
@@ -117,22 +121,25 @@ static void test_json_in_a_page_and_past_its_buffer(void)
 static void test_csv_is_safe_for_a_spreadsheet(void)
 {
     static const char *const cases[][2] = {
-        { "node1", "h\nnode1,\n" },
-        { "0-3,8", "h\n\"0-3,8\",\n" },
-        { "say \"hi\"", "h\n\"say \"\"hi\"\"\",\n" },
-        { "=1+1", "h\n'=1+1,\n" },
-        { "  @SUM(A1)", "h\n'  @SUM(A1),\n" },
-        { "-2,+3", "h\n\"'-2,+3\",\n" },
-        { "a;=1", "h\n\"a;'=1\",\n" },
-        { "\t=1\n=2", "h\n\\x09=1\\x0a=2,\n" },
+        { "node1", "h,i\nnode1,\n" },
+        { "0-3,8", "h,i\n\"0-3,8\",\n" },
+        { "say \"hi\"", "h,i\n\"say \"\"hi\"\"\",\n" },
+        { "=1+1", "h,i\n'=1+1,\n" },
+        { "  @SUM(A1)", "h,i\n'  @SUM(A1),\n" },
+        { "-2,+3", "h,i\n\"'-2,+3\",\n" },
+        { "a;=1", "h,i\n\"a;'=1\",\n" },
+        { "\t=1\n=2", "h,i\n\\x09=1\\x0a=2,\n" },
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         FILE *out = capture();
-        struct csv csv = csv_begin(out, "h");
+        struct doc *doc = doc_begin(out, "csv", "t");
 
-        csv_text(&csv, cases[i][0]);
-        csv_int(&csv, UNKNOWN);
-        csv_end_row(&csv);
+        doc_table(doc, "t", EVERYWHERE);
+        doc_row(doc);
+        doc_put(doc, "h", NULL, value_text(cases[i][0]));
+        doc_put(doc, "i", NULL, value_integer(UNKNOWN));
+        doc_close(doc);
+        doc_end(doc);
         CHECK_TEXT(cases[i][0], captured(out), cases[i][1]);
     }
 }

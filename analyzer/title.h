@@ -1,0 +1,9 @@
+/* What a run is called. */
+#ifndef ANALYZER_TITLE_H
+#define ANALYZER_TITLE_H
+
+/* The program's name, or if that is an interpreter its script's or module's. Either argument may be NULL; the
+ * result is NULL if the program is. The caller frees it. */
+char *title_of(const char *program, const char *command);
+
+#endif

@@ -1,0 +1,191 @@
+#include "analyzer/verdict.h"
+
+#include "analyzer/compare/compare.h"
+#include "analyzer/findings/findings.h"
+#include "analyzer/ranklist.h"
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SAME_SPEED 0.02 /* a smaller change in a run's time is taken for noise */
+
+const char *why_no_balance(const struct analysis *analysis)
+{
+    if (analysis->run->source != SOURCE_COLLECTOR)
+        return "an imported run has no MPI times";
+    if (analysis->balance->basis == BASIS_NO_TIMES)
+        return "no rank had left MPI_Init";
+    if (analysis->balance->basis == BASIS_NO_OVERLAP)
+        return "the ranks were last seen too far apart to be compared";
+    return isnan(analysis->balance->load_balance) ? "no rank spent any time outside MPI" : NULL;
+}
+
+struct label finding_cost_words(const struct finding *finding)
+{
+    if (!isnan(finding->cost_s))
+        return as_label("costs about %s, %s of the run",
+                        as_duration(llround(finding->cost_s * (double)NS_PER_S)).text,
+                        as_percent(finding->cost_share).text);
+    if (!isnan(finding->cost_share))
+        return as_label("costs %s of the grant", as_percent(finding->cost_share).text);
+    return as_label("%s", "");
+}
+
+static const char *direction(const char *call)
+{
+    bool sends = strcasestr(call, "send"), receives = strcasestr(call, "recv") || strcasestr(call, "probe");
+
+    return sends == receives ? "with" : sends ? "to" : "from";
+}
+
+char *activity_words(const struct status_group *group)
+{
+    static const char *const phrases[] = {
+        [ACTIVITY_UNKNOWN] = "imported, with no record of MPI calls",
+        [ACTIVITY_STARTING] = "in MPI_Init",
+        [ACTIVITY_COMPUTING] = "outside MPI",
+        [ACTIVITY_FINALIZED] = "reached MPI_Finalize",
+        [ACTIVITY_ABORTED] = "called MPI_Abort",
+        [ACTIVITY_EXITED] = "exited without MPI_Finalize",
+    };
+
+    if (group->activity != ACTIVITY_IN_CALL)
+        return must_format("%s", phrases[group->activity]);
+    if (group->peer == UNKNOWN)
+        return must_format("in %s", group->call);
+    return must_format("in %s %s %s%s", group->call, direction(group->call), as_integer(group->peer).text,
+                       group->peer_is_world ? "" : " (of another communicator)");
+}
+
+/* Adds to `text`, and frees it. */
+static char *__attribute__((format(printf, 2, 3))) extend(char *text, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    char *more = must_vformat(format, args), *whole = must_format("%s%s", text, more);
+    va_end(args);
+    free(more);
+    free(text);
+    return whole;
+}
+
+/* Adds "rank 0 was in MPI_Recv from 1", or "95 ranks called MPI_Abort". */
+static char *extend_by_group(char *text, const struct run *run, const struct status_group *group)
+{
+    bool one = group->process_count == 1, ended = group->activity >= ACTIVITY_FINALIZED;
+    struct label who =
+        one ? as_process(&run->processes[group->processes[0]]) : as_count(group->process_count, "rank");
+    char *activity = activity_words(group);
+
+    text = extend(text, "%s %s%s", who.text, ended ? "" : one ? "was " : "were ", activity);
+    free(activity);
+    return text;
+}
+
+static char *unfinished_job(const struct analysis *analysis)
+{
+    const struct finding *ending = findings_find(analysis->findings, "incomplete-run");
+    const struct status *status = analysis->status;
+
+    if (!ending)
+        return NULL;
+    char *text = must_format("The job did not finish: ");
+
+    if (status->odd && status->odd != status->groups)
+        text = extend(extend_by_group(text, analysis->run, status->odd), ", and ");
+    text = extend(extend_by_group(text, analysis->run, status->groups), ".");
+    if (ending->explained_by)
+        text = extend(text, " %s.", findings_find(analysis->findings, ending->explained_by)->title);
+    return text;
+}
+
+/* Causes outrank efficiencies: ranks that share a CPU look perfectly balanced. */
+static char *main_cause(const struct analysis *analysis)
+{
+    const struct findings *findings = analysis->findings;
+    const struct finding *first = NULL;
+    size_t others = 0;
+
+    for (const struct finding *f = findings->items; f < findings->items + findings->count; f++) {
+        if (f->severity == SEVERITY_NOTE)
+            continue;
+        if (!first)
+            first = f;
+        else if (!f->explained_by)
+            others++;
+    }
+    if (!first)
+        return NULL;
+    struct label cost = finding_cost_words(first);
+    char *text = must_format("%s%s%s.", first->title, *cost.text ? ", which " : "", cost.text);
+
+    return others ? extend(text, " See also %s.", as_count(others, "other finding").text) : text;
+}
+
+static char *not_judged(const struct analysis *analysis)
+{
+    if (why_no_balance(analysis))
+        return must_format("There is too little to judge: %s.", why_no_balance(analysis));
+    return analysis->balance->too_short ? must_format("The run is too short to judge: under one second.")
+                                        : NULL;
+}
+
+/* The first that has something to say gives the headline. A run about which none has is healthy. */
+static char *(*const headlines[])(const struct analysis *) = { unfinished_job, main_cause, not_judged };
+
+static char *efficiencies(const struct analysis *analysis)
+{
+    const struct balance *b = analysis->balance;
+
+    if (why_no_balance(analysis) || b->too_short)
+        return NULL;
+    char *text = must_format("Load balance %s, parallel efficiency %s%s", as_ratio(b->load_balance).text,
+                             as_ratio(b->parallel_efficiency).text, b->uncertain ? " (uncertain)" : "");
+
+    if (!isnan(b->openmp.hybrid_efficiency))
+        text = extend(text, ", with OpenMP %s", as_ratio(b->openmp.hybrid_efficiency).text);
+    return extend(text, ".");
+}
+
+struct verdict *verdict_compute(const struct analysis *analysis)
+{
+    struct verdict *verdict = must_calloc(1, sizeof *verdict);
+
+    verdict->efficiencies = efficiencies(analysis);
+    for (size_t i = 0; !verdict->headline && i < sizeof headlines / sizeof *headlines; i++)
+        verdict->headline = headlines[i](analysis);
+    verdict->outcome = findings_at_least(analysis->findings, SEVERITY_CRITICAL)  ? OUTCOME_CRITICAL
+                       : findings_at_least(analysis->findings, SEVERITY_WARNING) ? OUTCOME_WARNING
+                       : verdict->headline                                       ? OUTCOME_UNKNOWN
+                                                                                 : OUTCOME_HEALTHY;
+    if (!verdict->headline)
+        verdict->headline =
+            must_format("There are no warnings%s. %s", analysis->run->state == RUN_FINISHED ? "" : " so far",
+                        verdict->efficiencies);
+    return verdict;
+}
+
+void verdict_free(struct verdict *verdict)
+{
+    if (!verdict)
+        return;
+    free(verdict->headline);
+    free(verdict->efficiencies);
+    free(verdict);
+}
+
+char *comparison_headline(const struct comparison *comparison)
+{
+    const struct compared_run *first = comparison->runs, *last = &comparison->runs[comparison->run_count - 1];
+
+    if (isnan(last->speedup))
+        return must_format("The times of %s and %s cannot be compared.", first->path, last->path);
+    if (fabs(last->speedup - 1) < SAME_SPEED)
+        return must_format("%s took about as long as %s.", last->path, first->path);
+    if (last->speedup > 1)
+        return must_format("%s ran %.2f times as fast as %s.", last->path, last->speedup, first->path);
+    return must_format("%s took %.2f times as long as %s.", last->path, 1 / last->speedup, first->path);
+}

@@ -1,0 +1,195 @@
+// Each node's sockets, NUMA domains, cores and hardware threads, with who ran there.
+
+/** @typedef {SeatRow & {processes: number[], threads: number}} Seat */
+
+const MACHINES_AT_FIRST = 6;
+const CPUS_AT_FIRST = 64;
+const CPU_KEYS = /** @type {[string, string][]} */ ([
+  ['used', 'In use'],
+  ['shared', 'Shared: threads waited for it'],
+  ['idle', 'Granted but idle'],
+  ['spare', 'Spare thread of a core in use'],
+  ['outside', 'Not granted'],
+]);
+
+/** @param {Run} run @param {number} node @returns {Seat[]} */
+function seatsOf(run, node) {
+  const seats = run.seats
+    .rowsOf(node)
+    .map((seat) => ({ ...seat, processes: /** @type {number[]} */ ([]), threads: 0 }));
+  for (const { seat, process } of run.occupants.rowsOf(node)) {
+    const { processes } = seats[seat];
+    if (processes[processes.length - 1] !== process) processes.push(process);
+    seats[seat].threads++;
+  }
+  return seats;
+}
+
+/** In the order of their first items. @template T @param {T[]} items @param {(item: T) => number} keyOf */
+function grouped(items, keyOf) {
+  /** @type {Map<number, T[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)?.push(item);
+  }
+  return groups;
+}
+
+/** @param {CpuRow[]} cpus @param {'socket' | 'numa' | 'core'} level */
+function cpusBy(cpus, level) {
+  return [...grouped(cpus, (cpu) => cpu[level])];
+}
+
+/** @param {Run} run @param {CpuRow} cpu @param {Seat | undefined} seat */
+function describeCpu(run, cpu, seat) {
+  const place = `CPU ${cpu.cpu}, core ${cpu.core}`;
+  if (!seat)
+    return `${place}\n${cpu.use === 'idle' ? 'Granted, but no working thread could run here' : 'Not granted to the job'}`;
+  return [
+    place,
+    `${counted(seat.threads, 'thread')} of ${seat.processes.length > 1 ? 'ranks' : 'rank'} ${run.numbers(seat.processes)} on ${seat.cpu_count > 1 ? 'CPUs' : 'CPU'} ${seat.cpus}`,
+    known(cpu.busy) && `${percent(cpu.busy)} busy`,
+    cpu.use === 'shared' && `Shared: they wanted ${rounded(seat.demand)} CPUs`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** @param {Run} run @param {Seat} seat */
+function seatLabel(run, { processes, threads, crowded }) {
+  if (processes.length > 2) return `${processes.length} ranks`;
+  return (
+    processes.map((i) => run.number(i)).join('+') +
+    (crowded && processes.length === 1 && threads > 1 ? ` ×${threads}` : '')
+  );
+}
+
+/**
+ * @param {Run} run @param {CpuRow} cpu @param {Seat | undefined} seat
+ * @param {boolean} coreInUse Then an idle hardware thread is no waste.
+ */
+function cpuBox(run, cpu, seat, coreInUse) {
+  const description = describeCpu(run, cpu, seat);
+  const use = cpu.use === 'idle' && coreInUse ? 'spare' : cpu.use;
+  if (!seat) return tooltip(el(`div.cpu.${use}`, use === 'idle' && 'idle'), () => description);
+  const { processes } = seat;
+
+  // Each click takes the next of the ranks that share it.
+  const next = () => run.select(processes[(processes.indexOf(run.selected) + 1) % processes.length]);
+  const box = button([seatLabel(run, seat), placed(el('i'), { width: cpu.busy })], next, `cpu.${cpu.use}`);
+  box.classList.toggle('selected', processes.includes(run.selected));
+  return tooltip(having(box, { 'aria-label': description, tabindex: -1 }), () => description);
+}
+
+/** @param {Run} run @param {CpuRow[]} cpus @param {Seat[]} seats */
+function drawHardware(run, cpus, seats) {
+  /** @param {CpuRow[]} within */
+  const cores = (within) =>
+    el(
+      'div.cores',
+      cpusBy(within, 'core').map(([, threads]) =>
+        el(
+          'div.core',
+          threads.map((cpu) =>
+            cpuBox(
+              run,
+              cpu,
+              seats[cpu.seat],
+              threads.some(({ seat }) => known(seat)),
+            ),
+          ),
+        ),
+      ),
+    );
+  /** @param {CpuRow[]} within */
+  const domains = (within) =>
+    el(
+      'div.domains',
+      cpusBy(within, 'numa').map(([numa, inside]) =>
+        el('div.domain', el('span', `NUMA ${numa}`), cores(inside)),
+      ),
+    );
+  return el(
+    'div.sockets',
+    cpusBy(cpus, 'socket').map(([socket, inside]) =>
+      el('div.socket', el('span', `Socket ${socket}`), domains(inside)),
+    ),
+  );
+}
+
+/** @param {Run} run @param {Seat[]} seats */
+function seatTable(run, seats) {
+  return plainTable(
+    [
+      { title: 'CPU mask', kind: 'text', cell: (seat) => seat.cpus },
+      { title: 'Ranks', kind: 'text', cell: (seat) => run.numbers(seat.processes) },
+      { title: 'Threads', cell: (seat) => fixed(seat.threads) },
+      { title: 'CPUs wanted', cell: (seat) => rounded(seat.demand) + (seat.crowded ? ' (shared)' : '') },
+    ],
+    seats,
+    (seat) => (seat.processes.includes(run.selected) ? 'selected' : ''),
+  );
+}
+
+/** @param {Run} run @param {number} node @param {number} alike How many other nodes it stands for. */
+function drawMachine(run, node, alike) {
+  const [cpus, seats] = [run.cpus.rowsOf(node), seatsOf(run, node)];
+  const title = el(
+    'h4',
+    run.nodes.of.host[node],
+    alike > 0 && el('span.quiet', ` and ${counted(alike, 'node')} bound the same way`),
+  );
+  if (cpus.length) return el('div.machine', title, drawHardware(run, cpus, seats));
+  if (seats.length) return el('div.machine', title, note('Its hardware is unknown.'), seatTable(run, seats));
+  return el(
+    'div.machine',
+    title,
+    note('Its CPUs are not in this file. ', code('rankscope placement'), ' draws what was recorded.'),
+  );
+}
+
+/** Null if no binding was recorded. @param {Run} run */
+function machinesCard(run) {
+  if (!run.seats.length) return null;
+  const { group, host } = run.nodes.of;
+  const all = indexes(run.nodes.length);
+  const folded = all.length > MACHINES_AT_FIRST || run.cpus.length > CPUS_AT_FIRST;
+  const groups = grouped(all, (node) => (folded ? group[node] : node));
+  const drawing = el('div.machines');
+  const keys = legend();
+  const longestLabel = () =>
+    largest([...drawing.querySelectorAll('.cpu')].map((box) => box.textContent?.length ?? 0));
+  const picker = /** @type {HTMLSelectElement} */ (having(el('select'), { 'aria-label': 'Node to draw' }));
+  /** @param {number} chosen Stands for its group. */
+  const draw = (chosen) => {
+    const shown = [...groups.values()].filter((nodes, i) => i < MACHINES_AT_FIRST || nodes.includes(chosen));
+    fill(
+      drawing,
+      shown.map((nodes) => drawMachine(run, nodes.includes(chosen) ? chosen : nodes[0], nodes.length - 1)),
+      groups.size > shown.length &&
+        note(
+          `${counted(groups.size - shown.length, 'other layout')} not drawn: choose a node to see its own.`,
+        ),
+    );
+    drawing.style.setProperty(
+      '--cpu-width',
+      `${Math.max(run.cpus.length <= 16 ? 56 : 34, 7 * longestLabel() + 10)}px`,
+    );
+    fill(keys, [...legend(...CPU_KEYS.filter(([use]) => drawing.querySelector(`.${use}`))).children]);
+    picker.value = String(chosen);
+  };
+  picker.append(
+    new Option('Choose a node', String(NONE)),
+    ...[...new Set(run.seats.of.node)].map((node) => new Option(host[node], String(node))),
+  );
+  picker.addEventListener('change', () => draw(Number(picker.value)));
+  run.watch(() => draw(run.selectedNode()));
+  return chart(
+    'Who ran where',
+    'A box is a hardware thread, stacked by core. It names the ranks allowed there (×4: four threads of one rank), and its bar shows how busy they kept it.',
+    el('div.toolbar', keys, folded && all.length > 1 && picker),
+    drawing,
+  );
+}
