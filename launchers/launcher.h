@@ -26,6 +26,8 @@ struct launcher {
     void (*place)(struct launch_line *line, const struct layout *layout);       /* ranks on nodes */
     void (*bind)(struct launch_line *line, const struct layout *layout);        /* ranks on CPUs */
     void (*set)(struct launch_line *line, const char *name, const char *value); /* else it is inherited */
+    /* Takes a variable out of the launcher's list of them. Returns whether it had its value there. */
+    bool (*unlist)(struct launch_line *line, const char *name);
     void (*pass_on)(struct launch_line *line, const char *name); /* if other hosts get only what is named */
     void (*offer_pmi)(struct launch_line *line);                 /* if it can start the programs of any MPI */
 };

@@ -200,17 +200,38 @@ static void unforward(struct words *words)
             words_remove(words, i, 2);
 }
 
-/* `entry` is NAME or NAME=VALUE. In the list, a later entry outranks an earlier one. */
+static char separator_on(const struct launch_line *line)
+{
+    size_t at = find_parameter(&line->options, 0, LIST "_delimiter");
+
+    return (at && *line->options.items[at] ? line->options.items[at] : ";")[0];
+}
+
+static bool unlist(struct launch_line *line, const char *name)
+{
+    size_t at = find_parameter(&line->options, 0, LIST);
+    char *kept = NULL, separator[] = { separator_on(line), '\0' };
+    bool given = false;
+
+    if (!at)
+        return false;
+    for (char *rest = line->options.items[at], *entry; (entry = strsep(&rest, separator));)
+        if (word_names(entry, name))
+            given |= strchr(entry, '=') != NULL;
+        else
+            list_append(&kept, *separator, entry);
+    words_replace(&line->options, at, kept ? kept : must_calloc(1, 1));
+    return given;
+}
+
+/* `entry` is NAME or NAME=VALUE. */
 static void pass_on(struct launch_line *line, const char *entry)
 {
-    size_t list = find_parameter(&line->options, 0, LIST),
-           delimiter = find_parameter(&line->options, 0, LIST "_delimiter");
-    const char *separator =
-        delimiter && *line->options.items[delimiter] ? line->options.items[delimiter] : ";";
+    size_t at = find_parameter(&line->options, 0, LIST);
 
-    if (list) {
-        list_append(&line->options.items[list], *separator, entry);
-        words_add(&line->notes, "Add `%s` to " LIST ".", entry);
+    if (at) {
+        list_append(&line->options.items[at], separator_on(line), entry);
+        words_add(&line->notes, "Put `%s` in " LIST ".", entry);
         return;
     }
     words_add(&line->added, "-x");
@@ -336,5 +357,6 @@ const struct launcher open_mpi_launcher = {
     .place = place,
     .bind = bind_ranks,
     .set = set,
+.unlist = unlist,
     .pass_on = pass_on,
 };

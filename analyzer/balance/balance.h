@@ -30,7 +30,7 @@ struct call_total {
     enum call_kind kind;
     double count, time_ns, bytes;
     double share;    /* of the time in all calls */
-    int64_t mean_ns; /* a rank */
+    int64_t mean_ns; /* per rank */
     int64_t min_ns, max_ns;
     size_t max_process; /* the one that spent max_ns */
     int64_t per_call_ns;

@@ -21,7 +21,7 @@ struct rank_counters {
 enum slow_cause {
     SLOW_UNKNOWN,    /* no rank stands out, or nothing tells why */
     SLOW_MORE_WORK,  /* it ran more instructions */
-    SLOW_RAN_SLOWER, /* it ran fewer instructions a second */
+    SLOW_RAN_SLOWER, /* it ran fewer instructions per second */
     SLOW_LACKED_CPU, /* it was ready to run, but its CPU was taken */
 };
 extern const char *const slow_cause_names[]; /* NULL for SLOW_UNKNOWN */

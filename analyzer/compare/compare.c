@@ -63,7 +63,7 @@ void comparison_add(struct comparison *comparison, const struct analysis *analys
         .lists_calls = run->source == SOURCE_COLLECTOR,
     };
     figures_add(draft, analysis);
-    fates_add(draft, analysis);
+    finding_changes_add(draft, analysis);
     draft->added++;
 }
 
@@ -150,7 +150,7 @@ void comparison_finish(struct comparison *comparison)
     for (size_t i = 0; i < comparison->run_count; i++)
         runs[i].speedup = runs[0].timed && runs[i].timed ? runs[0].elapsed_s / runs[i].elapsed_s : NAN;
     rows_finish(draft);
-    fates_finish(draft);
+    finding_changes_finish(draft);
     if (sizes_differ(draft))
         study_scaling(draft);
     find_caveats(draft);
@@ -163,7 +163,7 @@ void comparison_free(struct comparison *comparison)
     if (!comparison)
         return;
     rows_free(draft);
-    fates_free(draft);
+    finding_changes_free(draft);
     for (size_t i = 0; i < comparison->run_count; i++)
         free(comparison->runs[i].path);
     for (size_t i = 0; i < comparison->caveat_count; i++)

@@ -32,8 +32,8 @@ void rows_finish(struct draft *draft);
 void rows_free(struct draft *draft);
 const struct compare_row *rows_find(const struct comparison *comparison, const char *key); /* a fixed row */
 
-void fates_add(struct draft *draft, const struct analysis *analysis);
-void fates_finish(struct draft *draft);
-void fates_free(struct draft *draft);
+void finding_changes_add(struct draft *draft, const struct analysis *analysis);
+void finding_changes_finish(struct draft *draft);
+void finding_changes_free(struct draft *draft);
 
 #endif

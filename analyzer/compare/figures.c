@@ -61,7 +61,7 @@ static void add_launch(struct row_place in, const struct analysis *a)
     add_text(in, "directory", "Directory", a->run->directory);
     add_whole(in, "ranks", "Ranks", COMPARE_COUNT, a->tree->ranks);
     add_whole(in, "nodes", "Nodes", COMPARE_COUNT, (int64_t)a->run->node_count);
-    add_whole(in, "threads_per_rank", "OpenMP threads a rank", COMPARE_COUNT,
+    add_whole(in, "threads_per_rank", "OpenMP threads per rank", COMPARE_COUNT,
               openmp->used                         ? openmp->most_threads
               : a->run->source == SOURCE_COLLECTOR ? 1
                                                    : UNKNOWN);

@@ -25,7 +25,7 @@ static size_t index_of(struct draft *draft, const char *id)
     return c->finding_count++;
 }
 
-void fates_add(struct draft *draft, const struct analysis *analysis)
+void finding_changes_add(struct draft *draft, const struct analysis *analysis)
 {
     for (size_t i = 0; i < analysis->findings->count; i++) {
         const struct finding *found = &analysis->findings->items[i];
@@ -65,7 +65,7 @@ static enum finding_fate fate_of(const struct draft *draft, size_t finding)
 }
 
 /* Within a fate, findings keep the order of the reports. */
-void fates_finish(struct draft *draft)
+void finding_changes_finish(struct draft *draft)
 {
     struct comparison *c = &draft->result;
     struct compared_finding *sorted = must_calloc(c->finding_count, sizeof *sorted);
@@ -81,7 +81,7 @@ void fates_finish(struct draft *draft)
     c->findings = sorted;
 }
 
-void fates_free(struct draft *draft)
+void finding_changes_free(struct draft *draft)
 {
     for (size_t i = 0; i < draft->result.finding_count; i++) {
         struct compared_finding *finding = &draft->result.findings[i];

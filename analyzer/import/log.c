@@ -23,7 +23,7 @@ struct numbered_node {
     size_t line;
 };
 
-static int check_sighting(struct source *source, const struct sighting *seen)
+static int check_line(struct source *source, const struct log_line *seen)
 {
     size_t line = source->line_number;
 
@@ -39,11 +39,11 @@ static int check_sighting(struct source *source, const struct sighting *seen)
     return 0;
 }
 
-static int add_sighting(struct job_log *log, struct source *source, const struct sighting *seen)
+static int add_line(struct job_log *log, struct source *source, const struct log_line *seen)
 {
     if (seen->rank != UNKNOWN && log->deliberate && !seen->deliberate)
         return 0;
-    if (check_sighting(source, seen) < 0)
+    if (check_line(source, seen) < 0)
         return seen->deliberate ? -1 : 0;
 
     const char *host = seen->host.text ? source_text(source, seen->host.text, seen->host.length) : NULL;
@@ -86,14 +86,14 @@ int job_log_read_line(struct job_log *log, struct source *source)
     int rc = 0;
 
     for (char *start = source->line, *next; start && rc == 0; start = first = next) {
-        struct sighting seen;
+        struct log_line seen;
 
         next = first ? strstr(first + 1, "Hello") : NULL;
         if (next)
             *next = '\0';
-        for (const char *at = start; rc == 0 && sighting_next(&at, &seen);) {
+        for (const char *at = start; rc == 0 && log_line_next(&at, &seen);) {
             seen.open_ended &= !next;
-            rc = add_sighting(log, source, &seen);
+            rc = add_line(log, source, &seen);
         }
         if (next)
             *next = 'H';

@@ -144,7 +144,7 @@ static const char *match(const char *at, const char *words, struct span *value)
 }
 
 struct statement {
-    struct sighting said;
+    struct log_line said;
     enum meaning counted; /* what an "of 4" would count */
     bool named_rank, two_ranks;
 };
@@ -208,7 +208,7 @@ static const char *take_phrase(struct statement *s, const char *at)
     return NULL;
 }
 
-static const struct sighting nothing = { .rank = UNKNOWN,
+static const struct log_line nothing = { .rank = UNKNOWN,
                                          .size = UNKNOWN,
                                          .thread = UNKNOWN,
                                          .pid = UNKNOWN,
@@ -225,7 +225,7 @@ static bool tells_a_place(const struct statement *s)
 }
 
 /* What `srun -l hostname` and `mpiexec -l hostname` print: "3: node1", "[3] node1". */
-static bool read_labelled_host(const char *at, struct sighting *out)
+static bool read_labelled_host(const char *at, struct log_line *out)
 {
     struct span rank;
 
@@ -241,7 +241,7 @@ static bool read_labelled_host(const char *at, struct sighting *out)
     return true;
 }
 
-bool sighting_next(const char **at, struct sighting *out)
+bool log_line_next(const char **at, struct log_line *out)
 {
     const char *next = *at;
 

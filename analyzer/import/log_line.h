@@ -10,7 +10,7 @@ struct span {
 };
 
 /* Numbers that the line does not give are UNKNOWN. One too long to hold is INT64_MAX. */
-struct sighting {
+struct log_line {
     int64_t rank, size, thread, pid;
     int64_t cpu;         /* the one that it was running on */
     int64_t node_number; /* xthi can number the nodes, and name them in lines of their own */
@@ -22,6 +22,6 @@ struct sighting {
 
 /* Finds the first statement at or after `*at` that places a rank or names a numbered node, and moves past it.
  */
-bool sighting_next(const char **at, struct sighting *out);
+bool log_line_next(const char **at, struct log_line *out);
 
 #endif

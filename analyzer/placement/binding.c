@@ -89,14 +89,14 @@ static void bind_node(struct binding *binding, const struct run *run, size_t ind
     hwloc_const_bitmap_t cpuset = cpulists_get(binding->masks, node->cpuset);
     struct node_binding *bound = &binding->nodes[index];
 
-    seats_fill(binding, run, index);
+    cpu_masks_fill(binding, run, index);
     cpu_map_use(map, hardware);
     hwloc_bitmap_zero(scratch);
     for (size_t i = 0; i < bound->seat_count; i++)
         hwloc_bitmap_or(scratch, scratch, bound->seats[i].mask);
     bound->seated = extent_or_count(map, scratch);
     if (long_enough(run, node))
-        seats_judge(bound, bound->seated.cpus);
+        cpu_masks_judge(bound, bound->seated.cpus);
 
     for (size_t i = 0; !cpuset && hardware && i < hardware->cpu_count; i++)
         hwloc_bitmap_set(scratch, (unsigned)hardware->cpus[i].cpu % MAX_CPUS);

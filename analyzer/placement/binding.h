@@ -1,8 +1,8 @@
 /* Who ran on which CPUs of each node, judged by what threads did: one that slept through the run takes no
  * CPU.
  *
- * A seat is a CPU mask with the working threads that had it. A well bound node has a seat a rank or thread;
- * an unbound one has a single seat. Loads are in CPUs: 1.0 is one CPU for the whole run. */
+ * A seat is a CPU mask with the working threads that had it. A well bound node has one seat per rank or
+ * thread; an unbound one has a single seat. Loads are in CPUs: 1.0 is one CPU for the whole run. */
 #ifndef ANALYZER_PLACEMENT_BINDING_H
 #define ANALYZER_PLACEMENT_BINDING_H
 
@@ -26,7 +26,7 @@ struct seat {
     double longest_wait; /* of a working thread for a CPU, as a share of the run */
 
     bool crowded;         /* the job's own threads wanted more of these CPUs than there is */
-    bool ranks_crowded;   /* they would have even with one thread a rank */
+    bool ranks_crowded;   /* they would have even with one thread per rank */
     bool threads_crowded; /* the ranks' further threads caused it, or made it worse */
     double lost;          /* if crowded: the share of the run that this cost */
 };

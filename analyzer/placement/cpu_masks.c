@@ -114,7 +114,7 @@ static void gather(struct node_binding *node, struct claim *claims, size_t count
     }
 }
 
-void seats_fill(struct binding *binding, const struct run *run, size_t node)
+void cpu_masks_fill(struct binding *binding, const struct run *run, size_t node)
 {
     const size_t *processes = run->nodes[node].processes;
     size_t process_count = run->nodes[node].process_count, threads = 0, count = 0;
@@ -175,7 +175,7 @@ static struct pressure pressure_on(const struct node_binding *node, const struct
     return sum;
 }
 
-void seats_judge(struct node_binding *node, size_t seated_cpus)
+void cpu_masks_judge(struct node_binding *node, size_t seated_cpus)
 {
     struct pressure all = { 0 };
     size_t narrowest = SIZE_MAX;

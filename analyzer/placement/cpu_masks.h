@@ -5,9 +5,9 @@
 #include "analyzer/placement/binding.h"
 
 /* Sets the node's seats, occupants and workers, and its processes' widths. */
-void seats_fill(struct binding *binding, const struct run *run, size_t node);
+void cpu_masks_fill(struct binding *binding, const struct run *run, size_t node);
 
 /* `seated_cpus` is how many CPUs the seats cover together. */
-void seats_judge(struct node_binding *node, size_t seated_cpus);
+void cpu_masks_judge(struct node_binding *node, size_t seated_cpus);
 
 #endif

@@ -33,7 +33,7 @@ struct request {
     bool slurm; /* the job ran under Slurm */
     int64_t nodes, ranks, ranks_per_node, cpus_per_rank;
     bool whole_cores;             /* the nodes have SMT, and the job had a core for each thread */
-    int64_t memory_bytes;         /* a node; whole MiB */
+    int64_t memory_bytes;         /* per node; whole MiB */
     int64_t memory_per_cpu_bytes; /* the same need; UNKNOWN unless the job asked for memory that way */
     bool needs_whole_node;        /* memory_bytes is about all that a node has, or more */
     int64_t minutes;

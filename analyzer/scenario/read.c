@@ -9,7 +9,7 @@
 
 /* These keep the missing figure of a refusal finite. */
 #define LEAST_RATIO 1e-6
-#define MOST_MARGIN 1000.0
+#define MAX_MARGIN 1000.0
 
 static int read_limits(const struct field *limits, struct scenario *scenario)
 {
@@ -109,9 +109,9 @@ static int start_from_model(const struct field *model, int preset, struct scenar
         || field_size(&fields[WORKER], &constants->worker_reserve) < 0
         || field_size(&fields[MASTER], &constants->master_reserve) < 0
         || field_size(&fields[BUFFERS], &constants->message_buffers) < 0
-        || field_factor(&fields[MARGIN], 0, MOST_MARGIN, &constants->memory_margin) < 0
+        || field_factor(&fields[MARGIN], 0, MAX_MARGIN, &constants->memory_margin) < 0
         || field_size(&fields[EXTRA], &constants->memory_margin_extra) < 0
-        || field_factor(&fields[DISK_MARGIN], 0, MOST_MARGIN, &constants->disk_margin) < 0
+        || field_factor(&fields[DISK_MARGIN], 0, MAX_MARGIN, &constants->disk_margin) < 0
         || field_flag(&fields[SEQUENTIAL], &constants->prefer_sequential) < 0)
         return -1;
     return field_flag(&fields[CLASSES], &constants->host_classes);

@@ -30,13 +30,13 @@ struct host_item {
 /* "3" or "2-6", with any spaces. Moves `text` past it, or returns false. */
 static bool scan_span(const char **text, struct rank_span *span, int *width)
 {
-    enum { MOST_DIGITS = 18 };
+    enum { MAX_DIGITS = 18 };
     const char *at = *text;
 
     for (int end = 0; end < 2; end++) {
         at += strspn(at, " ");
         size_t digits = strspn(at, "0123456789");
-        if (!digits || digits > MOST_DIGITS)
+        if (!digits || digits > MAX_DIGITS)
             return false;
         span->last = strtoll(at, NULL, 10);
         at += digits + strspn(at + digits, " ");

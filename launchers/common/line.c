@@ -58,7 +58,7 @@ void line_read(struct launch_line *line, const char *command, const char *progra
 void line_close(struct launch_line *line)
 {
     struct words *parts[] = { &line->unset,   &line->variables, &line->command, &line->added,
-                              &line->options, &line->program,   &line->notes };
+                              &line->options, &line->program,   &line->notes,   &line->were_set };
 
     for (size_t i = 0; i < sizeof parts / sizeof(struct words *); i++)
         words_free(parts[i]);
@@ -135,6 +135,7 @@ static bool forget(struct launch_line *line, const char *name)
     bool given = assignment > 0;
 
     words_remove(&line->program, assignment, given);
+    given |= line->launcher->unlist && line->launcher->unlist(line, name);
     for (size_t at = 0; next_option(line, &at, &option);)
         if (gives(line, &option, name)) {
             given |= option.word_count > 2 || strchr(option.value, '=');
@@ -146,6 +147,7 @@ static bool forget(struct launch_line *line, const char *name)
 void line_set(struct launch_line *line, const char *name, const char *value)
 {
     forget(line, name);
+    words_add(&line->were_set, "%s", name);
     if (line->launcher->set)
         line->launcher->set(line, name, value);
     else
@@ -174,8 +176,8 @@ static void keep_team_size(struct launch_line *line)
 {
     const char *name = "OMP_NUM_THREADS", *threads = line_setting(line, name);
 
-    if (threads && !words_name(&line->added, name) && !words_name(&line->variables, name)
-        && !line_forwards(line, name) && !wrapper_assignment(&line->program, name))
+    if (threads && !words_name(&line->were_set, name) && !line_forwards(line, name)
+        && !wrapper_assignment(&line->program, name))
         line_set(line, name, threads);
 }
 

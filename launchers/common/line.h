@@ -40,8 +40,9 @@ struct launch_line {
     bool usable, several_programs;
     /* In the order of the text. New options go first, where they cannot part another from its value. */
     struct words unset, variables, command, added, options, program;
-    bool variables_last; /* the launcher would not pass them on, so they stand before the program */
-    struct words notes;  /* sentences on what the line alone cannot do */
+    struct words were_set; /* the names given to line_set() */
+    bool variables_last;   /* the launcher would not pass them on, so they stand before the program */
+    struct words notes;    /* sentences on what the line alone cannot do */
 };
 
 /* Fills a line that has its launcher and job. `program` is what the ranks ran, and may be empty. */

@@ -1,9 +1,11 @@
 #include "tests/support/diagnosis.h"
 
 #include "analyzer/analysis.h"
+#include "analyzer/findings/rules.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static struct run *last_run;
 static struct analysis *last;
@@ -28,8 +30,14 @@ const struct finding *found(const char *id)
     return findings_find(last->findings, id);
 }
 
+/* A misspelt id would make `!was_found()` always hold. */
 bool was_found(const char *id)
 {
+    size_t row = 0;
+
+    while (row < RULE_COUNT && strcmp(rules[row].id, id) != 0)
+        row++;
+    REQUIRE(row < RULE_COUNT);
     return findings_find(last->findings, id);
 }
 

@@ -43,14 +43,18 @@ expect_fixes srun
 step "Open MPI inside an allocation with a node to spare"
 in_allocation() {
   timeout -k 5 120 "$MINISLURM" 2 salloc --quiet -N2 --ntasks-per-node=2 \
-    env OMP_NUM_THREADS=2 rankscope run -o "$1" -- bash -c "$2" </dev/null
+    env OMP_NUM_THREADS=2 "LD_PRELOAD=$COLLECTOR" "RANKSCOPE_OUTPUT=$PWD/$1" bash -c "$2" </dev/null
   report_json "$1"
 }
-in_allocation bad.db "$mpirun -x RANKSCOPE_RUN_ID -n 1 --bind-to core $SAMPLES/openmpi/crunch"
+in_allocation bad.db "$mpirun -n 1 --bind-to core $SAMPLES/openmpi/crunch"
 line=$(suggested threads-share-cpu)
 [[ $line == *" ppr:1:node:PE=2 "* ]] || fail "not by ppr: $line"
-in_allocation fixed.db "${line/run --/run -o fixed.db --}"
+in_allocation fixed.db "$line"
 expect_no_findings 'threads-share-cpu too-short'
+
+step "srun on a Cray, where it also sets PALS's variables"
+record srun run.db "srun --mpi=pmix -n2 sh -c 'PALS_APID=\$SLURM_JOB_ID.\$SLURM_STEP_ID PALS_RANKID=\$SLURM_PROCID exec $ring'"
+expect_json "$JSON" '.run | .launcher == "srun" and .ranks == 2'
 
 step "srun: half the allocation is idle"
 record srun run.db "OMP_NUM_THREADS=1 srun --mpi=pmix -n1 $SAMPLES/openmpi/crunch 1.2"

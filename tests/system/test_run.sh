@@ -57,10 +57,12 @@ expect_no_text ./*.db hush
 step "a job that is stopped leaves one incomplete run"
 rankscope run -o stopped.db -- mpirun.openmpi --oversubscribe -n 2 "$SAMPLES/openmpi/imbalance" 100 sleep 2>"$SCRATCH/verdict" &
 for _ in $(seq 300); do
-  [[ $(rankscope status stopped.db --format json 2>/dev/null | jq .run.recorded_ranks) == 2 ]] && break
+  recorded=$(rankscope status stopped.db --format json 2>/dev/null | jq .run.recorded_ranks) || true
+  [[ $recorded != 2 ]] || break
   sleep 0.1
 done
 kill -TERM $!
+expect_equal "$recorded" 2
 ! wait $! || fail "the job's failure was lost"
 expect_text "$SCRATCH/verdict" "[Ii]ncomplete"
 expect_one_run

@@ -212,11 +212,15 @@ static void test_open_mpi_maps_by_slot_only_where_there_is_no_other_host(void)
 
 static void test_open_mpi_4_is_never_given_both_its_list_and_x(void)
 {
-    CHECK_TEXT(
-        "line",
-        line_for(cramped("openmpi", "mpirun --mca mca_base_env_list PATH -n 2 ./app", "pack:1 core:2 pu:1")),
-        "mpirun --map-by slot:PE=1 --bind-to core --mca mca_base_env_list 'PATH;OMP_NUM_THREADS=1' -n 2 "
-        "./app");
+    struct run *run = cramped(
+        "openmpi", "mpirun --mca mca_base_env_list 'OMP_NUM_THREADS=2;PATH;GOMP_CPU_AFFINITY=0' -n 2 ./app",
+        "pack:1 core:2 pu:1");
+
+    synthetic_setting(run, "OMP_NUM_THREADS", "2");
+    synthetic_setting(run, "GOMP_CPU_AFFINITY", "0");
+    CHECK_TEXT("line", line_for(run),
+               "mpirun --map-by slot:PE=1 --bind-to core --mca mca_base_env_list 'PATH;OMP_NUM_THREADS=1' -n "
+               "2 ./app");
 }
 
 static void test_intel_mpi_is_told_to_overrule_the_scheduler(void)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_HOSTS_LISTED 16
+#define MAX_HOSTS_LISTED 16
 
 static void list_hosts(struct launch_line *line, const struct run *run)
 {
@@ -40,7 +40,7 @@ static bool reconstruct(struct launch_line *line, const struct run *run)
     int64_t started = run->launcher_size > run->world_size ? run->launcher_size : run->world_size;
 
     if (run->world_size != (int64_t)run->process_count || (needs_hosts && started > run->world_size)
-        || !runs_one_program(run) || (needs_hosts && run->node_count > MOST_HOSTS_LISTED))
+        || !runs_one_program(run) || (needs_hosts && run->node_count > MAX_HOSTS_LISTED))
         return false;
     words_add(&line->command, "%s", line->launcher->program);
     words_add(&line->options, "-n");

@@ -1,7 +1,7 @@
 /* Notes on how far the figures can be trusted. */
 #include "analyzer/findings/rule_context.h"
 
-#define MOST_EVENTS_NAMED 4
+#define MAX_EVENTS_NAMED 4
 
 void rule_too_short(struct rule_context *context)
 {
@@ -44,15 +44,15 @@ void rule_counters_refused(struct rule_context *context)
 
     for (const struct event_total *event = counters->events; event < counters->events + counters->event_count;
          event++) {
-        if (!event->requested || !event->refusal || ++refused > MOST_EVENTS_NAMED)
+        if (!event->requested || !event->refusal || ++refused > MAX_EVENTS_NAMED)
             continue;
         if (!finding)
             finding = finding_add(context, NAN);
         finding_say(finding, "%s was not counted: %s.", event->name, event->refusal);
     }
-    if (refused > MOST_EVENTS_NAMED)
-        finding_say(finding, "Nor %s %s.", refused == MOST_EVENTS_NAMED + 1 ? "was" : "were",
-                    as_count(refused - MOST_EVENTS_NAMED, "other event").text);
+    if (refused > MAX_EVENTS_NAMED)
+        finding_say(finding, "Nor %s %s.", refused == MAX_EVENTS_NAMED + 1 ? "was" : "were",
+                    as_count(refused - MAX_EVENTS_NAMED, "other event").text);
     if (finding)
         finding_advise(
             finding,
