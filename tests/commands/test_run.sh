@@ -15,6 +15,7 @@ cp "$OURS" "$THEIRS"
 cat >"$PREFIX/bin/mpirun" <<'END'
 #!/bin/bash
 [ "$1" = --version ] && exec echo "mpirun ${VERSION:-(Open MPI) 4.1.6}"
+[ -z "$SHOW" ] || exec printenv "$SHOW"
 printf '%s\n' "$*"
 END
 chmod +x "$PREFIX/bin/mpirun"
@@ -59,7 +60,14 @@ OMPI_MCA_mca_base_env_list=A expect_line a mpirun a
 expect_status 0 rankscope run -- mpirun -x RANKSCOPE_OUTPUT=mine.db a
 expect_text "$OUT" "-x RANKSCOPE_OUTPUT=$PWD/mine.db a"
 
+echo "-n 1 a" >plain.app
+echo "-x A -n 1 a" >with-x.app
+SHOW=OMPI_MCA_mca_base_env_list expect_line "${NAMES//,/;}" mpirun --app plain.app
+expect_line "$X --app with-x.app" mpirun --app with-x.app
+
 step "Hydra"
+HYDRA_ENV=none expect_status 0 rankscope run -- mpiexec.hydra a
+expect_text "$OUT" "-genv LD_PRELOAD $OURS a"
 VERSION=HYDRA expect_line "-n 2 a" mpirun -n 2 a
 expect_line "-genv LD_PRELOAD p.so:$OURS -env LD_PRELOAD=q.so:$OURS a" mpiexec.hydra -genv LD_PRELOAD p.so -env LD_PRELOAD=q.so a
 expect_line "-genv ASAN_OPTIONS $ASAN_OPTIONS -genv RANKSCOPE_RUN_ID id -genv RANKSCOPE_OUTPUT /r.db -genv LD_PRELOAD $OURS -genvnone a" mpiexec.hydra -genvnone a
@@ -83,8 +91,14 @@ expect_line "-l -n 2 --export=$NAMES a --export=x" srun -l -n 2 --export=NONE a 
 expect_line "-n2 --exact --export A,$NAMES a" srun -n2 --exact --export A a
 expect_line "--whole --export=$NAMES a" srun --whole --export=NONE a
 expect_line "--newer-switch -ln 2 --export=$NAMES a" srun --newer-switch -ln 2 --export=NONE a
+SHOW=SLURM_EXPORT_ENV SLURM_EXPORT_ENV=NONE expect_line "$NAMES" srun a
+SHOW=LD_PRELOAD expect_status 1 rankscope run -- srun --export=ALL,LD_PRELOAD=p.so a # or it would beat the list's
 expect_line "--export=ALL a" srun --export=ALL a
 expect_line "--export=LD_PRELOAD=p.so:$OURS,${NAMES#*,} a" srun --export=LD_PRELOAD=p.so a
+
+step "as one rank of many, run makes no id; in a shell from srun --pty it does"
+SLURM_STEP_NUM_TASKS=2 expect_status 1 rankscope run -- printenv RANKSCOPE_RUN_ID
+SLURM_STEP_NUM_TASKS=2 SLURM_PTY_PORT=1 expect_status 0 rankscope run -- printenv RANKSCOPE_RUN_ID
 
 step "a launcher's name as a program's argument"
 expect_line "mpirun -n 2" echo mpirun -n 2

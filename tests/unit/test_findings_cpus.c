@@ -224,7 +224,46 @@ static void test_cpu_quota(void)
     }
 }
 
-UNIT_MAIN(TEST(test_healthy_runs_draw_nothing), TEST(test_ranks_share_cpu),
+static void test_a_short_wait_for_a_cpu_is_not_contention(void)
+{
+    for (int percent = 20; percent <= 30; percent += 10) {
+        struct run *run = synthetic_run((struct synthetic){ .ranks = 1 });
+
+        stage_load(run, 0, 0, 1 - percent / 100.0, percent / 100.0);
+        diagnose(run);
+        CHECK("a quarter of the run", was_found("cpu-contention") == (percent > 25));
+    }
+}
+
+static void test_any_roaming_explains_a_numa_span(void)
+{
+    struct run *run = synthetic_run((struct synthetic){ .ranks = 1, .threads = 8, .hardware = NUMA });
+
+    synthetic_bind(run, 0, "0-7");
+    synthetic_rank(run, 0)->threads->migrations = 1000;
+    diagnose(run);
+    CHECK("far cheaper", found("unbound")->cost_share < 0.1 * found("numa-span")->cost_share);
+    CHECK_TEXT("cause", found("numa-span")->explained_by, "unbound");
+}
+
+static void test_sharing_explains_idle_cpus_only_if_it_kept_threads_from_them(void)
+{
+    struct run *run = synthetic_run((struct synthetic){ .ranks = 2, .hardware = NUMA });
+
+    stage_crowd(run, 0, 1, "0", 0.5);
+    diagnose(run);
+    CHECK_TEXT("confined", found("idle-cpus")->explained_by, "ranks-share-cpu");
+
+    run = synthetic_run((struct synthetic){ .ranks = 3, .hardware = NUMA });
+    stage_crowd(run, 0, 1, "0", 0.5);
+    synthetic_bind(run, 2, "1-2");
+    diagnose(run);
+    CHECK("too few ranks", was_found("ranks-share-cpu") && !found("idle-cpus")->explained_by);
+}
+
+UNIT_MAIN(TEST(test_a_short_wait_for_a_cpu_is_not_contention), TEST(test_any_roaming_explains_a_numa_span),
+          TEST(test_sharing_explains_idle_cpus_only_if_it_kept_threads_from_them),
+          TEST(test_healthy_runs_draw_nothing), TEST(test_ranks_share_cpu),
           TEST(test_waiting_for_a_cpu_alone_is_not_sharing),
           TEST(test_strangers_on_the_cpus_explain_slow_communication), TEST(test_threads_share_cpu),
           TEST(test_idle_helpers_are_not_oversubscription), TEST(test_smt_sharing),

@@ -198,7 +198,37 @@ static void test_findings_are_ordered_by_cost(void)
     CHECK_TEXT("ids", found_ids(), "openmp-imbalance load-imbalance");
 }
 
-UNIT_MAIN(TEST(test_useful_times_name_their_cause), TEST(test_imbalance_costs_what_perfect_balance_saves),
+static void test_sharing_explains_imbalance_only_if_the_busiest_rank_shared(void)
+{
+    for (int64_t first = 0; first <= 2; first += 2) {
+        struct run *run = run_of(1, "3579");
+
+        stage_crowd(run, first, first + 1, first ? "2" : "0", 0.5);
+        diagnose(run);
+        CHECK("cause",
+              was_found("ranks-share-cpu") && !found("load-imbalance")->explained_by == (first == 0));
+    }
+}
+
+static void test_a_slightly_slower_node_is_not_slow(void)
+{
+    diagnose(run_of(3, "889988"));
+    CHECK_TEXT("ids", found_ids(), "load-imbalance");
+}
+
+static void test_faults_of_the_record_come_first(void)
+{
+    struct run *run = run_of(1, "9111");
+
+    run->world_size++;
+    diagnose(run);
+    CHECK("less severe", found("missing-ranks")->severity < found("serial-rank")->severity);
+    CHECK_CONTAINS("order", found_ids(), "missing-ranks serial-rank");
+}
+
+UNIT_MAIN(TEST(test_sharing_explains_imbalance_only_if_the_busiest_rank_shared),
+          TEST(test_a_slightly_slower_node_is_not_slow), TEST(test_faults_of_the_record_come_first),
+          TEST(test_useful_times_name_their_cause), TEST(test_imbalance_costs_what_perfect_balance_saves),
           TEST(test_a_node_with_more_work_is_not_slow), TEST(test_moving_imbalance_is_not_communication),
           TEST(test_communication_and_off_node_traffic), TEST(test_openmp_imbalance),
           TEST(test_openmp_serial_code_and_overhead), TEST(test_uneven_nodes),

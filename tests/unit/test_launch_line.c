@@ -43,6 +43,8 @@ static void test_commands_are_corrected(void)
           "mpirun --map-by slot:PE=2 --bind-to core --output-directory D -n 2 ./app" },
         { "srun", "srun --whole --newer-switch -c1 ./app",
           "srun --cpus-per-task=2 --cpu-bind=cores --whole --newer-switch ./app" },
+        { "openmpi", "mpirun --mca rmaps_base_mapping_policy node -n 2 ./app",
+          "mpirun --map-by slot:PE=2 --bind-to core -n 2 ./app" },
         { "openmpi", NULL, "mpirun --map-by slot:PE=2 --bind-to core -n 2 --host node1:2 ./app" },
         { "hydra", "mpiexec -genv A=1 -genv B 2 -bind-to user:0,1 -n 2 ./app",
           "mpiexec -bind-to core:2 -genv A=1 -genv B 2 -n 2 ./app" },
@@ -248,7 +250,26 @@ static void test_hidden_values_are_pointed_out(void)
     CHECK_CONTAINS("fix", found("threads-share-cpu")->fix, "will not work until you put back");
 }
 
-UNIT_MAIN(TEST(test_open_mpi_4_parts_modifiers_by_commas_and_5_by_colons),
+static void test_ranks_move_between_nodes(void)
+{
+    struct run *run = synthetic_run((struct synthetic){ .nodes = 2, .ranks = 8, .launcher = "hydra" });
+
+    run->launcher_command = "mpiexec -ppn 4 -n 8 ./app";
+    run->setting_count = 0;
+    synthetic_send(run, 0, 4, 1, 1000);
+    diagnose(run);
+    CHECK_TEXT("round-robin", found("off-node-traffic")->launch_line, "mpiexec -ppn 1 -n 8 ./app");
+
+    run = synthetic_run((struct synthetic){ .nodes = 2, .ranks = 4, .launcher = "srun" });
+    run->launcher_command = "srun --ntasks-per-node 3 -n4 ./app";
+    run->setting_count = 0;
+    stage_move(run, 2, 0);
+    diagnose(run);
+    CHECK_TEXT("evened out", found("uneven-nodes")->launch_line, "srun --ntasks-per-node=2 -n4 ./app");
+}
+
+UNIT_MAIN(TEST(test_ranks_move_between_nodes),
+          TEST(test_open_mpi_4_parts_modifiers_by_commas_and_5_by_colons),
           TEST(test_open_mpi_maps_by_slot_only_where_there_is_no_other_host),
           TEST(test_open_mpi_4_is_never_given_both_its_list_and_x),
           TEST(test_intel_mpi_is_told_to_overrule_the_scheduler), TEST(test_commands_are_corrected),
