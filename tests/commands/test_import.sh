@@ -33,6 +33,11 @@ table | expand | sed 's/$/\r/' | rankscope import - -o spaces.db
 table | rankscope import - -o tabs.db
 expect_equal "$(rankscope topology spaces.db --format csv)" "$(rankscope topology tabs.db --format csv)"
 
+step "secrets in the header are not stored"
+table | sed 's/mpirun -n/mpirun -x TOKEN=hush -x A=1 -n/; s/mdrun/mdrun --password hush/' | rankscope import - -o secret.db
+expect_text secret.db 'mpirun -x TOKEN=\*\*\* -x A=1 -n <number_processes>'
+expect_no_text secret.db hush
+
 step "half a table is refused"
 table | sed -n 1,205p >half.txt
 expect_status 2 rankscope import half.txt -o half.db

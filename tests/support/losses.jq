@@ -2,7 +2,7 @@
 
 # The key must stay, but its value is wording, advice or the time of asking.
 def is_free: IN("message", "fix", "launch_line", "summary", "reason", "no_request", "no_model", "sbatch",
-  "memory_per_node_bytes", "time_limit_s", "age_s", "newest_age_s", "oldest_age_s");
+  "memory_per_node_bytes", "time_limit_s", "age_s", "newest_age_s", "oldest_age_s", "label");
 
 def losses($was; $now; $at):
   if ($was | type) != ($now | type) then "\($at): was \($was | tojson), is \($now | tojson)"
