@@ -43,8 +43,7 @@ bool name_looks_secret(const char *name, size_t length)
     for (const char *part; (part = strsep(&rest, " "));) {
         for (size_t i = 0; i < sizeof anywhere / sizeof *anywhere; i++)
             secret |= strstr(part, anywhere[i]) != NULL;
-        secret |=
-            word_is_one_of(part, "auth authorization bearer cookie key pass pw pwd sig signature token");
+        secret |= word_is_one_of(part, "auth authorization bearer cookie key pass pw pwd signature token");
         secret &= rest || !word_is_one_of(part, "dir file path"); /* it only says where the secret is */
     }
     return secret;
@@ -158,7 +157,7 @@ static enum setter setter_of(const struct scan *scan, const char *name, size_t l
     return word_is_listed(name, length, OTHER_SETTERS) ? SETS_LIST : setter;
 }
 
-/* words[0] is an option, and two more follow that may be NULL. Hides what it sets. */
+/* words[0] is an option, and a NULL ends the words. Hides what it sets. */
 static void hide_option(const struct scan *scan, char **words)
 {
     size_t dashes = strspn(words[0], "-"), length = strcspn(words[0] + dashes, "=");
@@ -196,8 +195,6 @@ static void hide_in_words(struct words *command, struct scan scan)
 {
     size_t program_of_env = 0;
 
-    command->items = must_resize(command->items, command->count + 2, sizeof *command->items);
-    command->items[command->count] = command->items[command->count + 1] = NULL;
     for (size_t i = 0; i < command->count; i++) {
         char **word = &command->items[i];
         size_t name = strspn(*word, VARIABLE_NAME), end = i < program_of_env ? 0 : env_end(command, i);

@@ -4,6 +4,7 @@
 #include "launchers/common/words.h"
 #include "tests/support/unit.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *stored(struct run *run, const char *command)
@@ -131,4 +132,33 @@ static void test_settings_hold_no_secret(void)
     run_free(run);
 }
 
-UNIT_MAIN(TEST(test_secrets_are_hidden), TEST(test_the_rest_is_kept), TEST(test_settings_hold_no_secret))
+/* Whatever the pieces make, nothing is read out of bounds, and a secret at the end stays hidden. */
+static void test_random_commands(void)
+{
+    static const char *const pieces[] = { "-",   "--",  "-x", "-genv", "--mca", "mca_base_env_list",
+                                          "env", "sh",  "-S", "=",     "V",     "PATH",
+                                          ",",   " ",   "'",  "\"",    "\\",    "$(",
+                                          ")",   "://", "@",  "token", "",      "",
+                                          "",    "" };
+    unsigned seed = 1;
+
+    for (int round = 0; round < 5000; round++) {
+        static const char last[] = "\0app\0--password=hush";
+        struct run *run = run_new();
+        char words[512], *end = words;
+
+        for (int i = 0; i < 16; i++) {
+            const char *piece = pieces[(size_t)rand_r(&seed) % COUNT(pieces)];
+
+            end = stpcpy(end, piece) + (!*piece || rand_r(&seed) % 4 == 0);
+        }
+        end = mempcpy(end, last, sizeof last);
+        const char *text = command_text(run, words, (size_t)(end - words));
+
+        CHECK(text, !strstr(text, "hush"));
+        run_free(run);
+    }
+}
+
+UNIT_MAIN(TEST(test_random_commands), TEST(test_secrets_are_hidden), TEST(test_the_rest_is_kept),
+          TEST(test_settings_hold_no_secret))
