@@ -195,7 +195,7 @@ static void hide_in_words(struct words *command, struct scan scan)
 {
     size_t program_of_env = 0;
 
-    for (size_t i = 0; i < command->count; i++) {
+    for (size_t i = 0; command->items && command->items[i]; i++) {
         char **word = &command->items[i];
         size_t name = strspn(*word, VARIABLE_NAME), end = i < program_of_env ? 0 : env_end(command, i);
 
