@@ -5,6 +5,7 @@ const struct launcher_signs flux_signs = {
     .name = "flux",
     .sign = "FLUX_JOB_ID",
     .rank = "FLUX_TASK_RANK",
+    .local_rank = "FLUX_TASK_LOCAL_ID",
     .size = "FLUX_JOB_SIZE",
     .keys = { "FLUX_JOB_ID" },
 };

@@ -5,6 +5,7 @@ const struct launcher_signs mpirun_rsh_signs = {
     .name = "mpirun_rsh",
     .sign = "MPIRUN_ID",
     .rank = "MPIRUN_RANK",
+    .local_rank = "MV2_COMM_WORLD_LOCAL_RANK",
     .size = "MPIRUN_NPROCS",
     .keys = { "MPIRUN_ID" },
     .commands = { "mpirun" },

@@ -18,6 +18,7 @@ const struct launcher_signs open_mpi_signs = {
     .name = "openmpi",
     .sign = "OMPI_COMM_WORLD_RANK",
     .rank = "OMPI_COMM_WORLD_RANK",
+    .local_rank = "OMPI_COMM_WORLD_LOCAL_RANK",
     .size = "OMPI_COMM_WORLD_SIZE",
     .keys = { "OMPI_MCA_orte_precondition_transports", "PMIX_NAMESPACE" },
     .commands = { "mpirun", "mpiexec", "orterun", "prterun" },

@@ -17,6 +17,7 @@ const struct launcher_signs pals_signs = {
     .name = "pals",
     .sign = "PALS_APID",
     .rank = "PALS_RANKID",
+    .local_rank = "PALS_LOCAL_RANKID",
     .size = "PMI_SIZE",
     .keys = { "PALS_APID" },
     .imitator = imitator,

@@ -13,9 +13,9 @@ struct launcher_signs {
     const char *name; /* as a run stores it */
 
     /* Variables of a rank. */
-    const char *sign; /* set by this launcher alone; NULL if its proxy is the sign */
-    const char *rank, *size;
-    const char *keys[5];     /* together they tell one launch from another */
+    const char *sign;                     /* set by this launcher alone; NULL if its proxy is the sign */
+    const char *rank, *size, *local_rank; /* the last counts the ranks of one node, and may be NULL */
+    const char *keys[5];                  /* together they tell one launch from another */
     const char *interactive; /* set in a shell, where `size` is not that of what the user types */
     /* The launcher that has set this one's variables in imitation, or NULL. */
     const struct launcher_signs *(*imitator)(char *const *environment);

@@ -11,6 +11,7 @@ const struct launcher_signs srun_signs = {
     .name = "srun",
     .sign = "SLURM_STEP_ID",
     .rank = "SLURM_PROCID",
+    .local_rank = "SLURM_LOCALID",
     .size = "SLURM_STEP_NUM_TASKS",
     .keys = { "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT", "PMIX_NAMESPACE" },
     .interactive = "SLURM_PTY_PORT",

@@ -2,7 +2,7 @@ pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${sources})
-target_link_libraries(test_support PUBLIC $<IF:$<TARGET_EXISTS:report>,report,analyzer> collector_parts PkgConfig::CUNIT)
+target_link_libraries(test_support PUBLIC $<IF:$<TARGET_EXISTS:report>,report,analyzer> monitor_parts PkgConfig::CUNIT)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -1,5 +1,5 @@
 /* Compares our constants for one ABI, given as -DOURS=ABI_..., with those of the header it is built with. */
-#include "collector/mpi/abi.h"
+#include "collector/rank/mpi/abi.h"
 
 #include <mpi.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Prints each wrapped call's name and number of arguments. */
-#include "collector/mpi/calls.h"
+#include "collector/shared/calls.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* No way of putting a secret on a command line gets it stored, and ordinary arguments are kept. */
-#include "collector/recorder/command.h"
-#include "collector/recorder/settings.h"
+#include "collector/monitor/host/command.h"
+#include "collector/monitor/host/settings.h"
 #include "launchers/common/words.h"
 #include "tests/support/unit.h"
 

@@ -1,0 +1,70 @@
+#include "collector/monitor/host/command.h"
+
+#include "base/shell.h"
+#include "collector/monitor/host/settings.h"
+#include "collector/shared/procfs.h"
+#include "launchers/common/secrets.h"
+#include "launchers/launcher.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_COMMAND_BYTES = 65536 };
+
+static bool may_show(const char *name, size_t length)
+{
+    return settings_allow(name, length)
+           || word_is_listed(name, length, FORWARDED_VARIABLES " LD_LIBRARY_PATH PATH");
+}
+
+const char *command_text(struct run *run, const char *words, size_t size)
+{
+    struct words command = { 0 };
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = size ? open_memstream(&text, &length) : NULL;
+
+    if (!out)
+        return NULL;
+    for (const char *word = words; word < words + size; word += strlen(word) + 1)
+        words_add(&command, "%s", word);
+    secrets_hide(&command, may_show);
+    for (size_t i = 0; i < command.count; i++) {
+        fputs(i ? " " : "", out);
+        quote_word(out, command.items[i]);
+    }
+    const char *kept = fclose(out) == 0 ? run_text(run, text) : NULL;
+    words_free(&command);
+    free(text);
+    return kept;
+}
+
+/* A launcher that took another name gets back the one that the user typed, and would type again. */
+static const char *read_command(struct run *run, int64_t pid, const struct launcher_signs *signs)
+{
+    char *words = malloc(MOST_COMMAND_BYTES + sizeof "..."), *start = words;
+    size_t size = words ? read_process_file(pid, "cmdline", words, MOST_COMMAND_BYTES) : 0;
+
+    if (size == MOST_COMMAND_BYTES - 1)
+        size = (size_t)(stpcpy(words + size, "...") - words);
+    if (size && signs->becomes && strcmp(basename(words), signs->becomes) == 0)
+        start =
+            memcpy(words + strlen(words) - strlen(signs->typed_as), signs->typed_as, strlen(signs->typed_as));
+    const char *text = command_text(run, start, size - (size_t)(start - words));
+    free(words);
+    return text;
+}
+
+const char *command_of(struct run *run, int64_t pid)
+{
+    return read_command(run, pid, &none_signs);
+}
+
+const char *command_of_launcher(struct run *run, int64_t rank_pid, const char *launcher)
+{
+    const struct launcher_signs *signs = launcher_named(launcher)->signs;
+    int64_t pid = find_ancestor(rank_pid, signs->commands);
+
+    return pid == UNKNOWN ? NULL : read_command(run, pid, signs);
+}

@@ -1,0 +1,16 @@
+/* What Slurm granted the job on this node, from its environment. */
+#ifndef COLLECTOR_MONITOR_HOST_SLURM_H
+#define COLLECTOR_MONITOR_HOST_SLURM_H
+
+#include "schema/run/run.h"
+
+/* Sets scheduler_cpus and scheduler_memory_bytes, where they can be told. */
+void slurm_describe(struct node *node, const char *host);
+
+int64_t slurm_node_count(void); /* or UNKNOWN */
+
+/* When the job's time limit runs out, or UNKNOWN. Slurm tells the ranks since 23.02. For an older one,
+ * with `may_ask`, this runs squeue, which takes up to two seconds. */
+int64_t slurm_deadline_at(bool may_ask);
+
+#endif

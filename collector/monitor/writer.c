@@ -1,0 +1,303 @@
+#include "collector/monitor/writer.h"
+
+#include "base/refresh.h"
+#include "collector/monitor/counters/counting.h"
+#include "collector/monitor/host/cgroup.h"
+#include "collector/monitor/host/command.h"
+#include "collector/monitor/host/machine.h"
+#include "collector/monitor/host/settings.h"
+#include "collector/monitor/host/slurm.h"
+#include "collector/monitor/node.h"
+#include "collector/monitor/rows/describe.h"
+#include "collector/monitor/watcher.h"
+#include "collector/shared/meeting.h"
+#include "schema/file/file.h"
+#include "schema/parts/liveness.h"
+#include "schema/parts/merge.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A job asks its scheduler for the time limit once, and only if it lives this long or is killed. */
+#define ASK_DEADLINE_NS (20 * NS_PER_S)
+
+static struct {
+    struct identity identity;
+    struct run *fixed; /* what does not change: the launch, its settings, and one node with its topology */
+    struct cgroup cgroup;
+    struct image *image;
+    struct part part;
+    char name[PART_NAME_BYTES - 32];
+    bool asked_deadline;
+    int64_t world_size; /* these two as last written */
+    size_t ranks;
+} writer;
+
+static void take_identity(const struct identity *from)
+{
+    struct identity *identity = &writer.identity;
+
+    copy_untrusted(identity->directory, from->directory, sizeof identity->directory);
+    copy_untrusted(identity->output, from->output, sizeof identity->output);
+    copy_untrusted(identity->launch, from->launch, sizeof identity->launch);
+    copy_untrusted(identity->launcher, from->launcher, sizeof identity->launcher);
+    identity->launcher_size = if_within(from->launcher_size, INT32_MAX);
+    identity->keyed = from->keyed;
+    writer.part =
+        (struct part){ .output = identity->output, .launch = identity->launch, .writer = writer.name };
+}
+
+/* Unique even among containers that share a host name and reuse pids. */
+static void name_part(const char *host)
+{
+    snprintf(writer.name, sizeof writer.name, "%.64s-%d-%llx", host, getpid(),
+             (unsigned long long)wall_clock_ns() & 0xffffffff);
+    for (char *at = writer.name; *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != '-')
+            *at = '_';
+}
+
+static int describe_fixed(int64_t rank_pid, struct error *err)
+{
+    const struct identity *identity = &writer.identity;
+    struct run *run = run_new();
+
+    if (run)
+        run->launcher_command = command_of_launcher(run, rank_pid, identity->launcher);
+    if (!run || machine_describe(run, identity->directory) < 0 || settings_describe(run, environ) < 0) {
+        run_free(run);
+        return error_set(err, "out of memory");
+    }
+    cgroup_open(&writer.cgroup, "", run->nodes);
+    run->id = identity->launch;
+    run->version = RANKSCOPE_VERSION;
+    run->launcher = identity->launcher;
+    run->launcher_size = identity->launcher_size;
+    run->directory = identity->directory;
+    run->deadline_at = slurm_deadline_at(false);
+    name_part(run->nodes->host);
+    writer.fixed = run;
+    return 0;
+}
+
+static int check_output(struct error *err)
+{
+    const char *output = writer.identity.output;
+    char directory[PATH_MAX];
+    struct stat status;
+
+    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
+        return error_set(err, "%s is not a regular file", output);
+    memcpy(directory, output, sizeof directory);
+    return access(dirname(directory), W_OK) == 0
+               ? 0
+               : error_set(err, "cannot write %s: %s", output, strerror(errno));
+}
+
+/* Before MPI_Init returns, the world's size is hearsay, and two launches could claim one rank. */
+static bool belongs(const struct run *run, const struct member *member, bool any_is_placed)
+{
+    if (LOAD(member->withdrawn) || member->row.rank == UNKNOWN
+        || (member->stage >= STAGE_PLACED) != any_is_placed
+        || (run->world_size != UNKNOWN && member->world_size != run->world_size))
+        return false;
+    for (size_t i = 0; !any_is_placed && i < run->process_count; i++)
+        if (run->processes[i].rank == member->row.rank)
+            return false;
+    return true;
+}
+
+static bool add_members(struct run *run, struct member *members, bool placed, int64_t *lowest)
+{
+    bool whole = true;
+
+    for (struct member *member = members; member && whole; member = member->next) {
+        pthread_mutex_lock(&member->lock);
+        if (placed)
+            watcher_look_closely(member);
+        if (!member->is_in_part && belongs(run, member, placed)) {
+            member->is_in_part = true;
+            whole = describe_member(run, member);
+            run->world_size = member->world_size;
+            run->mpi_library = member->mpi_library[0] ? member->mpi_library : run->mpi_library;
+            if (member->row.rank < *lowest) {
+                *lowest = member->row.rank;
+                run->command = member->command;
+            }
+        }
+        pthread_mutex_unlock(&member->lock);
+    }
+    return whole;
+}
+
+/* The result borrows from `fixed` and from the members. NULL when memory runs out. */
+static struct run *assemble(void)
+{
+    struct member *members = node_members();
+    struct run *run = run_new();
+    int64_t lowest = INT64_MAX;
+    size_t count = 0;
+
+    if (!run)
+        return NULL;
+    for (struct member *member = members; member; member = member->next, count++)
+        member->is_in_part = false;
+    *run = *writer.fixed;
+    run->arena = NULL;
+    run->processes = run_alloc(run, count, sizeof *run->processes);
+    run->call_names = run_alloc(run, CALL_COUNT, sizeof *run->call_names);
+    if (run->processes && run->call_names && counting_describe(run)
+        && add_members(run, members, true, &lowest) && add_members(run, members, false, &lowest)
+        && run_index(run) == 0)
+        return run;
+    run_free(run);
+    return NULL;
+}
+
+/* So that readers do not take it for this launch's. Any other file stays: the job may be about to read it. */
+static void move_earlier_run(void)
+{
+    struct error ignored; /* the merge tries again */
+
+    refresh_parent(writer.identity.output);
+    if (file_version(writer.identity.output, &ignored) > 0)
+        move_aside(writer.identity.output, NULL, &ignored);
+}
+
+static int write_run(struct run *run, const struct schedule *schedule, bool last, struct error *err)
+{
+    const bool first = !writer.part.name[0];
+    size_t size;
+
+    run->nodes->written_at = wall_clock_ns();
+    run->nodes->write_interval_ns = last ? UNKNOWN : schedule_interval_ns(schedule);
+    run->nodes->terminated_at = node_terminated_at();
+    cgroup_read_events(&writer.cgroup, run->nodes);
+    const void *bytes = image_of(writer.image, run, &size, err);
+    /* The first write and urgent ones must be quick, and the last is about to be merged and synced. */
+    bool sync = !first && !last && !schedule->was_urgent;
+    if (!bytes || part_replace(&writer.part, bytes, size, last ? run->process_count : 0, sync, err) < 0)
+        return -1;
+    if (first && !last && run->processes->rank == 0)
+        move_earlier_run();
+    writer.world_size = run->world_size;
+    writer.ranks = run->process_count;
+    return 0;
+}
+
+static int prepare(int64_t rank_pid, struct error *err)
+{
+    if (!writer.fixed && describe_fixed(rank_pid, err) < 0)
+        return -1;
+    if (!writer.image)
+        writer.image = image_new(err);
+    return writer.image ? 0 : -1;
+}
+
+static int write_part(const struct schedule *schedule, bool last, struct error *err)
+{
+    if ((!writer.part.name[0] && check_output(err) < 0) || prepare(node_members()->pid, err) < 0)
+        return -1;
+    struct run *run = assemble();
+    int rc = !run                 ? error_set(err, "out of memory")
+             : run->process_count ? write_run(run, schedule, last, err)
+                                  : 0;
+    run_free(run);
+    return rc;
+}
+
+static void note_failure(const struct error *err, const char *consequence)
+{
+    char note[NOTE_BYTES];
+
+    snprintf(note, sizeof note, "%s; %s", err->text, consequence);
+    node_set_note(note);
+}
+
+/* Rank 0's node asks for all. Returns whether it learned anything. */
+static bool ask_deadline(const struct schedule *schedule)
+{
+    bool has_rank_0 = false, was_killed = node_terminated_at() != UNKNOWN;
+
+    for (const struct member *member = node_members(); member; member = member->next) {
+        has_rank_0 = has_rank_0 || LOAD(member->placed_rank) == 0;
+        was_killed = was_killed || LOAD(member->row.exit_signal) == SIGTERM
+                     || LOAD(member->row.exit_signal) == SIGKILL;
+    }
+    if (writer.asked_deadline || !writer.fixed || writer.fixed->deadline_at != UNKNOWN || !has_rank_0
+        || (!was_killed
+            && (!schedule->present || schedule->written_ns - schedule->started_ns < ASK_DEADLINE_NS)))
+        return false;
+    writer.asked_deadline = true;
+    writer.fixed->deadline_at = slurm_deadline_at(true);
+    return writer.fixed->deadline_at != UNKNOWN;
+}
+
+static void write_routinely(const struct schedule *schedule)
+{
+    struct error err;
+
+    if (write_part(schedule, false, &err) < 0)
+        note_failure(&err, "the job goes on, but may not be recorded");
+    else
+        node_set_note(NULL);
+    node_wrote();
+    if (ask_deadline(schedule))
+        node_write_now(false);
+}
+
+static void finish(const struct schedule *schedule)
+{
+    const struct identity *identity = &writer.identity;
+    struct error err;
+
+    ask_deadline(schedule);
+    if (write_part(schedule, true, &err) < 0) {
+        note_failure(&err, writer.part.name[0] ? "the job is not affected, but the run lacks this node's end"
+                                               : "the job is not affected, but this node is not recorded");
+        if (!writer.part.name[0])
+            part_remove(&writer.part); /* its directories, if they are empty */
+        return;
+    }
+    node_set_note(NULL);
+    if (identity->keyed == KEYED_BY_PARENT && (int64_t)writer.ranks < writer.world_size)
+        node_set_note(
+            "this launcher is not known, so each node records a run of its own: give every rank the "
+            "same RANKSCOPE_RUN_ID");
+    else if (writer.ranks
+             && merge_if_complete(identity->output, identity->launch, writer.world_size, &err) < 0)
+        note_failure(&err, "the job is not affected, and its parts are kept");
+}
+
+void *writer_run(void *first_member)
+{
+    const struct member *first = first_member;
+    struct schedule schedule;
+    struct error err;
+    enum step step;
+
+    /* All this runs beside MPI_Init. */
+    take_identity(&first->block->rank.identity);
+    if (check_output(&err) < 0)
+        note_failure(&err, "the job goes on, but may not be recorded");
+    counting_start(LOAD(first->block->rank.uses_papi));
+    prepare(first->pid, &err);
+
+    while ((step = node_next_step(&schedule)) == STEP_WRITE)
+        write_routinely(&schedule);
+    shutdown(MONITOR_LISTENER, SHUT_RDWR); /* a later launch with this key needs a monitor of its own */
+    if (step == STEP_FINISH)
+        finish(&schedule);
+    else if (writer.part.name[0])
+        part_remove(&writer.part);
+    node_finish();
+    _exit(0);
+}

@@ -1,0 +1,55 @@
+#include "collector/rank/mpi/meter.h"
+
+#include <sys/resource.h>
+
+THREAD_LOCAL struct meter *this_meter;
+struct gap_limits gap_limits;
+
+/* An empty polling loop costs a clock reading and a few calls and returns; Fortran's bindings add about
+ * 20 ns. Real work between probes has been seen in pieces of 130 ns, and must stay work. */
+enum { LOOP_ALLOWANCE_NS = 45, SLOW_GAP_NS = 5000, INTERRUPTION_NS = 300000 };
+
+void meter_calibrate(double ns_per_tick)
+{
+    enum { READS = 32 };
+    uint64_t least = UINT64_MAX;
+
+    for (int round = 0; round < 8; round++) {
+        uint64_t first = clock_ticks(), last = first;
+        for (int i = 0; i < READS; i++)
+            last = clock_ticks();
+        if (last - first < least)
+            least = last - first;
+    }
+    /* One tick more, for counters as coarse as Arm's 25 MHz. */
+    gap_limits.empty = 2 * least / READS + (uint64_t)(LOOP_ALLOWANCE_NS / ns_per_tick) + 1;
+    gap_limits.slow = (uint64_t)(SLOW_GAP_NS / ns_per_tick);
+    gap_limits.interruption = (uint64_t)(INTERRUPTION_NS / ns_per_tick);
+}
+
+static void thread_usage(int64_t *cpu_ns, int64_t *sleeps)
+{
+    struct rusage usage;
+
+    getrusage(RUSAGE_THREAD, &usage);
+    *sleeps = usage.ru_nvcsw;
+    *cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+void meter_note_spin(struct meter *meter)
+{
+    thread_usage(&meter->spin_cpu_ns, &meter->spin_sleeps);
+}
+
+/* A rank that polls on a shared CPU is often preempted between two polls. That gap is still waiting:
+ * the thread neither slept nor ran in it. */
+bool meter_was_interrupted(const struct meter *meter, uint64_t gap)
+{
+    int64_t cpu_ns, sleeps;
+
+    if (gap < gap_limits.interruption)
+        return false;
+    thread_usage(&cpu_ns, &sleeps);
+    double gap_ns = (double)gap / (double)gap_limits.interruption * INTERRUPTION_NS;
+    return sleeps == meter->spin_sleeps && (double)(cpu_ns - meter->spin_cpu_ns) < gap_ns / 2;
+}

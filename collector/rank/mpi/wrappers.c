@@ -1,0 +1,23 @@
+/* MPI_X and PMPI_X for every row of calls.h. Fortran bindings call the latter, so they need no wrappers. */
+#include "collector/rank/mpi/dispatch.h"
+
+/* Set-up and I/O calls take microseconds, so they share the general path and save their code. */
+#define WRAPPER(prefix, name, count, kind, rule, form)                                                      \
+    EXPORT int prefix##_##name(PARAMETERS(count))                                                           \
+    {                                                                                                       \
+        static const struct call_row row = { "", count, KIND_##kind, RULE_##rule, form };                   \
+        int (*next)(PARAMETERS(count)) = LOAD(next_calls[CALL_##name][PREFIX_##prefix]);                    \
+        struct meter *meter = this_meter;                                                                   \
+                                                                                                            \
+        if (KIND_##kind >= KIND_SETUP || UNLIKELY(!next || !meter || meter->call != CALL_NONE))             \
+            return dispatch_slowly(CALL_##name, PREFIX_##prefix, __builtin_return_address(0),               \
+                                   __builtin_dwarf_cfa(), (const word[MAX_ARGUMENTS]){ ARGUMENTS(count) }); \
+        const word a[count] = { ARGUMENTS(count) };                                                         \
+        dispatch_before(meter, CALL_##name, &row, __builtin_dwarf_cfa(), a);                                \
+        int rc = next(ARGUMENTS(count));                                                                    \
+        dispatch_after(meter, CALL_##name, &row, __builtin_dwarf_cfa(), a, rc);                             \
+        return rc;                                                                                          \
+    }
+
+#define AS_WRAPPERS(...) WRAPPER(MPI, __VA_ARGS__) WRAPPER(PMPI, __VA_ARGS__)
+WRAPPED_CALLS(AS_WRAPPERS)
