@@ -55,7 +55,8 @@ char *activity_words(const struct status_group *group)
         return must_format("%s", phrases[group->activity]);
     if (group->peer == UNKNOWN)
         return must_format("in %s", group->call);
-    return must_format("in %s %s %s%s", group->call, direction(group->call), as_integer(group->peer).text,
+    return must_format("in %s %s rank %s%s", group->call, direction(group->call),
+                       as_integer(group->peer).text,
                        group->peer_is_world ? "" : " (of another communicator)");
 }
 
@@ -72,7 +73,7 @@ static char *__attribute__((format(printf, 2, 3))) extend(char *text, const char
     return whole;
 }
 
-/* Adds "rank 0 was in MPI_Recv from 1", or "95 ranks called MPI_Abort". */
+/* Adds "rank 0 was in MPI_Recv from rank 1", or "95 ranks called MPI_Abort". */
 static char *extend_by_group(char *text, const struct run *run, const struct status_group *group)
 {
     bool one = group->process_count == 1, ended = group->activity >= ACTIVITY_FINALIZED;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "report/charts/charts.h"
 #include "report/formats/format.h"
+#include "report/sections/shared.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,15 @@ static void enter_object(struct doc *doc, const char *from, const char *to)
         doc_object(doc, to, true);
 }
 
+static void put_page_data(struct doc *doc, const struct analysis *analysis)
+{
+    struct excerpt *excerpt = charts_excerpt(analysis);
+
+    put_rank_panels(doc, analysis, excerpt->processes);
+    charts_of_run(html_chart_data(doc), analysis, excerpt);
+    excerpt_free(excerpt);
+}
+
 void report_write(FILE *out, const char *format, const struct analysis *analysis, const struct view *view)
 {
     struct doc *doc = doc_begin(out, format, view->table);
@@ -45,7 +55,7 @@ void report_write(FILE *out, const char *format, const struct analysis *analysis
     }
     enter_object(doc, key, "");
     if (doc_is(doc, IN_PAGE))
-        charts_of_run(html_chart_data(doc), analysis);
+        put_page_data(doc, analysis);
     doc_end(doc);
 }
 

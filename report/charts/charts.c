@@ -70,11 +70,16 @@ static void put_memory_curve(struct json *json, const struct run *run, size_t no
     json_close(json);
 }
 
-void charts_of_run(struct json *json, const struct analysis *analysis)
+struct excerpt *charts_excerpt(const struct analysis *analysis)
+{
+    size_t divisor = 1 + analysis->run->node_count / CROWDING_NODES;
+
+    return excerpt_compute(analysis, PROCESS_ROWS / divisor, NODE_ROWS / divisor);
+}
+
+void charts_of_run(struct json *json, const struct analysis *analysis, const struct excerpt *excerpt)
 {
     const struct balance *balance = analysis->balance;
-    size_t divisor = 1 + analysis->run->node_count / CROWDING_NODES;
-    struct excerpt *excerpt = excerpt_compute(analysis, PROCESS_ROWS / divisor, NODE_ROWS / divisor);
     struct matrix *matrix = matrix_compute(analysis->run, MATRIX_SIDE);
 
     json_int(json, "ranks", analysis->tree->ranks);
@@ -96,5 +101,4 @@ void charts_of_run(struct json *json, const struct analysis *analysis)
         if (excerpt->nodes[i])
             put_memory_curve(json, analysis->run, i);
     json_close(json);
-    excerpt_free(excerpt);
 }

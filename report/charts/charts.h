@@ -5,7 +5,8 @@
 #include "analyzer/topology/excerpt.h"
 #include "report/formats/json_writer.h"
 
-void charts_of_run(struct json *json, const struct analysis *analysis);
+struct excerpt *charts_excerpt(const struct analysis *analysis); /* what a page has room for */
+void charts_of_run(struct json *json, const struct analysis *analysis, const struct excerpt *excerpt);
 
 /* Its parts. */
 void charts_of_processes(struct json *json, const struct analysis *analysis, const struct excerpt *excerpt);

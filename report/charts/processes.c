@@ -21,15 +21,8 @@ static void put_all(struct json *json, const struct analysis *analysis, const st
 
 static void add_details(struct packed *table, const struct analysis *analysis, size_t index)
 {
-    const struct process *p = &analysis->run->processes[index];
-
-    PACKED_ROW(
-        table, packed_index("process", index), packed_text("program", p->program),
-        packed_text("affinity", p->affinity),
-        packed_text("activity", activity_names[process_activity(analysis->run, p)]),
-        packed_text("in_call", p->in_call), packed_seconds("in_call_s", p->in_call_ns),
-        packed_int("in_call_peer", process_world_peer(p)), packed_int("written_bytes", p->written_bytes),
-        packed_number("ipc", analysis->counters->ranks[index].ipc), packed_index("peers", p->traffic_count));
+    PACKED_ROW(table, packed_index("process", index),
+               packed_index("peers", analysis->run->processes[index].traffic_count));
 }
 
 static void add_threads(struct packed *table, const struct analysis *analysis, size_t index)

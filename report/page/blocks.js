@@ -43,7 +43,7 @@ function drawCell(cell, layout, run) {
   }
   if (layout === 'percent' && /^[\d<][\d.]*%$/.test(text))
     return measured(text, ['neutral', parseFloat(text) / 100]);
-  return el(`span.${style}`, /^rank \d+$/.test(text) ? sentence(text, run) : text);
+  return el(`span.${style}`, /\brank \d+$/.test(text) ? sentence(text, run) : text);
 }
 
 /** A row that starts with the selected rank's host is marked. @param {TableBlock} block @param {Run | null} run */

@@ -77,8 +77,7 @@ type Numbers<Name extends string> = Record<Name, number>;
 type ProcessRow = Numbers<
   'rank' | 'node' | 'pid' | 'threads' | 'time_s' | 'useful_s' | 'mpi_s' | 'peak_rss_bytes' | 'outlier'
 >;
-type DetailRow = Numbers<'process' | 'in_call_s' | 'in_call_peer' | 'written_bytes' | 'ipc' | 'peers'> &
-  Record<'program' | 'affinity' | 'activity' | 'in_call', Words>;
+type DetailRow = Numbers<'process' | 'peers'>;
 type ThreadRow = Numbers<
   'process' | 'tid' | 'folded' | `${'time' | 'elapsed' | 'start' | 'end' | 'cpu_wait' | 'omp_work'}_s`
 > &

@@ -10,17 +10,27 @@ const CHARTS = {
   memory: memoryCard,
 };
 
+/** @param {Block[]} blocks @param {string} name */
+function tableNamed(blocks, name) {
+  return /** @type {TableBlock | undefined} */ (
+    blocks.find(({ kind, id }) => kind === 'table' && id === name)
+  );
+}
+
 /** @param {string} name @param {Run | null} run @param {Block[]} blocks */
 function drawChart(name, run, blocks) {
-  if (run) return CHARTS[name](run);
-  const table = blocks.find(({ kind, id }) => kind === 'table' && id === name);
-  return speedupChart(/** @type {TableBlock} */ (table));
+  const table = tableNamed(blocks, name);
+  return run ? CHARTS[name](run) : table && speedupChart(table);
 }
 
 /** @param {PageData} data */
 function main({ version, blocks, charts }) {
-  const run = charts ? new Run(charts) : null;
-  const { header, sections } = drawBlocks(blocks, run);
+  const panels = tableNamed(blocks, 'rank-panels');
+  const run = charts ? new Run(charts, panels) : null;
+  const { header, sections } = drawBlocks(
+    blocks.filter((block) => block !== panels),
+    run,
+  );
   showPage(version, header, sections);
   if (run) showDetails(run);
 }

@@ -1,6 +1,7 @@
 /* A record of every node, rank and thread. Scripts get all of it. People see the labelled columns: a thread's
  * in the topology, and a rank's in the page's panel. A CSV takes new columns only at its end. */
 #include "analyzer/resources/grant.h"
+#include "analyzer/verdict.h"
 #include "base/decimal.h"
 #include "report/sections/shared.h"
 
@@ -17,11 +18,11 @@ void put_process(struct doc *doc, const struct run *run, const struct process *p
 
 void put_activity(struct doc *doc, const struct run *run, const struct process *p)
 {
-    doc_put(doc, "activity", "Last seen", value_text(activity_names[process_activity(run, p)]));
+    doc_put(doc, "activity", NULL, value_text(activity_names[process_activity(run, p)]));
     doc_put(doc, "gone", NULL, value_flag(process_is_gone(run, p)));
-    doc_put(doc, "in_call", "In call", value_text(p->in_call));
-    doc_put(doc, "in_call_s", "In it for", value_duration(p->in_call ? p->in_call_ns : UNKNOWN));
-    doc_put(doc, "in_call_peer", "With", value_rank(process_world_peer(p)));
+    doc_put(doc, "in_call", NULL, value_text(p->in_call));
+    doc_put(doc, "in_call_s", "In that call for", value_duration(p->in_call ? p->in_call_ns : UNKNOWN));
+    doc_put(doc, "in_call_peer", NULL, value_rank(process_world_peer(p)));
 }
 
 void put_thread(struct doc *doc, const struct run *run, const struct process *p, const struct thread *t)
@@ -108,7 +109,7 @@ static void put_times(struct doc *doc, const struct analysis *analysis, size_t i
     doc_put(doc, "ipc", "Instructions per cycle", value_ratio(analysis->counters->ranks[index].ipc));
 }
 
-void put_rank(struct doc *doc, const struct analysis *analysis, size_t index)
+static void put_rank(struct doc *doc, const struct analysis *analysis, size_t index)
 {
     const struct process *p = &analysis->run->processes[index];
     const struct openmp_balance *openmp = &analysis->balance->openmp;
@@ -127,6 +128,30 @@ void put_rank(struct doc *doc, const struct analysis *analysis, size_t index)
         doc_put(doc, "load_balance", NULL, value_ratio(openmp->ranks[index].load_balance));
         doc_close(doc);
     }
+}
+
+void put_rank_panels(struct doc *doc, const struct analysis *analysis, const bool *wanted)
+{
+    const struct run *run = analysis->run;
+
+    doc_for(doc, IN_PAGE);
+    doc_table(doc, "rank-panels", IN_PAGE);
+    doc_columns(doc, (const char *[]){ "Program", "Last seen", "In that call for", NULL });
+    for (size_t i = 0; i < run->process_count; i++) {
+        const struct process *p = &run->processes[i];
+        struct status_group alone = { .activity = process_activity(run, p),
+                                      .call = p->in_call,
+                                      .peer = process_world_peer(p),
+                                      .peer_is_world = true };
+
+        if (!wanted[i])
+            continue;
+        doc_row(doc);
+        put_rank(doc, analysis, i);
+        if (alone.activity != ACTIVITY_FINALIZED && alone.activity != ACTIVITY_UNKNOWN)
+            doc_put(doc, NULL, "Last seen", value_taken(activity_words(&alone)));
+    }
+    doc_close(doc);
 }
 
 static void put_flat_rank(struct doc *doc, const struct analysis *analysis, size_t index)

@@ -17,7 +17,8 @@ void put_launch(struct doc *doc, const struct run *run);
 /* ranks.c */
 extern const char *const role_words[];                                             /* by enum thread_role */
 void put_process(struct doc *doc, const struct run *run, const struct process *p); /* rank, host and pid */
-void put_rank(struct doc *doc, const struct analysis *analysis, size_t index);
+/* For the page: a row per `wanted` process, which its panel shows when it is selected. */
+void put_rank_panels(struct doc *doc, const struct analysis *analysis, const bool *wanted);
 void put_activity(struct doc *doc, const struct run *run, const struct process *p);
 void put_thread(struct doc *doc, const struct run *run, const struct process *p, const struct thread *t);
 

@@ -50,7 +50,7 @@ static void test_one_rank_holds_up_the_rest(void)
     move_to(run, 0, "MPI_Recv", 7);
     const char *text = status_text(run);
     CHECK_CONTAINS("groups", text,
-                   "  ranks 1-511 in MPI_Barrier for 340 s\n  rank 0 in MPI_Recv from 7 for 340 s\n");
+                   "  ranks 1-511 in MPI_Barrier for 340 s\n  rank 0 in MPI_Recv from rank 7 for 340 s\n");
     CHECK_CONTAINS("odd", text, "Odd one out: rank 0,");
 }
 
@@ -85,7 +85,7 @@ static void test_nobody_is_odd(void)
     move_to(run, 0, "MPI_Ssend", 1);
     move_to(run, 1, "MPI_Ssend", 0);
     const char *text = status_text(run);
-    CHECK_CONTAINS("deadlock", text, "rank 0 in MPI_Ssend to 1 for 340 s\n  rank 1 in MPI_Ssend to 0");
+    CHECK_CONTAINS("deadlock", text, "rank 0 in MPI_Ssend to rank 1 for 340 s\n  rank 1 in MPI_Ssend to rank 0");
     CHECK("deadlock", !strstr(text, "Odd"));
 
     run = all_in(64, "MPI_Barrier", 340);

@@ -81,7 +81,7 @@ function gridLines(y) {
 }
 
 /**
- * A layer with a pixel a cell, stretched over the area.
+ * A layer with a pixel per cell, stretched over the area.
  * @param {number} columns @param {number} rows
  * @param {(column: number, row: number) => number[] | null} colour Red, green, blue and alpha, to 255.
  */

@@ -1,44 +1,26 @@
 // The panel that describes the selected rank. The page's address names that rank, so it can be passed on.
 
-/** @type {Record<string, string>} */
-const ACTIVITY_WORDS = {
-  starting: 'In MPI_Init',
-  computing: 'Outside MPI',
-  finalized: 'Finished',
-  aborted: 'Called MPI_Abort',
-  exited: 'Exited without MPI_Finalize',
-};
-
-/** @param {Run} run @param {DetailRow} seen */
-function activityWords(run, { activity, in_call, in_call_peer }) {
-  if (activity !== 'in-call') return [ACTIVITY_WORDS[activity ?? '']];
-  return [`In ${in_call}`, ...(known(in_call_peer) ? [' with ', run.link(in_call_peer)] : [])];
-}
-
-/** @param {Run} run @param {DetailRow} detail */
-function lastSeen(run, detail) {
-  if (!detail.activity || detail.activity === 'finalized') return null;
-  return [activityWords(run, detail), detail.activity === 'in-call' && ` for ${seconds(detail.in_call_s)}`];
-}
-
-/** @param {Run} run @param {number} process @param {DetailRow | undefined} detail */
-function rankFacts(run, process, detail) {
+/** Every rank has the first few. The rest are declared in sections/ranks.c. @param {Run} run @param {number} process */
+function rankFacts(run, process) {
   const { pid, useful_s, mpi_s, time_s, peak_rss_bytes } = run.processes.row(process);
+  const { columns = [], rows = [] } = run.panels ?? {};
+  const cells = run.details.rowsOf(process).length ? (rows[run.details.start(process)] ?? []) : [];
   /** @param {number} time */
   const withShare = (time) => known(time) && `${seconds(time)} (${percent(time / (useful_s + mpi_s))})`;
+  /** @type {[string, Content][]} */
+  const declared = cells.map((cell, i) => [
+    columns[i].label,
+    cell !== '' && cell !== '-' && drawCell(cell, 'text', run),
+  ]);
   return facts(
     [
       ['Host', run.host(process)],
-      ['Program', detail?.program],
       ['Pid', known(pid) && String(pid)],
-      ['Last seen', detail && lastSeen(run, detail)],
       ['Useful', withShare(useful_s)],
       ['In MPI', withShare(mpi_s)],
       ['CPU time', known(time_s) && `${seconds(time_s)} (busiest thread)`],
       ['Peak RSS', known(peak_rss_bytes) && bytes(peak_rss_bytes)],
-      ['CPU mask', detail?.affinity],
-      ['Written', known(detail?.written_bytes) && bytes(detail?.written_bytes)],
-      ['Instructions a cycle', known(detail?.ipc) && fixed(detail?.ipc, 2)],
+      ...declared,
     ],
     'listed',
   );
@@ -136,7 +118,7 @@ function rankPanel(run, process) {
         'div.toolbar',
         oddities.map((word) => badge('warning', `▲ ${capitalized(word)}`)),
       ),
-    rankFacts(run, process, detail),
+    rankFacts(run, process),
     timelineStrip(run, process),
     ...(detail
       ? rankTables(run, process, detail)

@@ -14,9 +14,10 @@ function largestByOwner(values, owners, count) {
 }
 
 class Run {
-  /** @param {ChartData} data */
-  constructor(data) {
+  /** @param {ChartData} data @param {TableBlock | undefined} panels Has a row per row of `details`. */
+  constructor(data, panels) {
     this.data = data;
+    this.panels = panels;
     /** @type {Columns<ProcessRow>} */
     this.processes = new Columns(data.processes);
     /** @type {Columns<NodeRow>} */
@@ -55,12 +56,12 @@ class Run {
     this.watchers = [];
   }
 
-  /** A value a process, from a value a thread. @param {ArrayLike<number>} values */
+  /** A value per process, from one per thread. @param {ArrayLike<number>} values */
   largestOfThreads(values) {
     return largestByOwner(values, this.threads.of.process, this.processes.length);
   }
 
-  /** A value a node, from a value a process. @param {ArrayLike<number>} values */
+  /** A value per node, from one per process. @param {ArrayLike<number>} values */
   largestOfProcesses(values) {
     return largestByOwner(values, this.processes.of.node, this.nodes.length);
   }

@@ -20,7 +20,7 @@ static struct label core_time(const struct resources *r, double hours)
 {
     if (r->granted_core_hours < 1)
         return as_label("%.1f core-seconds", 3600 * hours);
-    return as_label("%.*f core-hours", r->granted_core_hours < 100 ? 2 : 0, hours);
+    return as_label("%.*f core-hours", hours < 100 ? 2 : 0, hours);
 }
 
 static void say_use(struct doc *doc, const struct run *run, const struct resources *r)
