@@ -17,7 +17,7 @@ struct interpreter {
 static const struct interpreter interpreters[] = {
     { "python pypy", "WXm", "", "c", "check-hash-based-pycs" },
     { "julia", "JCLtp", "Og", "eE", "sysimage cpu-target load threads procs machine-file" },
-    { "Rscript", "", "g", "e", "" },
+    { "R", "dg", "", "e", "" }, /* which Rscript becomes, with --file= */
     { "perl", "I", "CDFMVdimx", "eE", "" },
     { "ruby", "CEIr", "FKWix", "e", "encoding" },
     { "lua luajit", "l", "", "e", "" },
@@ -51,6 +51,8 @@ static const char *script_of(const struct interpreter *interpreter, const struct
 
         if (!*letter)
             return NULL; /* standard input */
+        if (strncmp(letter, "-file=", strlen("-file=")) == 0)
+            return file_name(strchr(letter, '=') + 1);
         if (name > letter || (name[1] && word_is_listed(name, strlen(name), interpreter->long_with_value))) {
             at += *name && word_is_listed(name, strlen(name), interpreter->long_with_value);
             continue;

@@ -35,12 +35,12 @@ bool doc_for(struct doc *doc, enum audience audience)
     return !doc->muted;
 }
 
-void doc_put(struct doc *doc, const char *key, const char *label, struct value value)
+void doc_put_value(struct doc *doc, const char *key, const char *label, const struct value *value)
 {
     if (!doc->muted && (doc_is(doc, FOR_PEOPLE) ? label : key))
-        doc->format->put(doc, key, label, &value);
-    if (value.owned)
-        free(value.owned);
+        doc->format->put(doc, key, label, value);
+    if (value->owned)
+        free(value->owned);
 }
 
 bool doc_table(struct doc *doc, const char *name, enum audience audience)

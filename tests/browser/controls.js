@@ -72,12 +72,14 @@ test('a selected rank is highlighted in every view', 'run', async (page) => {
       `${(100 * 22) / 32}%`,
     );
   assert.equal(await page.textContent('.memory .legend li'), 'node3');
-  assert.match(await page.textContent('#balance thead'), /Rank 22/);
+  assert.match(await page.textContent('#calls thead'), /Rank 22/);
   await page.keyboard.press('Escape');
   assert.equal(await page.locator('.highlight, .selected, aside:visible').count(), 0);
 });
 
 test('every view selects', 'run', async (page) => {
+  await page.locator('#counters p').getByRole('button', { name: 'rank 11' }).click();
+  assert.equal(await selectedRank(page), 'Rank 11');
   await page.locator('#topology').getByText('Rank 4').click();
   assert.equal(await selectedRank(page), 'Rank 4');
   await clickAt(page.locator('.rank-bars .area'), 0.2, 30.5 / 32);
@@ -92,16 +94,16 @@ test('every view selects', 'run', async (page) => {
 });
 
 test('the keyboard alone reaches a rank', 'run', async (page) => {
-  const tabTo = async (selector) => {
-    for (let i = 0; i < 80 && !(await page.locator(`${selector}:focus`).count()); i++)
-      await page.keyboard.press('Tab');
+  const tabTo = async (selector, key = 'Tab') => {
+    for (let i = 0; i < 160 && !(await page.locator(`${selector}:focus`).count()); i++)
+      await page.keyboard.press(key);
   };
   await tabTo('#topology .long');
   for (const key of ['ArrowLeft', 'ArrowDown', 'ArrowDown', 'ArrowRight', 'Enter'])
     await page.keyboard.press(key);
   assert.equal(await selectedRank(page), 'Rank 1');
   assert.match((await ids(page))[3], /^Thread/);
-  await tabTo('#balance [role=group]');
+  await tabTo('#balance [role=group]', 'Shift+Tab');
   await page.keyboard.press('ArrowDown');
   assert.equal(await selectedRank(page), 'Rank 2');
 });

@@ -1,23 +1,31 @@
 // What the page shows agrees with the JSON report.
 import assert from 'node:assert/strict';
-import { assertShows, fact, pixels, rows, runTests, test } from './harness.js';
+import { assertShows, fact, pixels, rows, runTests, tables, test } from './harness.js';
 
-test('the verdict has the efficiencies and every finding', 'run', async (page, { balance, findings }) => {
-  assertShows(await fact(page, '#verdict', 'Parallel efficiency'), balance.parallel_efficiency);
-  assertShows(await fact(page, '#verdict', 'Load balance'), balance.load_balance);
-  assertShows(await fact(page, '#verdict', 'Communication efficiency'), balance.communication_efficiency);
-  assertShows(await fact(page, '#verdict', 'OpenMP load balance'), balance.openmp_load_balance);
-  assert.match(await page.textContent('.headline'), /^Ranks share CPUs/);
-  const text = await page.textContent('#verdict');
-  for (const { id, message, fix } of findings)
-    for (const part of [id, message, fix]) assert.ok(text.includes(part.replaceAll('`', '')), part);
-});
+test(
+  'the page has the verdict, the efficiencies and every finding',
+  'run',
+  async (page, { verdict, balance, findings }) => {
+    assertShows(await fact(page, '#balance', 'Parallel efficiency'), balance.parallel_efficiency);
+    assertShows(await fact(page, '#balance', 'Load balance'), balance.load_balance);
+    assertShows(await fact(page, '#balance', 'Communication efficiency'), balance.communication_efficiency);
+    assertShows(
+      (await page.textContent('#openmp')).split('Load balance in regions ')[1],
+      balance.openmp_load_balance,
+    );
+    assert.equal(await page.textContent('.headline'), verdict.headline);
+    const text = await page.textContent('#findings');
+    assert.ok(findings.length > 2);
+    for (const { id, title, message, fix } of findings)
+      for (const part of [id, title, message, fix]) assert.ok(text.includes(part.replaceAll('`', '')), part);
+  },
+);
 
 test(
   'a fix can be copied',
   'run',
   async (page, { findings }) => {
-    await page.locator('#verdict').getByRole('button', { name: 'Copy' }).first().click();
+    await page.locator('#findings').getByRole('button', { name: 'Copy' }).first().click();
     await page.getByText('Copied').waitFor();
     assert.equal(await page.evaluate(() => navigator.clipboard.readText()), findings[0].launch_line);
   },
@@ -44,21 +52,26 @@ test('the topology has each rank and thread', 'run', async (page, { ranks }) => 
 });
 
 test('calls come costliest first', 'run', async (page, { balance }) => {
-  const shown = await rows(page, '#balance');
+  const [shown] = await tables(page, '#calls');
   assert.deepEqual(
-    shown.map(([name]) => name),
+    shown.map(({ Call }) => Call),
     balance.calls.map(({ name }) => name),
   );
+  const keys = {
+    Share: 'share',
+    Least: 'min_s',
+    'Per rank': 'mean_s',
+    Most: 'max_s',
+    Calls: 'count',
+    Payload: 'bytes',
+  };
   balance.calls.forEach((call, i) => {
-    [call.share, call.min_s, call.mean_s, call.max_s].forEach((value, column) =>
-      assertShows(shown[i][1 + column], value),
-    );
-    assertShows(shown[i][6], call.count);
+    for (const [title, key] of Object.entries(keys)) assertShows(shown[i][title], call[key]);
   });
 });
 
 test(
-  'the heat map has a cell a rank and step, bluest for the slow rank',
+  'the heat map has a cell per rank and step, bluest for the slow rank',
   'run',
   async (page, { balance }) => {
     const heat = await pixels(page.locator('.heat-map .area canvas'));
@@ -83,47 +96,60 @@ test('shared and idle cores stand out, and the pattern stands beside the model',
   assert.deepEqual(await first.locator('.cpu.shared').allTextContents(), ['0+4', '8+12', '16+20', '24+28']);
   assert.equal(await first.locator('.cpu.idle').count(), 12 * 2);
   assert.deepEqual([await first.locator('.socket').count(), await first.locator('.domain').count()], [2, 4]);
-  assert.match(await page.textContent('#placement'), /Cyclic:.*4 nodes differ/);
-  assert.deepEqual((await rows(page, '#placement'))[1], ['node2', '1, 5, 9, 13, …', '8-15≠ differs']);
+  assert.match(await page.textContent('#placement'), /cyclic placement.*differs on 4 hosts/);
+  assert.deepEqual((await rows(page, '#placement'))[1].slice(0, 5), [
+    'node2',
+    '8',
+    '1,5,9,13,17,21,25,29',
+    '8-15',
+    '6 ranks',
+  ]);
 });
 
 test('granted stands against used', 'run', async (page, { resources }) => {
   const keys = [
-    'machine_cpus',
-    'granted_cpus',
-    'model_procs',
-    'busy_cores',
-    'useful_cores',
-    'machine_memory_bytes',
-    'granted_memory_bytes',
-    'model_memory_bytes',
-    'used_memory_bytes',
-    'disk_bytes',
-    'disk_free_bytes',
-    'model_disk_bytes',
-    'written_bytes',
+    {
+      Machine: 'machine_cpus',
+      Granted: 'granted_cpus',
+      "Model's ranks": 'model_procs',
+      'Busy cores': 'busy_cores',
+      'Useful cores': 'useful_cores',
+    },
+    {
+      Machine: 'machine_memory_bytes',
+      Granted: 'granted_memory_bytes',
+      Model: 'model_memory_bytes',
+      'Peak used': 'used_memory_bytes',
+    },
+    {
+      Size: 'disk_bytes',
+      'Free at start': 'disk_free_bytes',
+      Model: 'model_disk_bytes',
+      Written: 'written_bytes',
+    },
   ];
-  const shown = await rows(page, '#resources');
-  [resources.total, ...resources.nodes].forEach((node, i) =>
-    keys.forEach((key, column) => assertShows(shown[i][1 + column], node[key])),
+  const shown = await tables(page, '#resources');
+  keys.forEach((columns, table) =>
+    [resources.total, ...resources.nodes].forEach((node, i) => {
+      for (const [title, key] of Object.entries(columns)) assertShows(shown[table][i][title], node[key]);
+    }),
   );
   assert.equal(await page.textContent('#resources pre'), resources.request.sbatch.trimEnd());
   assert.match(await page.textContent('.memory'), /Its limit, 48 GiB/);
 });
 
-test('the configuration has the launch and the counters', 'run', async (page, { run, counters }) => {
-  assert.equal(await fact(page, '#configuration', 'Launched with'), run.launcher_command);
+test('the page has the launch and the counters', 'run', async (page, { run, counters }) => {
+  assert.equal(await fact(page, '#configuration', 'MPI command'), run.launcher_command);
   assert.equal(await fact(page, '#configuration', 'OMP_NUM_THREADS'), '2');
-  assertShows(
-    (await rows(page, '#configuration'))[0][1],
-    counters.events.find(({ refusal }) => !refusal).total,
-  );
-  assert.match(await page.textContent('#configuration'), /PAPI_L3_TCM was not counted: Event does not exist/);
+  assertShows((await rows(page, '#counters'))[0][1], counters.events.find(({ refusal }) => !refusal).total);
+  assert.match(await page.textContent('#counters'), /PAPI_L3_TCM was not counted: Event does not exist/);
 });
 
 test("a link opens on a rank's details", 'run#rank=11', async (page, { ranks }) => {
   const rank = ranks[11];
   assert.equal(await fact(page, 'aside', 'Host'), rank.host);
+  assert.equal(await fact(page, 'aside', 'CPU mask'), rank.affinity);
+  assertShows(await fact(page, 'aside', 'Instructions per cycle'), rank.ipc);
   assertShows(await fact(page, 'aside', 'Useful'), rank.useful_s);
   assertShows(await fact(page, 'aside', 'In MPI'), rank.mpi_s);
   const shown = await rows(page, 'aside');

@@ -13,7 +13,7 @@ export function test(title, address, body, options = {}) {
 
 /** Runs in the page. A key that was renamed in C would otherwise show as a mere dash. */
 function reportAbsentKeys() {
-  const optional = ['timeline', 'matrix', 'model', 'request', 'names', 'steps', 'cells', 'OMP_NUM_THREADS'];
+  const optional = ['charts', 'timeline', 'matrix', 'names', 'steps', 'cells'];
   const get = (object, key) => {
     if (!(key in object) && typeof key === 'string' && !optional.includes(key))
       console.error(`the data has no ${key}`);
@@ -22,7 +22,7 @@ function reportAbsentKeys() {
   const { parse } = JSON;
   JSON.parse = (text) =>
     parse(text, (_, value) =>
-      value?.constructor === Object && text.startsWith('{"page"') ? new Proxy(value, { get }) : value,
+      value?.constructor === Object && text.startsWith('{"version"') ? new Proxy(value, { get }) : value,
     );
 }
 
@@ -77,6 +77,18 @@ export function rows(page, selector) {
     .evaluateAll((found) => found.map((row) => [...row.cells].map((cell) => cell.textContent)));
 }
 
+/** Each row of each table under `selector`, as its cells' text by their columns' titles. */
+export function tables(page, selector) {
+  return page.locator(`${selector} table`).evaluateAll((found) =>
+    found.map(({ tHead, tBodies }) => {
+      const titles = [...tHead.rows[0].cells].map((cell) => cell.textContent);
+      return [...tBodies[0].rows].map((row) =>
+        Object.fromEntries([...row.cells].map((cell, i) => [titles[i], cell.textContent])),
+      );
+    }),
+  );
+}
+
 /** The value that stands with a name in a list of facts or a tile. */
 export function fact(page, scope, name) {
   return page.locator(scope).locator(`:is(dt, .name):text-is("${name}") + *`).first().textContent();
@@ -84,7 +96,21 @@ export function fact(page, scope, name) {
 
 /** Asserts that text such as "1,234.5 MiB" or "75%" is `value`, to the digits that it shows. */
 export function assertShows(text, value) {
-  const units = { '%': 0.01, µs: 1e-6, ms: 1e-3, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40 };
+  const units = {
+    '%': 0.01,
+    µs: 1e-6,
+    us: 1e-6,
+    ms: 1e-3,
+    k: 1e3,
+    M: 1e6,
+    G: 1e9,
+    T: 1e12,
+    P: 1e15,
+    KiB: 2 ** 10,
+    MiB: 2 ** 20,
+    GiB: 2 ** 30,
+    TiB: 2 ** 40,
+  };
   const [, whole, fraction = '', unit] =
     text.match(/^([\d,]+)(?:\.(\d+))? ?(%|[µ\w]*)/) ?? assert.fail(`no figure in "${text}"`);
   const shown = Number(`${whole.replaceAll(',', '')}.${fraction}`);

@@ -2,22 +2,28 @@ import assert from 'node:assert/strict';
 import { assertShows, clickAt, fact, pixels, rows, runTests, test } from './harness.js';
 
 test('an incomplete run says so, and who waited for whom', 'hung', async (page, { ranks }) => {
-  assert.match(await page.textContent('.banner'), /incomplete.*1 rank of 8 left no record: 5/);
-  const [barrier, odd] = await rows(page, '#verdict');
-  assert.match(barrier.join('|'), /^1-4,6-7\|6\|In MPI_Barrier/);
-  assert.match(odd.join('|'), /^0▲ odd one out\|1\|In MPI_Recv with rank 1/);
+  assert.match(await page.textContent('.banner'), /incomplete/);
+  assert.match(
+    await page.textContent('.headline'),
+    /^The job did not finish: rank 0 was in MPI_Recv from rank 1/,
+  );
+  assert.match(
+    await page.textContent('#status'),
+    /ranks 1-4,6-7 .*in MPI_Barrier.*rank 5 left no record.*Odd one out: rank 0/,
+  );
   await clickAt(page.locator('.rank-bars .area'), 0.1, 5.5 / 7);
   assert.equal(await page.textContent('aside h2'), 'Rank 6');
+  assert.equal(await fact(page, 'aside', 'Last seen'), 'in MPI_Barrier');
   assertShows(await fact(page, 'aside', 'Peak RSS'), ranks[5].peak_rss_bytes);
 });
 
 test('a running job says so', 'running', async (page) => {
   assert.match(await page.textContent('.banner'), /still running/);
-  assert.match((await rows(page, '#verdict'))[0].join('|'), /^0-7\|8\|Outside MPI/);
+  assert.match(await page.textContent('#status'), /ranks 0-7 outside MPI/);
 });
 
 test('an imported table keeps its figures and draws no empty chart', 'table', async (page) => {
-  assert.match(await page.textContent('.banner'), /imported/);
+  assert.match(await page.textContent('header'), /imported/);
   const shown = await rows(page, '#topology');
   assert.deepEqual(shown[0], ['Node alpha', '2', '2', '15.56', '', '', '']);
   assert.deepEqual(shown[2].slice(3), ['15.52', '18.74', '0.00', '0.00']);
@@ -28,19 +34,19 @@ test('an imported table keeps its figures and draws no empty chart', 'table', as
 });
 
 test('an imported log shows placement and no chart', 'log#rank=3', async (page) => {
-  assert.match(await page.textContent('#placement'), /Cyclic/);
+  assert.match(await page.textContent('#placement'), /cyclic/);
   assert.equal(await page.locator('.plot').count(), 0);
   assert.equal(await fact(page, 'aside', 'Host'), 'b');
 });
 
 test('a single rank makes a page', 'single#rank=0', async (page) => {
-  assert.equal(await fact(page, '#verdict', 'Load balance'), '100%');
+  assert.equal(await fact(page, '#balance', 'Load balance'), '1.00');
 });
 
 test('hostile text stays text', 'hostile#rank=0', async (page, { run, ranks }) => {
   assert.match(run.command, /^<\/script><img.*\uFFFD/);
   await page.getByRole('button', { name: 'Expand all' }).click();
-  assert.equal(await fact(page, '#configuration', 'Command'), run.command);
+  assert.equal(await fact(page, '#configuration', 'Run command'), run.command);
   assert.equal(await fact(page, 'aside', 'Host'), ranks[0].host);
   assert.ok((await rows(page, '#topology'))[2][0].includes(ranks[0].threads[0].name));
   assert.deepEqual([await page.locator('img').count(), await page.locator('script').count()], [0, 2]);

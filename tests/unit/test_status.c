@@ -85,7 +85,8 @@ static void test_nobody_is_odd(void)
     move_to(run, 0, "MPI_Ssend", 1);
     move_to(run, 1, "MPI_Ssend", 0);
     const char *text = status_text(run);
-    CHECK_CONTAINS("deadlock", text, "rank 0 in MPI_Ssend to rank 1 for 340 s\n  rank 1 in MPI_Ssend to rank 0");
+    CHECK_CONTAINS("deadlock", text,
+                   "rank 0 in MPI_Ssend to rank 1 for 340 s\n  rank 1 in MPI_Ssend to rank 0");
     CHECK("deadlock", !strstr(text, "Odd"));
 
     run = all_in(64, "MPI_Barrier", 340);

@@ -1,4 +1,4 @@
-/* Text, tables, JSON and CSV: users' text stays text, and unknown stays unknown. */
+/* The formats: users' text stays text, and unknown stays unknown. */
 #include "report/doc.h"
 #include "report/formats/json_writer.h"
 #include "schema/run/run.h"
@@ -144,6 +144,56 @@ static void test_csv_is_safe_for_a_spreadsheet(void)
     }
 }
 
-UNIT_MAIN(TEST(test_text_is_safe_for_a_terminal), TEST(test_wrapping), TEST(test_tables_align),
-          TEST(test_json_values), TEST(test_json_in_a_page_and_past_its_buffer),
+static const char *rendered(const char *format, const char *table)
+{
+    FILE *out = capture();
+    struct doc *doc = doc_begin(out, format, table);
+
+    doc_section(doc, "files", "Files");
+    doc_put(doc, "written_bytes", "Written", value_bytes(2048));
+    doc_add(doc, "in all");
+    doc_put(doc, "read_bytes", "Read", value_bytes(UNKNOWN));
+    doc_add(doc, "a remark that goes with its figure");
+    doc_say(doc, "One %s.", "sentence");
+    if (doc_object(doc, "absent", false))
+        doc_close(doc);
+    if (doc_table(doc, "writers", EVERYWHERE)) {
+        for (int64_t rank = 0; rank < 2; rank++) {
+            doc_row(doc);
+            doc_put(doc, "rank", "Rank", value_integer(rank));
+            doc_put(doc, "write_s", "Writing", value_duration(rank ? UNKNOWN : 1500000));
+            doc_put(doc, "late", NULL, value_flag(rank));
+            doc_put(doc, NULL, "Note", value_text("n"));
+        }
+        doc_close(doc);
+    }
+    if (doc_table(doc, "empty", IN_CSV)) {
+        while (doc_needs_header(doc)) {
+            doc_row(doc);
+            doc_put(doc, "count", NULL, value_integer(0));
+        }
+        doc_close(doc);
+    }
+    doc_end(doc);
+    return captured(out);
+}
+
+static void test_one_section_in_every_format(void)
+{
+    CHECK_TEXT("text", rendered("text", NULL),
+               "\nFiles\n  Written  2 KiB  in all\n  One sentence.\n\n"
+               "  Rank  Writing  Note\n     0  1.50 ms  n\n     1        -  n\n");
+    CHECK_TEXT(
+        "json", rendered("json", NULL),
+        "{\"written_bytes\":2048,\"read_bytes\":null,\"absent\":null,\"writers\":["
+        "{\"rank\":0,\"write_s\":0.0015,\"late\":false},{\"rank\":1,\"write_s\":null,\"late\":true}]}\n");
+    CHECK_TEXT("csv", rendered("csv", "writers"), "rank,write_s,late\n0,0.0015,0\n1,,1\n");
+    CHECK_TEXT("csv without rows", rendered("csv", "empty"), "count\n");
+    CHECK_CONTAINS("page", rendered("html", NULL),
+                   "\"label\":\"Written\",\"text\":\"2 KiB\",\"remark\":\"in all\"");
+    CHECK_CONTAINS("page", written, "\"rows\":[[\"0\",\"1.50 ms\",\"n\"],[\"1\",\"-\",\"n\"]]");
+}
+
+UNIT_MAIN(TEST(test_one_section_in_every_format), TEST(test_text_is_safe_for_a_terminal), TEST(test_wrapping),
+          TEST(test_tables_align), TEST(test_json_values), TEST(test_json_in_a_page_and_past_its_buffer),
           TEST(test_csv_is_safe_for_a_spreadsheet))

@@ -16,11 +16,15 @@ static struct label cpus(double count)
 }
 
 /* A short job is told in core-seconds, since its core-hours round to nothing. */
+static const char *core_time_unit(const struct resources *r)
+{
+    return r->granted_core_hours < 1 ? "core-seconds" : "core-hours";
+}
+
 static struct label core_time(const struct resources *r, double hours)
 {
-    if (r->granted_core_hours < 1)
-        return as_label("%.1f core-seconds", 3600 * hours);
-    return as_label("%.*f core-hours", hours < 100 ? 2 : 0, hours);
+    return r->granted_core_hours < 1 ? as_label("%.1f", 3600 * hours)
+                                     : as_label("%.*f", hours < 100 ? 2 : 0, hours);
 }
 
 static void say_use(struct doc *doc, const struct run *run, const struct resources *r)
@@ -39,7 +43,7 @@ static void say_use(struct doc *doc, const struct run *run, const struct resourc
              as_ratio(total->useful_cores).text, cpus(total->grant.cpus).text,
              granted[total->grant.cpu_source]);
     if (doc->detail == DETAIL_BRIEF && r->requested && !isnan(r->unused_core_hours))
-        doc_add(doc, "; %s unused", core_time(r, r->unused_core_hours).text);
+        doc_add(doc, "; %s %s unused", core_time(r, r->unused_core_hours).text, core_time_unit(r));
     doc_fact(doc, "Memory", "%s used, %s of %s %s", bytes(total->used_memory_bytes).text, share.text,
              bytes(total->grant.memory_bytes).text, granted[total->grant.memory_source]);
     if (strcmp(fullest.text, share.text) != 0)
@@ -102,9 +106,9 @@ static void put_slack(struct doc *doc, const struct run *run, const struct resou
     doc_put(doc, "unused_core_hours", NULL, value_amount(r->unused_core_hours));
     doc_put(doc, "waiting_core_hours", NULL, value_amount(r->waiting_core_hours));
     if (!isnan(r->unused_core_hours) && !isnan(r->waiting_core_hours))
-        doc_fact(doc, "Unused", "%s of %s; another %s went to MPI and waiting",
+        doc_fact(doc, "Unused", "%s of %s %s; another %s went to MPI and waiting",
                  core_time(r, r->unused_core_hours).text, core_time(r, r->granted_core_hours).text,
-                 core_time(r, r->waiting_core_hours).text);
+                 core_time_unit(r), core_time(r, r->waiting_core_hours).text);
     doc_put(doc, "ranks_fit_memory", NULL, value_integer(r->ranks_fit_memory));
     doc_put(doc, "ranks_fit_cpus", NULL, value_integer(r->ranks_fit_cpus));
     if (r->ranks_fit_memory != UNKNOWN && r->ranks_fit_cpus != UNKNOWN)
