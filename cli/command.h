@@ -30,7 +30,7 @@ struct command {
     const char *name;
     const char *summary;     /* one line, for the list of commands */
     const char *operands;    /* for the usage line: "[RUN]" */
-    const char *description; /* for --help: a paragraph a line, wrapped unless it starts with a space */
+    const char *description; /* for --help: one paragraph per line, wrapped unless it starts with a space */
     size_t min_operands, max_operands;
     bool wraps_command;     /* the first operand ends the flags */
     const char *formats;    /* "text|json|csv"; NULL if there is no --format */

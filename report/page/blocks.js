@@ -1,10 +1,15 @@
 // Draws the blocks that the sections declare. Nothing here knows any one section.
 
 const PLAIN_ROWS = 60; // a longer table scrolls
+const UNBROKEN_CELL = 20; // characters; a longer cell of a plain table wraps
+
+const CODE = /(?<![^\s(])`[^`]+`/;
+/** Not as in "give each rank 2 cores", nor another communicator's. */
+const RANK = /(?<!\b(?:each|every|per|a) )\b[Rr]ank \d+(?![\d-]|[.,]\d| \(of another)/;
 
 /** Text with links for "rank 3", and code for what stands in backticks. @param {Words} text @param {Run | null} run */
 function sentence(text, run) {
-  return (text ?? '').split(/((?<![^\s(])`[^`]+`|\b[Rr]ank \d+(?![\d-]|[.,]\d))/).map((piece, i) => {
+  return (text ?? '').split(new RegExp(`(${CODE.source}|${RANK.source})`)).map((piece, i) => {
     if (i % 2 === 0) return piece;
     if (piece.startsWith('`')) return code(piece.slice(1, -1));
     return run?.link(Number(piece.slice('rank '.length)), piece) ?? piece;
@@ -30,7 +35,6 @@ function drawFigures({ figures }, run) {
       label,
       el(`span.${style}`, layout === 'code' ? code(text) : sentence(text, run), remark && ` (${remark})`),
     ]),
-    'listed',
   );
 }
 
@@ -43,7 +47,10 @@ function drawCell(cell, layout, run) {
   }
   if (layout === 'percent' && /^[\d<][\d.]*%$/.test(text))
     return measured(text, ['neutral', parseFloat(text) / 100]);
-  return el(`span.${style}`, /\brank \d+$/.test(text) ? sentence(text, run) : text);
+  return el(
+    `span.${style}.${text.length > UNBROKEN_CELL ? 'wraps' : ''}`,
+    /\brank \d+$/.test(text) ? sentence(text, run) : text,
+  );
 }
 
 /** A row that starts with the selected rank's host is marked. @param {TableBlock} block @param {Run | null} run */

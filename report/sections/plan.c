@@ -86,6 +86,11 @@ static int64_t limit_of(int64_t limit)
     return limit == UNLIMITED ? UNKNOWN : limit;
 }
 
+static struct value limit(struct value value)
+{
+    return shown_as(value, value_is_known(&value) ? NULL : "no limit");
+}
+
 static void put_involved(struct doc *doc, const struct plan *plan)
 {
     if (plan->procs && doc_is(doc, FOR_PEOPLE))
@@ -182,7 +187,7 @@ static void put_task(struct doc *doc, const struct plan *plan)
         }
         doc_close(doc);
     }
-    doc_put(doc, "max_workers", "Most workers", value_integer(limit_of(scenario->max_workers)));
+    doc_put(doc, "max_workers", "Most workers", limit(value_integer(limit_of(scenario->max_workers))));
     doc_put(doc, "memory_policy", "Spare memory",
             value_text(surplus_policy_names[scenario->surplus_policy[RESOURCE_MEMORY]]));
     doc_put(doc, "disk_policy", "Spare disk",
@@ -191,11 +196,15 @@ static void put_task(struct doc *doc, const struct plan *plan)
             value_text(parallel_policy_names[scenario->parallel_policy]));
     doc_close(doc);
     doc_object(doc, "limits", true);
-    doc_put(doc, "procs", "Most processes", value_integer(limit_of(scenario->max_procs)));
-    doc_put(doc, "memory_bytes", "Most memory per host", value_bytes(limit_of(plan->limit[RESOURCE_MEMORY])));
-    doc_put(doc, "disk_bytes", "Most disk per host", value_bytes(limit_of(plan->limit[RESOURCE_DISK])));
+    doc_put(doc, "procs", "Most processes", limit(value_integer(limit_of(scenario->max_procs))));
+    doc_put(doc, "memory_bytes", "Most memory per host",
+            limit(value_bytes(limit_of(plan->limit[RESOURCE_MEMORY]))));
+    doc_put(doc, "disk_bytes", "Most disk per host",
+            limit(value_bytes(limit_of(plan->limit[RESOURCE_DISK]))));
     doc_close(doc);
-    doc_put(doc, "logical_ratio", "Memory that counts", value_percent(scenario->model.logical_ratio));
+    doc_put(doc, "logical_ratio", "Memory that counts",
+            shown_as(value_percent(scenario->model.logical_ratio),
+                     as_label("%g%%", 100 * scenario->model.logical_ratio).text));
 }
 
 void put_plan_grant(struct doc *doc, const struct plan *plan)
@@ -251,7 +260,8 @@ static void put_host(struct doc *doc, const struct plan *plan, size_t index)
 
     doc_row(doc);
     doc_put(doc, "name", "Host", value_text(host->name));
-    doc_put(doc, "master", NULL, value_flag(index == plan->master_host));
+    doc_put(doc, "master", doc_is(doc, IN_PAGE) ? "Master" : NULL,
+            shown_as(value_flag(index == plan->master_host), index == plan->master_host ? NULL : ""));
     doc_put(doc, "slots", NULL, value_integer(host->slots));
     doc_put(doc, "cores", NULL, value_integer(host->cores));
     doc_put(doc, "procs", "Slots used",
@@ -297,6 +307,7 @@ void put_plan(struct doc *doc, const struct plan *plan)
         put_host(doc, plan, i);
     doc_close(doc);
     doc_left_out(doc, count - shown, "host");
+    doc_explain(doc, "What is taken includes overheads, and is set against what the host has available.");
 
     if (doc_is(doc, IN_PAGE)) {
         doc_section(doc, "task", "Policies and limits");

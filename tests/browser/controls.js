@@ -78,7 +78,9 @@ test('a selected rank is highlighted in every view', 'run', async (page) => {
 });
 
 test('every view selects', 'run', async (page) => {
-  await page.locator('#counters p').getByRole('button', { name: 'rank 11' }).click();
+  assert.match(await page.textContent('#findings'), /each rank 2 cores/);
+  assert.equal(await page.locator('#findings').getByRole('button', { name: 'rank 2' }).count(), 0);
+  await page.locator('#findings').getByRole('button', { name: 'rank 11' }).first().click();
   assert.equal(await selectedRank(page), 'Rank 11');
   await page.locator('#topology').getByText('Rank 4').click();
   assert.equal(await selectedRank(page), 'Rank 4');

@@ -21,8 +21,8 @@ while IFS='|' read -r -u 3 options pattern; do
 done 3<<'END'
 --ranks 4|^There are no warnings\. Load balance (0\.99|1\.00), parallel efficiency 0\.9
 --ranks 4 --running|^There are no warnings so far\.
---ranks 4 --slow 2|^Work is uneven between ranks, which costs about 1[345]\.[0-9] s, 2[2-5]% of the run\.$
---ranks 8 --threads 2 --badly-bound|^Ranks share CPUs, which costs about .* See also 1 other finding\.$
+--ranks 512 --nodes 4 --slow 300|^Work is uneven between ranks, which costs about 18\.[0-9] s, 3[01]% of the run\.$
+--ranks 8 --badly-bound --slow 3|^Ranks share CPUs, which costs about .* See also 1 other finding\.$
 --ranks 8 --hung|^The job did not finish: rank 0 was in MPI_Recv from rank 1, and 7 ranks were in MPI_Barrier\. Memory is near its limit\.$
 --ranks 8 --missing 5|^Some ranks left no record\.$
 END
@@ -37,6 +37,7 @@ expect_headline 'took about as long' compare after.db after.db
 expect_headline 'cannot be compared' compare after.db hung.db
 
 step "a Python job is titled by its script"
+make_run --ranks 4 after.db
 sqlite3 after.db "UPDATE processes SET program = 'python3'; UPDATE run SET command = 'python3 -m mpi4py solve.py'"
 expect_status 0 rankscope report after.db
 expect_text "$OUT" '^solve.py: 4 ranks'

@@ -6,7 +6,6 @@
  * @property {Content} title
  * @property {(row: Row) => Content} cell
  * @property {string} [kind] The cells' class, such as "text", "prose" or "wide" (with a bar).
- * @property {string} [group] A title over neighbouring columns.
  */
 
 const ROW_PX = 28; // as in tables.css
@@ -16,16 +15,13 @@ const MAX_SCROLL_PX = 4e6; // browsers cap an element's height; past this a row 
 
 /** @template Row @param {Column<Row>[]} columns */
 function tableHead(columns) {
-  const starts = indexes(columns.length).filter((i) => !i || columns[i].group !== columns[i - 1].group);
-  const groups = starts.map((start, i) =>
-    having(el(columns[start].group ? 'th.group' : 'td', columns[start].group), {
-      colspan: (starts[i + 1] ?? columns.length) - start,
-    }),
+  return el(
+    'thead',
+    el(
+      'tr',
+      columns.map(({ kind, title }) => having(el(`th.${kind ?? ''}`, title), { scope: 'col' })),
+    ),
   );
-  const titles = columns.map((column) =>
-    having(el(`th.${column.kind ?? ''}`, column.title), { scope: 'col' }),
-  );
-  return el('thead', columns.some((column) => column.group) && el('tr', groups), el('tr', titles));
 }
 
 /** @template Row @param {Column<Row>[]} columns @param {Row} row */

@@ -11,10 +11,10 @@ function note(...content) {
 }
 
 /** Names and values; those without a value are left out. @param {[string, Content][]} pairs */
-function facts(pairs, classes = '') {
+function facts(pairs) {
   const present = pairs.filter(([, value]) => value);
   return el(
-    `dl.facts.${classes}`,
+    'dl.facts',
     present.map(([name, value]) => el('div', el('dt', name), el('dd', value))),
   );
 }
@@ -61,8 +61,8 @@ function legend(...entries) {
   );
 }
 
-/** @param {string} kind @param {string} [text] */
-function badge(kind, text = kind) {
+/** @param {string} kind @param {string} text */
+function badge(kind, text) {
   return el(`span.badge.${kind}`, text);
 }
 

@@ -8,7 +8,7 @@ function speedupChart({ columns, rows }) {
   const points = rows
     .map((row) => ({ cores: Number(row[coresAt]), speedup: Number(row[speedupAt]) }))
     .filter(({ speedup }) => known(speedup));
-  if (points.length < 2) return null;
+  if (new Set(points.map(({ cores }) => cores)).size < 2) return null;
   const [base, most] = [points[0].cores, points[points.length - 1].cores];
   const [right, top] = [1.04 * most, 1.06 * largest([most / base, ...points.map(({ speedup }) => speedup)])];
   const y = linearAxis('Speed-up (×)', top, 5);

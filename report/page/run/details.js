@@ -12,18 +12,15 @@ function rankFacts(run, process) {
     columns[i].label,
     cell !== '' && cell !== '-' && drawCell(cell, 'text', run),
   ]);
-  return facts(
-    [
-      ['Host', run.host(process)],
-      ['Pid', known(pid) && String(pid)],
-      ['Useful', withShare(useful_s)],
-      ['In MPI', withShare(mpi_s)],
-      ['CPU time', known(time_s) && `${seconds(time_s)} (busiest thread)`],
-      ['Peak RSS', known(peak_rss_bytes) && bytes(peak_rss_bytes)],
-      ...declared,
-    ],
-    'listed',
-  );
+  return facts([
+    ['Host', run.host(process)],
+    ['Pid', known(pid) && String(pid)],
+    ['Useful', withShare(useful_s)],
+    ['In MPI', withShare(mpi_s)],
+    ['CPU time', known(time_s) && `${seconds(time_s)} (busiest thread)`],
+    ['Peak RSS', known(peak_rss_bytes) && bytes(peak_rss_bytes)],
+    ...declared,
+  ]);
 }
 
 /** @param {Run} run @param {number} process */

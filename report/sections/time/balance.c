@@ -233,6 +233,9 @@ void balance_section(struct doc *doc, const struct analysis *analysis)
         doc_for(doc, FOR_SCRIPTS);
     }
     put_efficiencies(doc, run, b);
+    doc_explain(
+        doc, "Load balance is the mean rank's useful time over the busiest's, and communication efficiency "
+             "the busiest's over the run's. Parallel efficiency is their product.");
     put_basis(doc, run, b);
     say_caveats(doc, b, analysis->tree->ranks);
     doc_chart(doc, "rank-times");
