@@ -121,7 +121,9 @@ static char *main_cause(const struct analysis *analysis)
     if (!first)
         return NULL;
     struct label cost = finding_cost_words(first);
-    char *text = must_format("%s%s%s.", first->title, *cost.text ? ", which " : "", cost.text);
+    char *text = first->headline
+                     ? must_format("%s", first->headline)
+                     : must_format("%s%s%s.", first->title, *cost.text ? ", which " : "", cost.text);
 
     return others ? extend(text, " See also %s.", as_count(others, "other finding").text) : text;
 }

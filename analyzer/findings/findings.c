@@ -115,6 +115,7 @@ void findings_free(struct findings *findings)
     if (!findings)
         return;
     for (size_t i = 0; i < findings->count; i++) {
+        free(findings->items[i].headline);
         free(findings->items[i].message);
         free(findings->items[i].fix);
         free(findings->items[i].launch_line);

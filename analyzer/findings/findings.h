@@ -15,6 +15,7 @@ struct finding {
     const char *id;    /* "ranks-share-cpu"; a run has at most one finding of an id */
     const char *title; /* "Ranks share CPUs" */
     enum severity severity;
+    char *headline;           /* the verdict if this finding comes first; NULL leaves it to title and cost */
     char *message;            /* what happened, with the evidence, in whole sentences */
     char *fix;                /* what to change, in whole sentences */
     char *launch_line;        /* the corrected command, quoted for a shell; NULL if none can be built */
