@@ -38,7 +38,7 @@ expect_headline 'cannot be compared' compare after.db hung.db
 
 step "a Python job is titled by its script"
 make_run --ranks 4 after.db
-sqlite3 after.db "UPDATE processes SET program = 'python3'; UPDATE run SET command = 'python3 -m mpi4py solve.py'"
+sqlite3 after.db "UPDATE processes SET program = 'python3'; UPDATE launch SET command = 'python3 -m mpi4py solve.py'"
 expect_status 0 rankscope report after.db
 expect_text "$OUT" '^solve.py: 4 ranks'
 expect_status 0 rankscope report after.db --format json
