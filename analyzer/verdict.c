@@ -93,11 +93,14 @@ static char *unfinished_job(const struct analysis *analysis)
 
     if (!ending)
         return NULL;
-    char *text = must_format("The job did not finish: ");
+    /* The ranks to look at first, and then the largest group of the others. */
+    const struct status_group *first = status->odd ? status->odd : status->groups;
+    char *text = extend_by_group(must_format("The job did not finish: "), analysis->run, first);
 
-    if (status->odd && status->odd != status->groups)
-        text = extend(extend_by_group(text, analysis->run, status->odd), ", and ");
-    text = extend(extend_by_group(text, analysis->run, status->groups), ".");
+    if (status->group_count > 1)
+        text = extend_by_group(extend(text, status->group_count > 2 ? ", " : ", and "), analysis->run,
+                               &status->groups[first == status->groups]);
+    text = extend(text, status->group_count > 2 ? ", and the rest differed." : ".");
     if (ending->explained_by)
         text = extend(text, " %s.", findings_find(analysis->findings, ending->explained_by)->title);
     return text;

@@ -53,11 +53,9 @@ bool doc_for(struct doc *doc, enum audience audience);
 /* A figure, or in a row a cell. `key` names it to scripts and `label` to people; with NULL for either, they
  * do not get it. People are not shown an unknown figure, nor a column with no known cell, so say in a
  * sentence why one that they expect is missing. */
+#define doc_put(doc, key, label, its_value) doc_put_value(doc, key, label, (struct value[]){ its_value })
+/* The macro spares a copy of the value, as a large run puts tens of millions. */
 void doc_put_value(struct doc *doc, const char *key, const char *label, const struct value *value);
-static inline void doc_put(struct doc *doc, const char *key, const char *label, struct value value)
-{
-    doc_put_value(doc, key, label, &value); /* inline, as a large run puts tens of millions */
-}
 
 /* These return whether the format wants the content. If so, put it and call doc_close(). */
 bool doc_table(struct doc *doc, const char *name, enum audience audience); /* in JSON, an array of objects */

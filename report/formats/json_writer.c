@@ -26,20 +26,27 @@ static void flush(struct json *json)
     json->used = 0;
 }
 
+/* Out of line, so that print() needs no stack frame. */
+__attribute__((noinline)) static void print_past_buffer(struct json *json, const char *text, size_t length)
+{
+    flush(json);
+    fwrite(text, 1, length, json->out);
+}
+
 static void print(void *context, const char *text, size_t length)
 {
     struct json *json = context;
+    char *end = json->buffer + json->used;
 
     if (length > sizeof json->buffer - json->used) {
-        flush(json);
-        fwrite(text, 1, length, json->out);
+        print_past_buffer(json, text, length);
         return;
     }
-    if (length == 1)
-        json->buffer[json->used] = *text;
-    else
-        memcpy(json->buffer + json->used, text, length);
     json->used += length;
+    if (length == 1)
+        *end = *text;
+    else
+        memcpy(end, text, length);
 }
 
 static void print_in_html(void *context, const char *text, size_t length)
@@ -87,7 +94,7 @@ void json_end(struct json *json)
 }
 
 /* Also replaces DEL and the C1 controls, which YAJL would hand to a terminal as they are. */
-static void put_repaired(struct json *json, const char *text)
+__attribute__((noinline)) static void put_repaired(struct json *json, const char *text)
 {
     char *repaired = must_calloc(strlen(text) + 1, strlen(REPLACEMENT)), *end = repaired;
 
@@ -111,7 +118,7 @@ static void put_string(struct json *json, const char *text)
 
     if (!text)
         return;
-    while (bytes[ascii] && bytes[ascii] < 0x7F)
+    while (bytes[ascii] - 1U < 0x7E) /* neither NUL nor DEL and above */
         ascii++;
     if (bytes[ascii])
         put_repaired(json, text);

@@ -27,10 +27,21 @@ static bool is_unsafe(uint32_t code)
            || (code >= 0x2066 && code <= 0x2069) || code == UTF8_INVALID;
 }
 
+/* Nearly all text is printable ASCII, which needs no decoding. */
+static size_t plain_length(const char *text)
+{
+    size_t length = 0;
+
+    while (text[length] >= ' ' && text[length] <= '~')
+        length++;
+    return length;
+}
+
 size_t text_width(const char *text)
 {
-    size_t width = 0;
+    size_t width = plain_length(text);
 
+    text += width;
     for (uint32_t code; *text;) {
         size_t length = utf8_read(text, &code);
         int columns = is_unsafe(code) ? ESCAPE_WIDTH * (int)length : code < 0x80 ? 1 : wcwidth((wchar_t)code);
@@ -45,6 +56,7 @@ static void write_safely(FILE *out, const char *text)
 {
     const char *unwritten = text;
 
+    text += plain_length(text);
     for (uint32_t code; *text;) {
         const char *next = text + utf8_read(text, &code);
 
@@ -110,15 +122,6 @@ void text_styled(FILE *out, enum style style, const char *format, ...)
 {
     FORMAT_ARGUMENTS(text, format);
     write_styled(out, text, style);
-    free(text);
-}
-
-void text_heading(FILE *out, const char *format, ...)
-{
-    FORMAT_ARGUMENTS(text, format);
-    fputc('\n', out);
-    write_styled(out, text, STYLE_BOLD);
-    fputc('\n', out);
     free(text);
 }
 

@@ -14,8 +14,6 @@ void text_put(FILE *out, const char *format, ...) TEXT_FORMAT(2);
 void text_line(FILE *out, const char *format, ...) TEXT_FORMAT(2); /* adds the newline */
 /* Colour appears only on a terminal, and not under NO_COLOR. Adds no newline. */
 void text_styled(FILE *out, enum style style, const char *format, ...) TEXT_FORMAT(3);
-/* A blank line, then a title on its own line. */
-void text_heading(FILE *out, const char *format, ...) TEXT_FORMAT(2);
 
 /* A paragraph, broken at spaces. `lead` starts the first line, and the others are indented as far. */
 void text_wrap(FILE *out, const char *lead, const char *format, ...) TEXT_FORMAT(3);

@@ -27,6 +27,11 @@ done 3<<'END'
 --ranks 8 --missing 5|^Some ranks left no record\.$
 END
 
+step "no rank is passed over where none stands out"
+make_run --ranks 2 --hung run.db
+sqlite3 run.db "UPDATE processes SET in_call = 'MPI_Send', in_call_peer = 1 - rank, in_call_peer_is_world = 1"
+expect_headline 'rank 0 was in MPI_Send to rank 1, and rank 1 was in MPI_Send to rank 0\.' report run.db
+
 step "a comparison names both runs"
 make_run --ranks 4 --seconds 120 before.db
 make_run --ranks 4 --seconds 60 after.db
