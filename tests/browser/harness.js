@@ -20,10 +20,12 @@ function reportAbsentKeys() {
     return object[key];
   };
   const { parse } = JSON;
-  JSON.parse = (text) =>
-    parse(text, (_, value) =>
-      value?.constructor === Object && text.startsWith('{"version"') ? new Proxy(value, { get }) : value,
+  JSON.parse = (text) => {
+    const isData = text === document.getElementById('data')?.textContent;
+    return parse(text, (_, value) =>
+      value?.constructor === Object && isData ? new Proxy(value, { get }) : value,
     );
+  };
 }
 
 async function runTest(browser, { address, body, options }) {

@@ -21,6 +21,10 @@ expect_json "$OUT" ".figures[] | select(.key == \"load_balance\") | .values[0] =
 expect_status 0 rankscope compare before.db after.db -o page.html
 expect_text page.html "load-imbalance"
 
+"$BUILD/tests/make_run" --ranks 4 --nodes 2 --seconds 45 faster.db
+expect_status 0 rankscope compare after.db faster.db
+expect_text "$OUT" "Elapsed +60.0 s +45.0 s +-25%$"
+
 echo "== a study with a run that hung"
 expect_status 0 rankscope compare after.db hung.db
 expect_text "$OUT" "hung.db is incomplete"

@@ -16,6 +16,15 @@ expect_text page.html "Content-Security-Policy"
 expect_no_text page.html "src=|@import|^import |url\(|href=\"[^d]"
 expect_json data.json '.charts | .ranks == 4 and .timeline.band == 1'
 
+step "its policy admits just its own script and style"
+page --ranks 4
+html=$(<page.html)
+for element in 'script type="module"' style; do
+  text=${html#*<"$element">}
+  digest=$(printf %s "${text%%</"${element%% *}">*}" | sha256sum | cut -c 1-64 | tr a-f A-F | basenc --base16 -d | base64)
+  [[ $html == *"${element%% *}-src 'sha256-$digest';"* ]] || fail "the policy lacks the digest of <$element>"
+done
+
 step "a packed column holds changes from the row above"
 page --ranks 4 --missing 2
 # shellcheck disable=SC2016

@@ -37,6 +37,10 @@ for run in "$SLOW" "$HUNG" "$LARGE"; do
   expect_no_text brief ' $'
 done
 expect_text brief '^ +77 +node1 .*#.* busiest$'
+expect_text brief "^ +$(rankscope balance "$LARGE" --format json | jq .balance.fastest_rank) +node.* least busy$"
+expect_text brief '^ +Fix +Divide the work'
+expect_text brief '^Software topology: .*Time is CPU time$'
+expect_equal "$(grep -c '^  MPI_' brief)" 3
 expect_text brief 'rank 77, did more work'
 expect_text brief 'PAPI_L3_TCM was not counted: Event does not exist'
 expect_text brief 'Hybrid efficiency 0\.[0-9]+ = MPI'
@@ -101,6 +105,10 @@ expect_text "$OUT" '^Verdict: There is too little to judge'
 expect_status 1 rankscope balance imported.db --min 0 --format json
 expect_text "$ERR" 'an imported run has no MPI times'
 expect_json "$OUT" '[.run.elapsed_s, .balance.load_balance, (.ranks[] | .useful_s, .calls, .sent_bytes)] | all(. == null)'
+for table in calls timeline counters; do # a table without rows keeps its header
+  rankscope balance "$SLOW" --format csv --table $table >full.csv
+  expect_equal "$(rankscope balance imported.db --format csv --table $table)" "$(grep -m 1 '^[a-z_]*,' full.csv)"
+done
 
 step "status of a hung job"
 expect_status 0 rankscope status "$HUNG"

@@ -21,7 +21,10 @@ expect_text "$OUT" '^  node2 +64 GiB +48 GiB +slurm'
 expect_text "$OUT" '^  total +128 GiB +96 GiB +slurm'
 expect_text "$OUT" 'counted once, as a shared file system'
 expect_text "$OUT" '^#SBATCH --ntasks-per-node=4$'
+expect_equal "$(sed -n '4,6p' "$OUT" | cut -c 1-9 | xargs)" 'CPUs Memory Ask for'
+read -r _ busy _ _ useful _ < <(sed -n 4p "$OUT")
 expect_status 0 rankscope resources run.db --format json
+expect_json "$OUT" ".resources.total | (.busy_cores | near($busy; 0.006)) and (.useful_cores | near($useful; 0.006))"
 expect_json "$OUT" '[.nodes[].granted_memory_bytes] == [51539607552, 51539607552]'
 expect_json "$OUT" '.resources | .model.procs == 8 and .model.requirements == "measured" and .ranks_over_grant == []'
 expect_json "$OUT" '.resources | .request.memory_per_node_bytes > ([.nodes[].used_memory_bytes] | max)'
