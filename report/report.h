@@ -32,6 +32,7 @@ SECTIONS(AS_SECTION_FUNCTION)
 /* Sets of sections are made of these bits. */
 #define SECTION(name) (1U << SECTION_INDEX_##name)
 #define ALL_SECTIONS ((1U << SECTION_COUNT) - 1)
+_Static_assert(SECTION_COUNT < 32, "a set of sections needs more bits");
 
 struct view {
     unsigned sections;

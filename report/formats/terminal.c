@@ -129,6 +129,7 @@ void text_styled(FILE *out, enum style style, const char *format, ...)
 static void wrap(FILE *out, enum style style, const char *lead, char *text)
 {
     size_t indent = text_width(lead), columns = text_columns(out), used = indent;
+    enum style word_style = lead[strspn(lead, " ")] ? STYLE_PLAIN : style;
 
     write_styled(out, lead, style);
     for (char *rest, *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
@@ -141,7 +142,7 @@ static void wrap(FILE *out, enum style style, const char *lead, char *text)
             fputc(' ', out);
             used++;
         }
-        write_safely(out, word);
+        write_styled(out, word, word_style);
         used += width;
     }
     fputc('\n', out);

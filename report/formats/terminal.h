@@ -17,7 +17,7 @@ void text_styled(FILE *out, enum style style, const char *format, ...) TEXT_FORM
 
 /* A paragraph, broken at spaces. `lead` starts the first line, and the others are indented as far. */
 void text_wrap(FILE *out, const char *lead, const char *format, ...) TEXT_FORMAT(3);
-/* The same, with the lead in a style. */
+/* The same, with the lead in a style, or the words if the lead is blank. */
 void text_item(FILE *out, enum style style, const char *lead, const char *format, ...) TEXT_FORMAT(4);
 
 size_t text_columns(FILE *out);      /* to fill: the terminal's, and at most 100 */

@@ -126,7 +126,7 @@ static void draw(struct blocks *blocks, struct block *block)
         fputc('\n', out);
         break;
     case BLOCK_SENTENCE:
-        text_wrap(out, "  ", "%s", block->text);
+        text_item(out, block->style, "  ", "%s", block->text);
         break;
     case BLOCK_FIGURES:
         draw_figures(out, block->figures, block->figure_count);
