@@ -77,11 +77,14 @@ test('a selected rank is highlighted in every view', 'run', async (page) => {
   assert.equal(await page.locator('.highlight, .selected, aside:visible').count(), 0);
 });
 
-test('every view selects', 'run', async (page) => {
+test('a rank in a sentence is a link, and a count is not', 'run', async (page) => {
   assert.match(await page.textContent('#findings'), /each rank 2 cores/);
   assert.equal(await page.locator('#findings').getByRole('button', { name: 'rank 2' }).count(), 0);
   await page.locator('#findings').getByRole('button', { name: 'rank 11' }).first().click();
   assert.equal(await selectedRank(page), 'Rank 11');
+});
+
+test('every view selects', 'run', async (page) => {
   await page.locator('#topology').getByText('Rank 4').click();
   assert.equal(await selectedRank(page), 'Rank 4');
   await clickAt(page.locator('.rank-bars .area'), 0.2, 30.5 / 32);
