@@ -21,7 +21,7 @@ found() {
 try() {
   local file=$1 status=0
   shift
-  timeout 60 rankscope "$@" >"$OUT" 2>"$ERR" || status=$?
+  timeout -k 5 60 rankscope "$@" >"$OUT" 2>"$ERR" || status=$?
   ((status <= 2)) || found "$file" "status $status from rankscope $*"
   ((status != 2)) || grep -q "^rankscope: " "$ERR" || found "$file" "no message from rankscope $*"
   if [[ $* =~ --format\ (json|trace) ]]; then
@@ -45,6 +45,7 @@ for command in report topology balance status placement resources export; do
   for table in $(choices "$command" table); do VIEWS+=("$command --format csv --table $table"); done
   ((all == 0)) || VIEWS+=("$command --all")
 done
+((${#VIEWS[@]} > 20)) || fail "the help texts gave only these views: ${VIEWS[*]}"
 VIEWS+=("resources --emit-scenario")
 
 try_run() {
@@ -69,7 +70,8 @@ mapfile -t SCENARIOS < <(grep -l '^hosts:' "$SOURCE"/samples/scenarios/*.yaml)
 damage() {
   shift $((seed % $#))
   tee input.try <"$1" >input
-  timeout 300 "$BUILD/tests/fuzz" "$target" "$seed" $STEPS input 2>"$ERR" || found input.try "the reader failed"
+  timeout -k 5 300 "$BUILD/tests/fuzz" "$target" "$seed" $STEPS input >"$OUT" 2>"$ERR" || found input.try "the reader failed"
+  expect_no_text "$OUT" "(^| )0 (accepted|refused)" # then the damage, or the reader, did nothing
 }
 
 first=${FUZZ_SEED:-0}

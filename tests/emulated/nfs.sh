@@ -87,3 +87,14 @@ nfs_step "a kill"
 report_json run.db
 expect_json "$JSON" '.run.state == "incomplete" and (.ranks | length) == 4 and .run.elapsed_s >= 2'
 expect_files run.db
+
+nfs_step "root squash"
+chmod 777 .
+exportfs -o rw,fsid=0,root_squash,no_subtree_check "10.77.0.0/24:$server"
+exportfs -f
+for ranks in 4 3; do
+  expect_status 0 "${mpirun[@]}" "${preload[@]}" -n $ranks "$SAMPLES/openmpi/ring"
+  expect_no_text "$ERR" "^rankscope"
+done
+expect_files run.1.db run.db
+expect_equal "$(stat -c %U run.db)" nobody

@@ -249,9 +249,11 @@ void damage_rows(const char *from, const char *to, unsigned *seed)
     /* A file from elsewhere need not keep the schema's constraints. */
     sqlite3_exec(db,
                  "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA writable_schema = ON;"
-                 "UPDATE sqlite_master SET sql = replace(sql, ' NOT NULL', '') WHERE type = 'table';"
-                 "PRAGMA writable_schema = RESET",
+                 "UPDATE sqlite_master SET sql = replace(sql, ' NOT NULL', '') WHERE type = 'table'",
                  NULL, NULL, NULL);
+    sqlite3_close(db);
+    require(sqlite3_open(to, &db) == SQLITE_OK, to);
+    sqlite3_exec(db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", NULL, NULL, NULL);
     char *change = pick_change(db, seed);
     sqlite3_exec(db, change, NULL, NULL, NULL); /* one that SQLite refuses leaves a plain copy */
     free(change);

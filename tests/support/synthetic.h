@@ -23,10 +23,10 @@ enum { SYNTHETIC_BLOCK, SYNTHETIC_CYCLIC };
 /* A member left at zero takes the default in brackets. */
 struct synthetic {
     int64_t nodes;        /* [1] */
-    int64_t ranks;        /* in all [4 a node] */
-    int64_t threads;      /* a rank; those after the first are OpenMP threads [1] */
-    const char *hardware; /* for hwloc, as in "pack:2 numa:1 core:4 pu:2" [a core a thread] */
-    int64_t placement;    /* [SYNTHETIC_BLOCK], or how many ranks a node is dealt at a time: 2 up is plane */
+    int64_t ranks;        /* in all [4 per node] */
+    int64_t threads;      /* per rank; those after the first are OpenMP threads [1] */
+    const char *hardware; /* for hwloc, as in "pack:2 numa:1 core:4 pu:2" [one core per thread] */
+    int64_t placement;    /* [SYNTHETIC_BLOCK], or the ranks dealt to each node in turn: 2 or more is plane */
     double seconds;       /* each rank's window [10] */
     double useful;        /* the share of it outside MPI [0.95] */
     const char *launcher; /* ["openmpi"] */
@@ -43,7 +43,7 @@ struct process *synthetic_rank(struct run *run, int64_t rank);
 /* Time. The rest of the window goes to the rank's first call, and OpenMP threads all work the useful time,
  * so set this before a thread's omp_work_ns. */
 void synthetic_set_useful(struct run *run, int64_t rank, double seconds);
-/* The same from a value a step, which replaces the flat timeline. */
+/* The same from one value per step, which replaces the flat timeline. */
 void synthetic_set_timeline(struct run *run, int64_t rank, const uint32_t *useful_permille);
 /* Takes its time from the rank's first call, so the rank's MPI time stays. */
 void synthetic_add_call(struct run *run, int64_t rank, const char *name, enum call_kind kind, int64_t count,

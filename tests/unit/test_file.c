@@ -160,6 +160,31 @@ static void test_other_files_are_refused(void)
     check_refused("device", "/dev/zero", "not a regular file");
 }
 
+static void test_an_image_holds_only_its_latest_run(void)
+{
+    struct run *large = synthetic_run((struct synthetic){ .ranks = 300 }), *small = saved_sample();
+    struct image *image = image_new(&err);
+    size_t size;
+
+    REQUIRE(image && image_of(image, large, &size, &err));
+    large->nodes->host = NULL;
+    CHECK("a run that breaks the schema", !image_of(image, large, &size, &err));
+    CHECK_CONTAINS("its cause", err.text, "nodes.host");
+    large->nodes->host = "back";
+    REQUIRE(image_of(image, large, &size, &err));
+
+    const void *bytes = image_of(image, small, &size, &err);
+    FILE *file = fopen("image.db", "we");
+    REQUIRE(bytes && file && fwrite(bytes, size, 1, file) == 1 && fclose(file) == 0);
+    struct run *back = file_read("image.db", true, &err);
+    REQUIRE(back);
+    check_same_row(TABLE_launch, (const char *)small, (const char *)back);
+    image_free(image);
+    run_free(large);
+    run_free(small);
+    run_free(back);
+}
+
 static void test_saving_overwrites_nothing(void)
 {
     struct run *run = saved_sample();
@@ -175,4 +200,5 @@ static void test_saving_overwrites_nothing(void)
 
 UNIT_MAIN(TEST(test_a_run_reads_back_as_it_was_written), TEST(test_a_column_newer_than_the_file_is_unknown),
           TEST(test_the_rows_keep_their_own_rules), TEST(test_a_damaged_run_is_refused),
-          TEST(test_other_files_are_refused), TEST(test_saving_overwrites_nothing))
+          TEST(test_other_files_are_refused), TEST(test_an_image_holds_only_its_latest_run),
+          TEST(test_saving_overwrites_nothing))
