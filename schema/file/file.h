@@ -30,6 +30,9 @@ enum sameness file_compare(const char *path, const struct stamp *stamp);
 struct run *file_read(const char *path, bool with_xml, struct error *err);
 struct run *file_read_stamped(const char *path, bool with_xml, struct stamp *stamp, struct error *err);
 
+/* Whether the file is a run with this launch id. It reads nothing else. */
+bool file_has_launch(const char *path, const char *launch);
+
 /* Fills an open, empty file, without syncing it. `path` is for the message. */
 int file_write(const struct run *run, int fd, const char *path, struct error *err);
 

@@ -216,7 +216,7 @@ static const char *read_table(struct reader *reader, enum table_id id)
     return reader->taken == *count ? NULL : "rows are missing";
 }
 
-static const char *read_run(struct reader *reader, int fd)
+static const char *read_tables(struct reader *reader, int fd, enum table_id end)
 {
     const char *fault = NULL;
 
@@ -226,8 +226,15 @@ static const char *read_run(struct reader *reader, int fd)
                                    reader, on_row, NULL, NULL)
                != SQLITE_OK)
         return sqlite3_errmsg(reader->storage.db);
-    for (enum table_id id = 0; id < TABLE_COUNT && !fault; id++)
+    for (enum table_id id = 0; id < end && !fault; id++)
         fault = read_table(reader, id);
+    return fault;
+}
+
+static const char *read_run(struct reader *reader, int fd)
+{
+    const char *fault = read_tables(reader, fd, TABLE_COUNT);
+
     if (fault)
         return fault;
     return allocated(reader, run_index(reader->run) == 0 ? reader->run : NULL) ? run_check(reader->run)
@@ -277,4 +284,20 @@ struct run *file_read(const char *path, bool with_xml, struct error *err)
 {
     struct stamp unused;
     return file_read_stamped(path, with_xml, &unused, err);
+}
+
+bool file_has_launch(const char *path, const char *launch)
+{
+    struct stamp stamp;
+    struct error ignored;
+    int fd = file_open(path, &stamp, &ignored);
+
+    if (fd < 0)
+        return false;
+    struct reader reader = { .run = run_new(), .format = (int)stamp.format };
+    bool same = !read_tables(&reader, fd, TABLE_launch + 1) && strcmp(reader.run->id, launch) == 0;
+    run_free(reader.run);
+    storage_close(&reader.storage);
+    close(fd);
+    return same;
 }

@@ -149,6 +149,8 @@ static bool is_later_record(const struct run *run, const struct process *a, cons
 {
     if ((a->ending == ENDING_UNSEEN) != (b->ending == ENDING_UNSEEN))
         return b->ending == ENDING_UNSEEN;
+    if ((a->ended == 1) != (b->ended == 1))
+        return a->ended == 1;
     if (a->end_ns != b->end_ns)
         return a->end_ns > b->end_ns;
     return run->nodes[a->node].written_at > run->nodes[b->node].written_at;

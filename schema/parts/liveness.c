@@ -130,7 +130,7 @@ static bool judge_piece(struct observer *observer, const struct piece *piece)
             continue;
         enum presence presence = look_for(observer, node, p);
         settled = settled && (presence == GONE || !is_part);
-        if (presence == GONE || p->ending != ENDING_UNSEEN)
+        if (presence == GONE || p->ending != ENDING_UNSEEN || p->ended == 1)
             continue;
 
         /* A process that we can see runs by our own clock. */

@@ -230,7 +230,7 @@ int merge_launch(const struct run *run, const struct piece *pieces, size_t count
     for (size_t i = 0; i < count; i++) {
         if (part_output(pieces[i].path, unused)) {
             merge.parts[merge.part_count++] = pieces[i];
-        } else {
+        } else if (!merge.published) {
             merge.published = &pieces[i];
             merge.output = pieces[i].path;
         }
@@ -261,6 +261,24 @@ static int merge_if_over(struct piece *pieces, size_t count, const char *own_out
     return rc;
 }
 
+/* What an earlier merge made of the launch is at the name, unless the next job has just moved it aside. */
+static void add_published(struct paths *files, const char *output, const char *launch)
+{
+    struct paths found = { 0 };
+    char numbered[PATH_MAX];
+    int last = 0;
+
+    published_of(&found, output);
+    while (access(run_numbered_name(output, last + 1, numbered), F_OK) == 0)
+        last++;
+    if (last)
+        paths_add(&found, run_numbered_name(output, last, numbered));
+    for (size_t i = 0; i < found.count; i++)
+        if (file_has_launch(found.items[i], launch))
+            paths_add(files, found.items[i]);
+    paths_free(&found);
+}
+
 /* The names alone tell most nodes that there is nothing to read yet. */
 static bool list_if_promising(struct paths *files, const char *output, const char *launch, int64_t world_size)
 {
@@ -273,7 +291,7 @@ static bool list_if_promising(struct paths *files, const char *output, const cha
     bool covered = parts_done(files) >= world_size;
     if (!parts || parts > MAX_PARTS_IN_JOB || (!covered && final < parts))
         return false;
-    published_of(files, output);
+    add_published(files, output, launch);
     return covered || files->count > parts;
 }
 

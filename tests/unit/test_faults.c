@@ -46,7 +46,7 @@ static struct trial {
         int step;
     } plan[2];
     bool armed, failing, no_links, rival_ran;
-    int steps;
+    int steps, page_reads;
     int64_t written[RANKS]; /* the latest version that part_replace() acknowledged */
 } * trial;
 
@@ -141,11 +141,25 @@ int rmdir(const char *path) { return step() ? -1 : REAL(rmdir)(path); }
 int unlink(const char *path) { return step() ? -1 : REAL(unlink)(path); }
 int unlinkat(int at, const char *path, int flags) { return step() ? -1 : REAL(unlinkat)(at, path, flags); }
 ssize_t write(int fd, const void *from, size_t size) { return step() ? -1 : REAL(write)(fd, from, size); }
-/* One page stands for the others of a file. */
-#define IS_STEP(offset) ((offset) == 0 || (offset) == 4096)
-ssize_t pread(int fd, void *to, size_t size, off_t at) { return IS_STEP(at) && step() ? -1 : REAL(pread)(fd, to, size, at); }
-ssize_t pwrite(int fd, const void *from, size_t size, off_t at) { return IS_STEP(at) && step() ? -1 : REAL(pwrite)(fd, from, size, at); }
 /* clang-format on */
+
+/* The header and one page stand for the rest of a file. */
+static bool step_at(off_t offset)
+{
+    return (offset == 0 || offset == 4096) && step();
+}
+
+ssize_t pread(int fd, void *to, size_t size, off_t at)
+{
+    if (trial && at >= 4096)
+        trial->page_reads++;
+    return step_at(at) ? -1 : REAL(pread)(fd, to, size, at);
+}
+
+ssize_t pwrite(int fd, const void *from, size_t size, off_t at)
+{
+    return step_at(at) ? -1 : REAL(pwrite)(fd, from, size, at);
+}
 
 int openat(int at, const char *path, int flags, ...)
 {
@@ -288,6 +302,8 @@ static struct bytes bytes_of(struct image *image, struct run *run, const char *l
 
 static void prepare(void)
 {
+    if (trial)
+        return;
     struct image *image = image_new(&err);
     int64_t now = wall_clock_ns();
 
@@ -309,6 +325,30 @@ static long number_in(const char *variable, long otherwise)
 {
     const char *text = getenv(variable);
     return text ? strtol(text, NULL, 10) : otherwise;
+}
+
+static int pages_read_to_open(bool opens)
+{
+    *trial = (struct trial){ .armed = true };
+    struct run *run = run_open("run.db", NULL, &err);
+    trial->armed = false;
+    REQUIRE((run != NULL) == opens);
+    run_free(run);
+    return trial->page_reads;
+}
+
+static void test_a_damaged_run_is_read_once(void)
+{
+    prepare();
+    scratch_enter();
+    struct run *run = synthetic_part(0, 1, 10, wall_clock_ns());
+
+    REQUIRE(run_save(run, "run.db", NULL, &err) == 0);
+    int sound = pages_read_to_open(true);
+    run->processes->mpi_ns = run->processes->end_ns + 1;
+    REQUIRE(run_save(run, "run.db", NULL, &err) == 0);
+    CHECK("as many pages as a sound one", sound > 0 && pages_read_to_open(false) == sound);
+    run_free(run);
 }
 
 static void test_no_fault_loses_a_rank_or_a_run(void)
@@ -337,4 +377,4 @@ static void test_no_fault_loses_a_rank_or_a_run(void)
     }
 }
 
-UNIT_MAIN(TEST(test_no_fault_loses_a_rank_or_a_run))
+UNIT_MAIN(TEST(test_a_damaged_run_is_read_once), TEST(test_no_fault_loses_a_rank_or_a_run))

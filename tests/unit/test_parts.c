@@ -27,7 +27,7 @@ static void begin(void)
 struct record {
     int64_t rank, pid;
     double ended_ago_s, window_s, interval_s;
-    bool unseen, not_final;
+    bool unseen, ended, not_final;
     enum { ELSEWHERE, HERE_ALIVE, HERE_GONE, HERE_HIDDEN } place;
 };
 
@@ -41,6 +41,7 @@ static struct run *make_part(struct record record)
     pid_space_here(here);
     p->pid = record.place == ELSEWHERE ? record.pid : getpid();
     p->ending = record.unseen ? ENDING_UNSEEN : ENDING_FINALIZED;
+    p->ended = record.ended;
     p->start_ticks =
         record.place == HERE_HIDDEN ? UNKNOWN : pid_start_ticks(getpid()) + (record.place == HERE_GONE);
     run->nodes->pid_space = record.place == ELSEWHERE ? "another boot" : here;
@@ -110,6 +111,7 @@ static void test_silence_decides_the_state_but_only_proof_merges(void)
         { "final after a crash", 4, { .unseen = true }, RUN_INCOMPLETE, true },
         { "two writes missed", 4, { RUNNING, .ended_ago_s = 4 }, RUN_RUNNING, false },
         { "three writes missed", 4, { RUNNING, .ended_ago_s = 7 }, RUN_INCOMPLETE, false },
+        { "seen by its node to end", 4, { RUNNING, .ended = true }, RUN_INCOMPLETE, false },
         { "silent for a day", 4, { RUNNING, .ended_ago_s = 86400 }, RUN_INCOMPLETE, false },
         { "stopped, but seen", 4, { RUNNING, .ended_ago_s = 60, .place = HERE_ALIVE }, RUN_RUNNING, false },
         { "seen to be gone", 4, { RUNNING, .place = HERE_GONE }, RUN_INCOMPLETE, true },
@@ -192,6 +194,17 @@ static void test_later_parts_are_joined_to_the_published_run(void)
         CHECK_TEXT("one run", scratch_list(), "run.db");
         run_free(run);
     }
+}
+
+static void test_a_late_part_follows_its_run_aside(void)
+{
+    begin();
+    write_ranks("n", RANKS, (struct record){ RUNNING });
+    run_free(open_run("run.db", RUN_JOB_ENDED));
+    REQUIRE(move_aside("run.db", NULL, &err) == 0);
+    write_ranks("n", RANKS, (struct record){ 0 });
+    merge_as_the_job("the next job has started", "run.1.db");
+    check_opens("the next job has started", "run.1.db", RUN_FINISHED, RANKS, 0);
 }
 
 static void test_a_copy_of_a_live_job_at_its_name_takes_nothing_from_it(void)
@@ -318,6 +331,7 @@ static void test_rivals_all_see_the_whole_run_and_leave_one_file(void)
 
 UNIT_MAIN(TEST(test_silence_decides_the_state_but_only_proof_merges), TEST(test_a_writers_clock_may_be_wrong),
           TEST(test_later_parts_are_joined_to_the_published_run),
+          TEST(test_a_late_part_follows_its_run_aside),
           TEST(test_a_copy_of_a_live_job_at_its_name_takes_nothing_from_it),
           TEST(test_what_one_part_knows_of_the_launch_survives),
           TEST(test_a_process_without_a_rank_is_counted_once), TEST(test_launches_with_one_id_stay_apart),
