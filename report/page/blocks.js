@@ -1,7 +1,7 @@
 // Draws the blocks that the sections declare. Nothing here knows any one section.
 
 const PLAIN_ROWS = 60; // a longer table scrolls
-const UNBROKEN_CELL = 20; // characters; a longer cell of a plain table wraps
+const WRAPPING_CELL = /^(?=.* ).{15}|.{25}/; // in a plain table: a phrase, or a very long word
 
 const CODE = /(?<![^\s(])`[^`]+`/;
 /** Not as in "give each rank 2 cores", nor another communicator's. */
@@ -48,7 +48,7 @@ function drawCell(cell, layout, run) {
   if (layout === 'percent' && /^[\d<][\d.]*%$/.test(text))
     return measured(text, ['neutral', parseFloat(text) / 100]);
   return el(
-    `span.${style}.${text.length > UNBROKEN_CELL ? 'wraps' : ''}`,
+    `span.${style}.${WRAPPING_CELL.test(text) ? 'wraps' : ''}`,
     /\brank \d+$/.test(text) ? sentence(text, run) : text,
   );
 }
