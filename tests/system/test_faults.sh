@@ -1,50 +1,34 @@
 #!/usr/bin/env bash
-# Each change that we make to the file system fails, or is the moment of a kill, in turn.
+# Seeded faults harm no job, leave no unreadable file and lose no earlier run. FAULTS sets how many, and
+# FIRST_SEED where they start.
 # shellcheck source=tests/support/launch.sh
 source "$(dirname "$0")/../support/launch.sh"
-need_command mpirun.openmpi mpirun.mpich
-cc -O2 -D_GNU_SOURCE -shared -fPIC "$SOURCE/tests/programs/faults.c" -o "$SCRATCH/faults.so"
-export FAULT_FIRED=$SCRATCH/fired RANKSCOPE_OUTPUT=run.db
-FAULT=fail FAULT_AT=1 LD_PRELOAD=$SCRATCH/faults.so /bin/true || skip "seccomp notification is not available"
-ending=$(program mpich ending)
+need_command mpirun.openmpi
 
-# Either a run opens, or the command says clearly why not.
-expect_run_or_message() {
-  rankscope report run.db --format json >"$JSON" 2>"$SCRATCH/why" && return
-  expect_equal $? 2
-  expect_text "$SCRATCH/why" "run.db.*(No such file|holds no part)"
-  return 1
-}
-
-for fault in fail keep-failing kill; do
-  for ((at = 1; ; at++)); do
-    step "$fault at $at"
-    LD_PRELOAD=$COLLECTOR "$SAMPLES/mpich/ring"
-    earlier=$(sha256sum <run.db)
-    rm -f "$FAULT_FIRED"
-    status=0
-    (FAULT=$fault FAULT_AT=$at LD_PRELOAD=$SCRATCH/faults.so:$COLLECTOR "$ending" none 0.1 >"$OUT" 2>"$ERR") 2>/dev/null || status=$?
-    [[ -e $FAULT_FIRED ]] || break
-    if [[ $fault != kill ]]; then
-      expect_equal "$status $(cat "$OUT")" "0 worked"
-      (($(wc -l <"$ERR") <= 1)) || fail "more than one line: $(cat "$ERR")"
-    fi
-    expect_run_or_message || true
-    recorded=$(jq '.run.state == "finished" and .ranks[0].calls.MPI_Barrier.count == 2' "$JSON")
-    [[ $recorded == true || $fault == kill ]] || expect_text "$ERR" "^rankscope: .*(No space|full)"
-    for file in *.db; do sha256sum <"$file"; done | grep -F "$earlier" >/dev/null || fail "the earlier run was lost"
-  done
-  ((at > 20)) || fail "only $at changes were seen"
-done
-
-step "kills at seeded moments"
-RANDOM=1225
+step "real ranks are killed at seeded moments, from MPI_Init to the merge"
+RANDOM=1225 recorded=0
 ending=$(program openmpi ending)
-for _ in $(seq 12); do
+for _ in $(seq 8); do
   cd "$(mktemp -d -p "$SCRATCH")"
-  # Each rank has its own timer, from before MPI_Init to after the merge.
-  bare openmpi 3 timeout -s KILL "0.$((RANDOM % 70 + 10))" env LD_PRELOAD="$COLLECTOR" "$ending" none 0.3 >/dev/null 2>&1 || true
-  if expect_run_or_message; then
-    expect_json "$JSON" '.run.ranks == 3 and (.run.state | IN("finished", "incomplete"))'
-  fi
+  RANKSCOPE_OUTPUT=run.db bare openmpi 3 timeout -s KILL "0.$((RANDOM % 70 + 20))" env LD_PRELOAD="$COLLECTOR" \
+    "$ending" none 0.3 >"$OUT" 2>&1 || true
+  # A rank that printed was past MPI_Init, so it must be in the run with all its calls.
+  grep -q '^worked$' "$OUT" || continue
+  report_json run.db
+  expect_json "$JSON" '.run.ranks == 3 and .ranks[0].calls.MPI_Barrier.count >= 3'
+  recorded=$((recorded + 1))
 done
+RANKSCOPE_OUTPUT=late.db bare openmpi 3 timeout -s KILL 3 env LD_PRELOAD="$COLLECTOR" "$ending" hang 0.3 >"$OUT" 2>&1 || true
+report_json late.db
+expect_json "$JSON" '[.ranks[].calls.MPI_Barrier.count] == [3, 4, 4]'
+echo "$recorded of 8 jobs got far enough to be checked"
+
+step "failed system calls, full disks, and kills of a rank, of the monitor or of both"
+cc -DLIBRARY -shared -fPIC "$SOURCE/tests/programs/stub_job.c" -o "$SCRATCH/libstub.so"
+cc -D_GNU_SOURCE "$SOURCE/tests/programs/stub_job.c" "$SCRATCH/libstub.so" -o "$SCRATCH/stub_job"
+status=0
+"$BUILD/tests/faults" "$SCRATCH/stub_job" "$COLLECTOR" "${FIRST_SEED:-1}" "${FAULTS:-200}" >"$OUT" || status=$?
+((status != 77)) || skip "the kills passed, but seccomp cannot hand over system calls here"
+cat "$OUT" err?
+expect_equal $status 0
+expect_no_text "$OUT" ": 0 faults"

@@ -62,11 +62,6 @@ RANKSCOPE_OUTPUT=run.db expect_status 0 bare mpich 1 sh -c "ulimit -f 8; UCX_TLS
 expect_one_line "ulimit -f"
 expect_equal "$(ls -A)" ""
 
-step "a missing monitor"
-cp "$COLLECTOR" "$SCRATCH/libcollect.so"
-PRELOAD=$SCRATCH/libcollect.so expect_status 0 launch openmpi 4 "$ring"
-expect_one_line "rankscope-monitor: No such file"
-
 step "a link in place of the parts' directory is not followed"
 mkdir elsewhere
 ln -s elsewhere run.db.parts

@@ -53,9 +53,10 @@ expect_json "$JSON" 'any(.findings[]; .id == "singletons")'
 step "one key for two launches, the first of which is killed"
 ending=$(program openmpi ending)
 export RANKSCOPE_OUTPUT=run.db
-launch openmpi 2 "$ending" kill 0.2 >/dev/null 2>&1 || true
+# With a third rank that is not recorded, the parts never cover the world, and stay.
+bare openmpi 2 env LD_PRELOAD="$COLLECTOR" "$ending" kill 0.2 : -n 1 "$ending" kill 0.2 >/dev/null 2>&1 || true
 old=$(echo run.db.parts/*)
-TIME_LIMIT=3 launch openmpi 2 "$ending" hang 0.5 >/dev/null 2>&1 || true
+TIME_LIMIT=3 bare openmpi 2 env LD_PRELOAD="$COLLECTOR" "$ending" hang 0.5 : -n 1 "$ending" hang 0.5 >/dev/null 2>&1 || true
 for launch in run.db.parts/*; do
   [[ $launch == "$old" ]] || new=$launch
 done
@@ -66,7 +67,7 @@ done
 rm -r "$old"
 report_json run.db
 expect_json "$JSON" '.ranks[0].in_call == "MPI_Recv" and .ranks[0].calls.MPI_Barrier.count == 5'
-expect_runs "incomplete:2 incomplete:2"
+expect_json "$JSON" '.run.recorded_ranks == 2'
 
 step "a directory as the output"
 mkdir runs
