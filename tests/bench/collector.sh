@@ -16,7 +16,7 @@ figures() {
 }
 
 mean_kib() {
-  figures "$@" | awk '{ sum += $1 } END { print int(sum / NR) }'
+  figures "$@" | awk '{ resident += $1; mapped += $2 } END { print resident / NR, mapped / NR }'
 }
 
 empty_bare() { bare openmpi 2 "$cost" empty; }
@@ -27,7 +27,7 @@ other_preloaded() { env LD_PRELOAD="$PRELOAD" /bin/true; }
 # added_memory TITLE RANKS CALLS
 added_memory() {
   echo "$(mean_kib bare openmpi "$2" "$cost" memory "$3") $(mean_kib launch openmpi "$2" "$cost" memory "$3")" |
-    awk -v title="$1" '{ printf "%-34s %+7.1f MiB a rank\n", title, ($2 - $1) / 1024 }'
+    awk -v title="$1" '{ printf "%-34s %+7.2f MiB per rank, and %+.0f MiB of address space\n", title, ($3 - $1) / 1024, ($4 - $2) / 1024 }'
 }
 
 for PRELOAD in "$COLLECTOR" "${tools[@]}"; do
@@ -44,19 +44,17 @@ done
 PRELOAD=$COLLECTOR
 step "libcollect.so alone"
 added_memory "peak memory, 100 million calls" 2 100000000
-RANKSCOPE_EVENTS=perf::TASK-CLOCK added_memory "peak memory with PAPI, 2 ranks" 2 1
-RANKSCOPE_EVENTS=perf::TASK-CLOCK added_memory "peak memory with PAPI, 16 ranks" 16 1
 OMP_WAIT_POLICY=active OMP_PROC_BIND=true figures launch openmpi 1 --bind-to none "$cost" openmp |
   awk '{ printf "%-34s %+7.1f ns (bare %.0f ns)\n", "OpenMP region of 2 threads", $3, $2 }'
 paired 501 other_bare other_preloaded | awk '{ printf "%-34s %+7.2f ms\n", "a process that is not MPI", $2 }'
 
-show_background() {
-  awk -v title="background, $1" '{ first += $1; second += $2 }
-    END { printf "%-34s %7.3f%% of a core a rank in the first 20 s, %.3f%% in the next\n", title, first / NR, second / NR }'
+# show_monitor TITLE RANKS
+show_monitor() {
+  figures launch openmpi "$2" "$cost" background 40 | awk -v title="monitor, $1" -v ranks="$2" '{
+    printf "%-34s %7.1f MiB; %.0f ms to the end of the first second, then %.3f%% and %.3f%% of a core per rank in two spans of 20 s\n",
+      title, $4 / 1024, $1, ($2 - $1) / 200 / ranks, ($3 - $2) / 200 / ranks }'
 }
-for ranks in 2 8 64; do
-  figures launch openmpi $ranks "$cost" background 40 | show_background "$ranks ranks"
+for ranks in 1 2 8 64; do
+  show_monitor "$ranks ranks" $ranks
 done
-need_cluster
-figures env -u OMPI_MCA_oob_tcp_if_include "$MINICLUSTER" 16 mpirun.openmpi --host "$(seq -s, -f node%g:2 16)" \
-  -x LD_PRELOAD="$COLLECTOR" "$cost" background 40 | show_background "16 hosts of 2 ranks"
+RANKSCOPE_EVENTS=perf::TASK-CLOCK show_monitor "2 ranks with PAPI" 2

@@ -4,10 +4,10 @@
  *   cost calls | pingpong | openmp | memory [CALLS] | background SECONDS | empty */
 #include "samples/sample.h"
 
-#include <dirent.h>
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { ROUNDS = 201, REPEATS = 5000 };
 
@@ -124,31 +124,48 @@ static long long number_in(const char *path, const char *label)
     return number;
 }
 
-static double collector_cpu_s(void)
+/* The monitor that watches this rank, as /proc/PID; empty if there is none. */
+static void find_monitor(char *directory, size_t size)
 {
-    DIR *tasks = opendir("/proc/self/task");
-    double seconds = 0;
-    char path[300];
+    char command[256];
 
-    for (const struct dirent *task; tasks && (task = readdir(tasks)) != NULL;) {
-        snprintf(path, sizeof path, "/proc/self/task/%s/comm", task->d_name);
-        if (task->d_name[0] == '.' || number_in(path, "rankscope") < 0)
-            continue;
-        snprintf(path, sizeof path, "/proc/self/task/%s/schedstat", task->d_name);
-        seconds += (double)number_in(path, "") / 1e9;
-    }
-    if (tasks)
-        closedir(tasks);
-    return seconds;
+    snprintf(command, sizeof command,
+             "for pid in $(pgrep -x rankscope-monit); do ls -l /proc/$pid/fd | grep -q ' /proc/%d$' && "
+             "printf /proc/$pid; done",
+             getpid());
+    FILE *found = popen(command, "r");
+    if (!found || !fgets(directory, (int)size, found))
+        directory[0] = '\0';
+    if (found)
+        pclose(found);
 }
 
-/* Prints the collector's share of a core in each half of the run, in percent, start-up included. */
+/* Prints the monitor's CPU time in ms at the end of the first second and of each half of the rest, and its
+ * peak memory in KiB. */
 static void background(double seconds)
 {
-    rest(seconds / 2);
-    double first = collector_cpu_s();
-    rest(seconds / 2);
-    printf("cost %.4f %.4f\n", 200 * first / seconds, 200 * (collector_cpu_s() - first) / seconds);
+    char directory[32], status[64];
+    double cpu_ms[3];
+    clockid_t clock;
+
+    if (rank != 0) {
+        rest(1 + seconds);
+        return;
+    }
+    double start = now();
+    find_monitor(directory, sizeof directory);
+    if (!directory[0]
+        || clock_getcpuclockid((pid_t)strtol(directory + strlen("/proc/"), NULL, 10), &clock) != 0)
+        return;
+    for (int i = 0; i < 3; i++) {
+        struct timespec used;
+
+        rest(start + 1 + i * seconds / 2 - now());
+        clock_gettime(clock, &used);
+        cpu_ms[i] = (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
+    }
+    snprintf(status, sizeof status, "%s/status", directory);
+    printf("cost %.3f %.3f %.3f %lld\n", cpu_ms[0], cpu_ms[1], cpu_ms[2], number_in(status, "VmHWM:"));
 }
 
 int main(int argc, char **argv)
@@ -175,6 +192,7 @@ int main(int argc, char **argv)
         send_to_nobody((void *[]){ MPI_Send });
     MPI_Finalize();
     if (has_word(argc, argv, "memory"))
-        printf("cost %lld\n", number_in("/proc/self/status", "VmHWM:"));
+        printf("cost %lld %lld\n", number_in("/proc/self/status", "VmHWM:"),
+               number_in("/proc/self/status", "VmPeak:"));
     return 0;
 }
