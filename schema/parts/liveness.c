@@ -130,6 +130,10 @@ static bool judge_piece(struct observer *observer, const struct piece *piece)
             continue;
         enum presence presence = look_for(observer, node, p);
         settled = settled && (presence == GONE || !is_part);
+        p->lingers = p->ending == ENDING_FINALIZED && p->ended == 0 && presence != GONE
+                     && (presence == PRESENT
+                         || silence_ns(observer, piece, node->written_at)
+                                <= MISSED_WRITES * node->write_interval_ns);
         if (presence == GONE || p->ending != ENDING_UNSEEN || p->ended == 1)
             continue;
 

@@ -78,6 +78,10 @@ extern const char *const call_kind_names[];
     X(directory, TEXT, RUN_MAX_TEXT, 1, "the working directory at MPI_Init")                                 \
     X(mpi_library, TEXT, RUN_MAX_TEXT, 1, "the first line of MPI_Get_library_version")                       \
     X(started_at, NUMBER, RUN_MAX_AMOUNT, 1, "the start of the earliest process")                            \
+    X(launcher_status, NUMBER, 255, 2,                                                                       \
+      "as a shell gives it; `rankscope run` adds it unless every rank was seen to finish")                   \
+    X(launcher_signal, NUMBER, 127, 2, "what `rankscope run` was told to stop with, as by Ctrl-C")           \
+    X(time_limit_ns, NUMBER, RUN_MAX_NS, 2, "of the scheduler's whole job")                                  \
     X(deadline_at, NUMBER, RUN_MAX_AMOUNT, 2, "when the scheduler's time limit runs out")
 
 #define SETTING_COLUMNS(X)                                                                                   \
@@ -182,6 +186,12 @@ extern const char *const call_kind_names[];
     X(life_cpu_ns, NUMBER, RUN_MAX_NS, 2, "CPU time over its whole life, with its descendants")              \
     X(life_peak_bytes, NUMBER, RUN_MAX_AMOUNT, 2,                                                            \
       "peak_share_bytes over its whole life, with its descendants")                                          \
+    X(life_peak_rss_bytes, NUMBER, RUN_MAX_AMOUNT, 2,                                                        \
+      "the same with shared pages counted in full in each process, as Slurm's polling does")                 \
+    X(reserved_bytes, NUMBER, RUN_MAX_AMOUNT, 2,                                                             \
+      "private memory that it had allocated when last sampled, whether touched or not")                      \
+    X(child_millicpus, NUMBER, INT32_MAX, 2,                                                                 \
+      "the most CPUs that its descendants kept busy for half a second, in thousandths")                      \
     X(last_bytes, NUMBER, RUN_MAX_AMOUNT, 2,                                                                 \
       "memory when it was last sampled, counted as in life_peak_bytes")                                      \
     X(unrecorded, TEXT, RUN_MAX_TEXT, 2, "what could not be recorded of it, and why; NULL if nothing")
@@ -241,6 +251,7 @@ struct node {
 struct process {
     PROCESS_COLUMNS(AS_FIELD) PROCESS_TABLES(AS_ARRAY)
     bool alive; /* unfinished, and not known to be gone when the run was opened */
+    bool lingers; /* likewise, but past MPI_Finalize */
 };
 /* clang-format on */
 
