@@ -82,7 +82,7 @@ static int describe_fixed(int64_t rank_pid, struct error *err)
     run->launcher = identity->launcher;
     run->launcher_size = identity->launcher_size;
     run->directory = identity->directory;
-    run->deadline_at = slurm_deadline_at(false);
+    slurm_read_deadline(run, false);
     name_part(run->nodes->host);
     writer.fixed = run;
     return 0;
@@ -237,7 +237,7 @@ static bool ask_deadline(const struct schedule *schedule)
             && (!schedule->present || schedule->written_ns - schedule->started_ns < ASK_DEADLINE_NS)))
         return false;
     writer.asked_deadline = true;
-    writer.fixed->deadline_at = slurm_deadline_at(true);
+    slurm_read_deadline(writer.fixed, true);
     return writer.fixed->deadline_at != UNKNOWN;
 }
 

@@ -2,6 +2,8 @@
 
 #include "collector/shared/procfs.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -143,35 +145,43 @@ static struct throttling read_throttling(const struct cgroup *cgroup)
                                                         : microseconds * 1000 };
 }
 
-/* Version 2 counts the kills in a group's whole subtree, so the group with the limit has them all. Version 1
- * counts only a group's own. */
-static void find_memory_events(const struct place *own, const struct place *limited, struct cgroup *cgroup)
-{
-    char text[16];
-
-    snprintf(cgroup->memory_events, sizeof cgroup->memory_events, "%s/memory.events", limited->path);
-    if (!read_text(cgroup->memory_events, text, sizeof text))
-        snprintf(cgroup->memory_events, sizeof cgroup->memory_events, "%s/memory.oom_control", own->path);
-}
-
-static int64_t read_kills(const struct cgroup *cgroup)
+/* Version 2 counts the kills in a group's whole subtree. Version 1 counts only a group's own, and Slurm has
+ * a group per task, up to `levels` below the one with the limit. Closes the descriptor. */
+static int64_t count_kills(int group, int levels)
 {
     char text[512];
+    DIR *below = group < 0 ? NULL : fdopendir(group);
 
-    read_text(cgroup->memory_events, text, sizeof text);
-    return labelled_number(text, "oom_kill ");
+    if (!below)
+        return UNKNOWN;
+    bool unified = read_text_at(group, "memory.events", text, sizeof text);
+    if (!unified)
+        read_text_at(group, "memory.oom_control", text, sizeof text);
+    int64_t kills = labelled_number(text, "oom_kill ");
+    for (const struct dirent *entry; !unified && kills != UNKNOWN && levels && (entry = readdir(below));) {
+        if (entry->d_type != DT_DIR || entry->d_name[0] == '.')
+            continue;
+        int64_t more = count_kills(openat(group, entry->d_name, O_RDONLY | O_CLOEXEC), levels - 1);
+        kills += more == UNKNOWN ? 0 : more;
+    }
+    closedir(below);
+    return kills;
+}
+
+static int64_t read_kills(const struct cgroup *cgroup, const struct node *node)
+{
+    return count_kills(open(cgroup->memory_group, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
+                       node->cgroup_memory_bytes == UNKNOWN ? 0 : 2);
 }
 
 void cgroup_open(struct cgroup *cgroup, const char *root, struct node *node)
 {
     struct place place;
 
-    cgroup->cpu_stat[0] = cgroup->memory_events[0] = '\0';
-    if (find_place(root, "memory", &place)) {
-        const struct place limited = read_memory_limit(place, node);
-        find_memory_events(&place, &limited, cgroup);
-    }
-    cgroup->kills_at_start = read_kills(cgroup);
+    cgroup->cpu_stat[0] = cgroup->memory_group[0] = '\0';
+    if (find_place(root, "memory", &place))
+        snprintf(cgroup->memory_group, sizeof cgroup->memory_group, "%s", read_memory_limit(place, node).path);
+    cgroup->kills_at_start = read_kills(cgroup, node);
     if (find_place(root, "cpu", &place))
         read_cpu_quota(&place, cgroup, node);
     cgroup->at_start = read_throttling(cgroup);
@@ -189,5 +199,8 @@ void cgroup_read_events(const struct cgroup *cgroup, struct node *node)
     node->cgroup_periods = since(cgroup->at_start.periods, now.periods);
     node->cgroup_throttled_periods = since(cgroup->at_start.throttled_periods, now.throttled_periods);
     node->cgroup_throttled_ns = since(cgroup->at_start.throttled_ns, now.throttled_ns);
-    node->oom_kills = since(cgroup->kills_at_start, read_kills(cgroup));
+
+    int64_t kills = since(cgroup->kills_at_start, read_kills(cgroup, node));
+    if (kills > node->oom_kills) /* a group that is removed takes its count with it */
+        node->oom_kills = kills;
 }

@@ -13,7 +13,7 @@ struct throttling {
 struct cgroup {
     char cpu_stat[PATH_MAX + 32]; /* of the group with the tightest quota; empty if there is none */
     struct throttling at_start;
-    char memory_events[PATH_MAX + 32]; /* the file that counts its kills; empty if there is none */
+    char memory_group[PATH_MAX + 32]; /* the one with the limit, or else its own; or empty */
     int64_t kills_at_start;
 };
 

@@ -113,7 +113,7 @@ int64_t slurm_node_count(void)
 static void ask_squeue(char *job, char *answer, size_t size)
 {
     enum { SQUEUE_LIMIT_MS = 2000 };
-    char *words[] = { "env", "SLURM_TIME_FORMAT=%s", "squeue", "--noheader", "--format=%e", "--jobs", job,
+    char *words[] = { "env", "SLURM_TIME_FORMAT=%s", "squeue", "--noheader", "--states=all", "--format=%S %e %T %r", "--jobs", job,
                       NULL };
     posix_spawn_file_actions_t actions;
     int ends[2];
@@ -136,13 +136,29 @@ static void ask_squeue(char *job, char *answer, size_t size)
     close(ends[0]);
 }
 
-int64_t slurm_deadline_at(bool may_ask)
+static int64_t time_at(const char *seconds_text, char **end)
 {
-    char answer[64] = "", *job = getenv("SLURM_JOB_ID");
-    const char *end = getenv("SLURM_JOB_END_TIME");
+    int64_t seconds = seconds_text ? strtoll(seconds_text, end, 10) : 0;
 
-    if (!end && may_ask && job)
-        ask_squeue(job, answer, sizeof answer);
-    int64_t seconds = strtoll(end ? end : answer, NULL, 10);
     return seconds > 0 && seconds < RUN_MAX_AMOUNT / NS_PER_S ? seconds * NS_PER_S : UNKNOWN;
+}
+
+void slurm_read_deadline(struct run *run, bool may_ask)
+{
+    enum { NO_LIMIT_S = 365 * 24 * 3600 }; /* Slurm ends an unlimited job a year after its start */
+    char answer[128] = "", *job = getenv("SLURM_JOB_ID"), *rest = answer;
+    int64_t start_at = time_at(getenv("SLURM_JOB_START_TIME"), NULL),
+            end_at = time_at(getenv("SLURM_JOB_END_TIME"), NULL);
+
+    if (end_at == UNKNOWN && may_ask && job) {
+        ask_squeue(job, answer, sizeof answer);
+        start_at = time_at(rest, &rest);
+        end_at = time_at(rest, &rest);
+        /* Once a job is cancelled or has failed, its end is the time at which that happened. */
+        if (!strstr(rest, "RUNNING") && !strstr(rest, "TimeLimit"))
+            return;
+    }
+    run->deadline_at = end_at;
+    if (start_at != UNKNOWN && end_at > start_at && end_at - start_at < NO_LIMIT_S * NS_PER_S)
+        run->time_limit_ns = end_at - start_at;
 }

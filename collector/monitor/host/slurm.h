@@ -9,8 +9,8 @@ void slurm_describe(struct node *node, const char *host);
 
 int64_t slurm_node_count(void); /* or UNKNOWN */
 
-/* When the job's time limit runs out, or UNKNOWN. Slurm tells the ranks since 23.02. For an older one,
- * with `may_ask`, this runs squeue, which takes up to two seconds. */
-int64_t slurm_deadline_at(bool may_ask);
+/* Sets deadline_at and time_limit_ns, where they can be told. Slurm tells the ranks since 23.02. For an
+ * older one, with `may_ask`, this runs squeue, which takes up to two seconds. */
+void slurm_read_deadline(struct run *run, bool may_ask);
 
 #endif

@@ -11,6 +11,7 @@ enum { WALK_SHARE = 2000 };
 
 /* Younger than this, a child that has not called exec may still be borrowing its parent's memory. */
 #define ABOUT_TO_EXEC_NS (50 * NS_PER_MS)
+#define LOAD_SPAN_NS (500 * NS_PER_MS) /* CPU times come in ticks of 10 ms */
 
 struct descendant {
     struct birth birth;
@@ -32,16 +33,12 @@ static void hear_birth(void *listener, struct birth birth)
 }
 
 /* Files and shared memory that it maps are left out: the rank or the page cache has them anyway. */
-static int64_t own_kib(struct descendant *child, const char *stat, int64_t now_ns)
+static int64_t own_kib(struct descendant *child, const char *stat, struct resident resident, int64_t now_ns)
 {
     char text[2048];
 
-    read_process_file(child->birth.pid, "statm", text, sizeof text);
-    const struct resident resident = memory_parse_statm(text);
     if (!(stat_number(stat, STAT_FLAGS) & FORKED_WITHOUT_EXEC))
         return resident.all_kib - resident.shared_kib;
-    if (now_ns - stat_started_ns(stat) < ABOUT_TO_EXEC_NS)
-        return 0;
     if (!child->walked_ns || now_ns - child->walked_ns > WALK_SHARE * memory_walk_ns(resident.all_kib)) {
         read_process_file(child->birth.pid, "smaps_rollup", text, sizeof text);
         child->inherited_kib = within(
@@ -49,6 +46,34 @@ static int64_t own_kib(struct descendant *child, const char *stat, int64_t now_n
         child->walked_ns = now_ns;
     }
     return within(resident.all_kib - resident.shared_kib - child->inherited_kib, 0, INT64_MAX);
+}
+
+static void add_memory(struct family *family, struct descendant *child, const char *stat, int64_t now_ns)
+{
+    char text[128];
+
+    if (stat_number(stat, STAT_FLAGS) & FORKED_WITHOUT_EXEC && now_ns - stat_started_ns(stat) < ABOUT_TO_EXEC_NS)
+        return;
+    read_process_file(child->birth.pid, "statm", text, sizeof text);
+    const struct resident resident = memory_parse_statm(text);
+    const int64_t kib = own_kib(child, stat, resident, now_ns);
+
+    family->kib += kib;
+    family->borrowed_kib += resident.all_kib - kib;
+}
+
+static void note_load(struct member *member)
+{
+    struct family *family = &member->family;
+    const int64_t span_ns = member->seen.ns - (family->span_ns ? family->span_ns : member->started_ns);
+
+    if (span_ns < LOAD_SPAN_NS)
+        return;
+    int64_t millicpus = within((family->cpu_ns - family->span_cpu_ns) / (span_ns / 1000), 0, INT32_MAX);
+    if (millicpus > member->row.child_millicpus)
+        member->row.child_millicpus = millicpus;
+    family->span_ns = member->seen.ns;
+    family->span_cpu_ns = family->cpu_ns;
 }
 
 /* Returns its CPU time with that of the children that it has waited for, or UNKNOWN if it is gone. */
@@ -68,7 +93,7 @@ static int64_t sample_child(struct member *member, struct descendant *child)
         family->early_cpu_ns += gained_ns;
     family->sampled_cpu_ns += gained_ns;
     child->cpu_ns = own_ns;
-    family->kib += own_kib(child, stat, member->seen.ns);
+    add_memory(family, child, stat, member->seen.ns);
     return all_ns;
 }
 
@@ -86,7 +111,7 @@ void family_sample(struct member *member, enum depth depth)
     /* Parents are read first, so that a child that is reaped meanwhile is not counted twice. */
     read_text_at(member->directory, "stat", stat, sizeof stat);
     int64_t cpu_ns = within(stat_cpu_ns(stat, STAT_CHILDREN_USER_TICKS), 0, RUN_MAX_NS);
-    family->kib = 0;
+    family->kib = family->borrowed_kib = 0;
     for (size_t i = 0; i < family->count; i++) {
         int64_t child_ns = sample_child(member, &family->living[i]);
         if (child_ns != UNKNOWN) {
@@ -99,6 +124,7 @@ void family_sample(struct member *member, enum depth depth)
     family->cpu_ns = cpu_ns > family->cpu_ns ? cpu_ns : family->cpu_ns;
     if (!family->window_closed)
         family->window_end_cpu_ns = family->cpu_ns;
+    note_load(member);
 }
 
 void family_close_window(struct member *member)

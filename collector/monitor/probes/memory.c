@@ -18,11 +18,11 @@ const struct memory blank_memory = { .statm = -1, .own_fraction = 1 };
 struct resident memory_parse_statm(const char *text)
 {
     char *at = (char *)text;
-    int64_t page_kib = sysconf(_SC_PAGESIZE) / 1024, pages[3];
+    int64_t page_kib = sysconf(_SC_PAGESIZE) / 1024, pages[6];
 
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 6; i++)
         pages[i] = strtoll(at, &at, 10);
-    return (struct resident){ pages[1] * page_kib, pages[2] * page_kib };
+    return (struct resident){ pages[1] * page_kib, pages[2] * page_kib, pages[5] * page_kib };
 }
 
 int64_t memory_walk_ns(int64_t resident_kib)
@@ -118,6 +118,9 @@ void memory_sample(struct member *member, enum depth depth)
             peak_share_kib = memory->peak_kib - memory->others_at_peak_kib;
     int64_t children_kib = member->family.kib;
     raise_to(&children_kib, brief_child_kib(member));
+    raise_to(&row->life_peak_rss_bytes, memory->peak_kib * 1024);
+    raise_to(&row->life_peak_rss_bytes, (resident.all_kib + children_kib + member->family.borrowed_kib) * 1024);
+    row->reserved_bytes = if_within(resident.reserved_kib * 1024, RUN_MAX_AMOUNT);
     if (children_kib)
         raise_to(&memory->with_children_kib, own_kib + children_kib);
     row->last_bytes = (own_kib + member->family.kib) * 1024;

@@ -26,6 +26,7 @@ void memory_close_window(struct member *member);
 /* For any process. The sizes are 0 if it is gone. */
 struct resident {
     int64_t all_kib, shared_kib;
+    int64_t reserved_kib; /* private and writable, whether touched or not */
 };
 struct resident memory_parse_statm(const char *text);
 
