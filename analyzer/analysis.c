@@ -18,6 +18,7 @@ struct analysis *analysis_of_times(const struct run *run)
     analysis->title = title_of(run->processes[0].program, run->command);
     analysis->tree = tree_compute(run);
     analysis->balance = balance_compute(run);
+    analysis->ending = job_ending_of(run);
     analysis->status = status_compute(run);
     analysis->counters = counters_compute(run, analysis->balance);
     return analysis;

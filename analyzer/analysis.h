@@ -4,6 +4,7 @@
 
 #include "analyzer/balance/balance.h"
 #include "analyzer/balance/counters.h"
+#include "analyzer/status/ending.h"
 #include "analyzer/status/status.h"
 #include "analyzer/topology/tree.h"
 
@@ -15,6 +16,7 @@ struct analysis {
     struct tree *tree;
     struct balance *balance;
     struct status *status;
+    struct job_ending ending;
     struct counters *counters;
     struct placement *placement;
     struct binding *binding;

@@ -91,8 +91,12 @@ static char *unfinished_job(const struct analysis *analysis)
     const struct finding *ending = findings_find(analysis->findings, "incomplete-run");
     const struct status *status = analysis->status;
 
-    if (!ending)
-        return NULL;
+    if (!ending) {
+        ending = findings_find(analysis->findings, "partial-record");
+        return ending && ending->headline ? must_format("%s", ending->headline) : NULL;
+    }
+    if (ending->headline)
+        return must_format("%s", ending->headline);
     /* The ranks to look at first, and then the largest group of the others. */
     const struct status_group *first = status->odd ? status->odd : status->groups;
     char *text = extend_by_group(must_format("The job did not finish: "), analysis->run, first);
@@ -169,7 +173,7 @@ struct verdict *verdict_compute(const struct analysis *analysis)
                                                                                  : OUTCOME_HEALTHY;
     if (!verdict->headline)
         verdict->headline =
-            must_format("There are no warnings%s. %s", analysis->run->state == RUN_FINISHED ? "" : " so far",
+            must_format("There are no warnings%s. %s", analysis->run->state == RUN_FINISHED && !analysis->ending.running ? "" : " so far",
                         verdict->efficiencies);
     return verdict;
 }

@@ -79,6 +79,7 @@ struct findings *findings_compute(const struct analysis *analysis)
         .run = analysis->run,
         .balance = analysis->balance,
         .status = analysis->status,
+        .ending = &analysis->ending,
         .counters = analysis->counters,
         .placement = analysis->placement,
         .binding = analysis->binding,

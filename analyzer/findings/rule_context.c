@@ -17,7 +17,7 @@ struct finding *finding_add(struct rule_context *context, double cost_share)
                                                 : SEVERITY_NOTE;
     finding->cost_share = share;
     finding->cost_s = share * context->seconds;
-    finding->cost_core_hours = share * context->resources->granted_core_hours;
+    finding->cost_core_hours = share * context->resources->window_core_hours;
     return finding;
 }
 

@@ -18,6 +18,7 @@ struct rule_context {
     const struct run *run;
     const struct balance *balance;
     const struct status *status;
+    const struct job_ending *ending;
     const struct counters *counters;
     const struct placement *placement;
     const struct binding *binding;

@@ -22,6 +22,8 @@ enum rule_kind {
     X(memory_near_limit, "memory-near-limit", "Memory is near its limit", RULE_PLAIN, 0) \
     X(missing_ranks, "missing-ranks", "Some ranks left no record", RULE_DATA, 0) \
     X(incomplete_run, "incomplete-run", "The job did not finish", RULE_DATA, CAUSE(memory_near_limit)) \
+    X(partial_record, "partial-record", "Part of the job was not recorded", RULE_PLAIN, 0) \
+    X(idle_nodes, "idle-nodes", "Nodes sit idle", RULE_TIMED, 0) \
     X(cpu_quota, "cpu-quota", "A CPU quota throttles the job", RULE_TIMED, 0) \
     X(uneven_nodes, "uneven-nodes", "Nodes carry unequal loads", RULE_PLAIN, 0) \
     X(ranks_share_cpu, "ranks-share-cpu", "Ranks share CPUs", RULE_TIMED, CAUSE(uneven_nodes)) \

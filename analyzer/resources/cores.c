@@ -53,6 +53,36 @@ static bool threads_measured(const struct process *p)
     return p->thread_count && p->threads[0].window_cpu_ns != UNKNOWN && process_window_ns(p) > 0;
 }
 
+double window_cpu_ns(const struct process *p)
+{
+    return p->cpu_ns == UNKNOWN ? NAN : (double)p->cpu_ns + or_zero(p->child_cpu_ns);
+}
+
+double outside_cpu_ns(const struct process *p)
+{
+    if (p->life_ns == UNKNOWN)
+        return 0;
+    return p->life_cpu_ns == UNKNOWN || p->cpu_ns == UNKNOWN ? NAN : fmax(0, (double)p->life_cpu_ns - window_cpu_ns(p));
+}
+
+/* The CPUs that it kept busy before and after the window, if that was a good part of its life. */
+static double outside_demand(const struct process *p)
+{
+    double outside_ns = or_zero(p->life_ns) - or_zero(process_window_ns(p));
+
+    return outside_ns >= fmax(NS_PER_S, ACTIVE_SHARE * or_zero(p->life_ns)) ? fmax(0, outside_cpu_ns(p) / outside_ns) : 0;
+}
+
+static double children_demand(const struct process *p)
+{
+    return fmax(or_zero(p->child_millicpus) / 1000, or_zero(p->child_cpu_ns) / fmax(NS_PER_S, or_zero(process_window_ns(p))));
+}
+
+bool has_other_work(const struct process *p)
+{
+    return children_demand(p) > IGNORED_DEMAND || outside_demand(p) > 1 + IGNORED_DEMAND;
+}
+
 double useful_cpu_ns(const struct run *run, const struct process *p)
 {
     double sum = 0;
@@ -61,12 +91,12 @@ double useful_cpu_ns(const struct run *run, const struct process *p)
         return NAN;
     for (size_t i = 0; i < p->thread_count; i++)
         sum += thread_useful_ns(run, p, &p->threads[i]);
-    return fmin(sum, (double)p->cpu_ns);
+    return fmin(sum, (double)p->cpu_ns) + or_zero(p->child_cpu_ns);
 }
 
 int64_t cpus_wanted(const struct process *p)
 {
-    double window = (double)process_window_ns(p), demand = 0;
+    double window = (double)process_window_ns(p), demand = 0, load = 0;
 
     if (!threads_measured(p))
         return UNKNOWN;
@@ -75,8 +105,13 @@ int64_t cpus_wanted(const struct process *p)
         double ready = (or_zero(t->window_cpu_ns) + or_zero(t->cpu_wait_ns)) / window;
         bool lasting = t->folded == 1 && or_zero(t->end_ns) - or_zero(t->start_ns) >= LASTING_SHARE * window;
 
-        if (t->role != ROLE_MPI)
-            demand += lasting && ready >= ACTIVE_SHARE ? 1 : ready;
+        if (t->role == ROLE_MPI)
+            continue;
+        demand += lasting && ready >= ACTIVE_SHARE ? 1 : ready;
+        load += ready;
     }
+    /* A rank often waits for its children, which then have its CPU. */
+    demand = fmax(demand, load + or_zero(p->child_cpu_ns) / fmax(NS_PER_S, window));
+    demand = fmax(demand, fmax(children_demand(p), outside_demand(p)));
     return (int64_t)fmin(MAX_CPUS, fmax(1, ceil(demand - IGNORED_DEMAND)));
 }

@@ -83,11 +83,25 @@ int64_t add_amounts(int64_t a, int64_t b)
     return a == UNKNOWN || b == UNKNOWN || a > RUN_MAX_AMOUNT - b ? UNKNOWN : a + b;
 }
 
+int64_t process_peak_bytes(const struct process *p)
+{
+    return p->life_peak_bytes == UNKNOWN ? p->peak_share_bytes : p->life_peak_bytes;
+}
+
+int64_t node_peak_rss_bytes(const struct run *run, const struct node *node)
+{
+    int64_t sum = 0;
+
+    for (size_t i = 0; i < node->process_count; i++)
+        sum = add_amounts(sum, run->processes[node->processes[i]].life_peak_rss_bytes);
+    return sum;
+}
+
 int64_t node_peak_memory_bytes(const struct run *run, const struct node *node)
 {
     int64_t sum = 0;
 
     for (size_t i = 0; i < node->process_count; i++)
-        sum = add_amounts(sum, run->processes[node->processes[i]].peak_share_bytes);
+        sum = add_amounts(sum, process_peak_bytes(&run->processes[node->processes[i]]));
     return sum;
 }

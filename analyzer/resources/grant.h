@@ -22,7 +22,11 @@ struct grant grant_of_node(const struct run *run, const struct node *node);
 /* UNKNOWN if either is, or if the sum is past RUN_MAX_AMOUNT. */
 int64_t add_amounts(int64_t a, int64_t b);
 
+/* Over its whole life and with its descendants, where that was recorded. Or UNKNOWN. */
+int64_t process_peak_bytes(const struct process *p);
 /* The sum of the ranks' peaks, with shared pages counted once. UNKNOWN if a rank has no figure. */
 int64_t node_peak_memory_bytes(const struct run *run, const struct node *node);
+/* The same with shared pages counted in every process, as Slurm's polling does. UNKNOWN in format 1. */
+int64_t node_peak_rss_bytes(const struct run *run, const struct node *node);
 
 #endif

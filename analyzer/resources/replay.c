@@ -129,7 +129,7 @@ static void list_over_grant(struct resources *resources, const struct run *run)
     resources->over_grant = must_calloc(run->process_count, sizeof *resources->over_grant);
     for (size_t i = 0; i < run->process_count; i++) {
         const struct process *p = &run->processes[i];
-        double logical = resources->scenario->model.logical_ratio * (double)p->peak_share_bytes;
+        double logical = resources->scenario->model.logical_ratio * (double)process_peak_bytes(p);
 
         if (logical > (double)(p->rank == 0 ? grant->master_load : grant->worker_load))
             resources->over_grant[resources->over_grant_count++] = p->rank;

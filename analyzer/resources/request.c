@@ -2,6 +2,7 @@
 
 #include "analyzer/model/amount.h"
 #include "analyzer/resources/cores.h"
+#include "analyzer/status/ending.h"
 #include "base/memory.h"
 
 #include <inttypes.h>
@@ -14,16 +15,29 @@
 #define SCHEDULABLE_SHARE 0.95   /* of physical memory: sites keep the rest for the system */
 #define TIME_MARGIN 1.5
 #define LEAST_MINUTES 5
+#define RETRY_FACTOR 2  /* over the memory or time that ran out */
+#define RESERVED_FACTOR 8 /* over that memory, at most: a program may allocate far more than it will touch */
+#define NS_PER_MINUTE (60.0 * NS_PER_S)
 
-static const char *obstacle(const struct resources *resources, const struct run *run)
+static bool ran_out(const struct job_ending *ending)
+{
+    return ending->cause == END_OUT_OF_MEMORY || ending->cause == END_TIME_LIMIT;
+}
+
+static const char *obstacle(const struct resources *resources, const struct run *run, const struct job_ending *ending)
 {
     if (run->source != SOURCE_COLLECTOR)
         return "an import does not say what the job used";
     if (resources->ranks_missing)
         return "some ranks left no record";
-    if (run->state != RUN_FINISHED)
-        return run->state == RUN_RUNNING ? "the job is still running"
-                                         : "the job did not finish, so its real peak is not known";
+    if (run->state == RUN_RUNNING || ending->running)
+        return "the job is still running";
+    if (ending->progress == END_STALLED)
+        return "the job had stopped making progress, so more time would not help";
+    if (!ran_out(ending) && ending->cut_short)
+        return "the record stops before the job's end, so its real peak is not known";
+    if (!ran_out(ending) && (run->state != RUN_FINISHED || ending->failed))
+        return "the job did not finish, so its real peak is not known";
     if (resources->total.used_memory_bytes == UNKNOWN || resources->master_peak_bytes == UNKNOWN)
         return "the ranks' peak memory is not known";
     return NULL;
@@ -105,8 +119,44 @@ static int64_t round_memory_up(double bytes, int64_t fine_step)
     return divide_up((int64_t)fmin(ceil(bytes), (double)SCENARIO_MAX_SIZE), step) * step;
 }
 
+/* What Slurm's polling would hold against the fullest node. A job that lived with more than its grant by
+ * that count needs no more than the grant. */
+static double need_by_rss(const struct request *request, const struct run *run, const struct job_ending *ending)
+{
+    double need = 0;
+
+    for (const struct node *node = run->nodes; node < run->nodes + run->node_count; node++) {
+        int64_t rss = node_peak_rss_bytes(run, node), granted = node->scheduler_memory_bytes;
+        double fill = fmax(1, (double)request->ranks_per_node / (double)node->process_count);
+
+        if (granted > 0 && rss > granted && (ending->cause != END_OUT_OF_MEMORY || ending->by_kernel))
+            need = fmax(need, (double)granted);
+        else if (rss != UNKNOWN)
+            need = fmax(need, MEMORY_MARGIN * (double)rss * fill + MEMORY_EXTRA);
+    }
+    return need;
+}
+
+/* A job that was cut off may not have reached its peak, so it never gets less than it had asked for. What a
+ * rank had allocated when it was killed hints at where it was going. */
+static double need_after_failure(const struct resources *resources, const struct run *run, const struct job_ending *ending)
+{
+    double had = 0;
+
+    for (size_t i = 0; i < resources->node_count; i++)
+        if (resources->nodes[i].grant.memory_requested || &run->nodes[i] == ending->full_node)
+            had = fmax(had, (double)resources->nodes[i].grant.memory_bytes);
+    if (!ending->full_node)
+        return had;
+    const struct process *grew = ending->process;
+    double heading = (double)node_peak_memory_bytes(run, ending->full_node)
+                     + (grew ? (double)larger(0, grew->reserved_bytes - process_peak_bytes(grew)) : 0);
+
+    return fmax(RETRY_FACTOR * had, fmin(MEMORY_MARGIN * heading + MEMORY_EXTRA, RESERVED_FACTOR * had));
+}
+
 /* Every node gets the same, so each is sized as if it held as many ranks as the fullest. */
-static void size_memory(struct request *request, const struct resources *resources, const struct run *run)
+static void size_memory(struct request *request, const struct resources *resources, const struct run *run, const struct job_ending *ending)
 {
     double peak = 0;
     int64_t machine = UNKNOWN;
@@ -123,7 +173,10 @@ static void size_memory(struct request *request, const struct resources *resourc
            cpus = (double)(request->ranks_per_node * request->cpus_per_rank);
     bool alike = request->nodes * request->ranks_per_node == request->ranks;
 
-    request->memory_bytes = round_memory_up(need, 128 * MIB);
+    if (request->lower_bound)
+        need = fmax(need, need_after_failure(resources, run, ending));
+    request->memory_bytes = round_memory_up(fmax(need, need_by_rss(request, run, ending)), 128 * MIB);
+    request->sized_by_rss = (double)request->memory_bytes > MEMORY_MARGIN * (double)round_memory_up(need, 128 * MIB);
     request->needs_whole_node =
         machine != UNKNOWN && (double)request->memory_bytes > SCHEDULABLE_SHARE * (double)machine;
     request->memory_per_cpu_bytes = UNKNOWN;
@@ -131,17 +184,25 @@ static void size_memory(struct request *request, const struct resources *resourc
         request->memory_per_cpu_bytes = divide_up(request->memory_bytes / MIB, (int64_t)cpus) * MIB;
 }
 
-static int64_t minutes_needed(const struct run *run)
+static int64_t minutes_needed(const struct run *run, const struct job_ending *ending)
 {
     int64_t longest = 0;
 
     for (size_t i = 0; i < run->process_count; i++)
-        longest = larger(longest, run->processes[i].end_ns);
-    return larger(LEAST_MINUTES, (int64_t)ceil(TIME_MARGIN * (double)longest / (60.0 * NS_PER_S)));
+        longest = larger(longest, larger(run->processes[i].end_ns, run->processes[i].life_ns));
+    double need_ns = TIME_MARGIN * (double)longest;
+
+    if (ending->cause == END_TIME_LIMIT)
+        need_ns = RETRY_FACTOR * (double)larger(longest, run->time_limit_ns);
+    else if (ending->cause == END_OUT_OF_MEMORY && run->time_limit_ns == UNKNOWN)
+        return UNKNOWN;
+    else if (ending->cause == END_OUT_OF_MEMORY)
+        need_ns = fmax(need_ns, (double)run->time_limit_ns);
+    return larger(LEAST_MINUTES, (int64_t)ceil(need_ns / NS_PER_MINUTE));
 }
 
 /* To Slurm, --mem=0 is all of a node's memory. */
-static char *memory_option(const struct request *request)
+char *request_memory_option(const struct request *request)
 {
     bool per_cpu = request->memory_per_cpu_bytes != UNKNOWN;
     int64_t bytes = per_cpu ? request->memory_per_cpu_bytes : request->memory_bytes;
@@ -154,18 +215,20 @@ static char *memory_option(const struct request *request)
 
 static char *sbatch_lines(const struct request *request)
 {
-    char *memory = memory_option(request);
+    char *memory = request_memory_option(request);
+    char *time = request->minutes == UNKNOWN ? NULL : must_format("#SBATCH --time=%02" PRId64 ":%02" PRId64 ":00\n", request->minutes / 60, request->minutes % 60);
     char *lines = must_format("#SBATCH --nodes=%" PRId64 "\n"
                               "#SBATCH --ntasks=%" PRId64 "\n"
                               "#SBATCH --ntasks-per-node=%" PRId64 "\n"
                               "#SBATCH --cpus-per-task=%" PRId64 "\n"
                               "%s"
                               "#SBATCH %s\n"
-                              "#SBATCH --time=%02" PRId64 ":%02" PRId64 ":00\n",
+                              "%s",
                               request->nodes, request->ranks, request->ranks_per_node, request->cpus_per_rank,
                               request->whole_cores ? "#SBATCH --hint=nomultithread\n" : "", memory,
-                              request->minutes / 60, request->minutes % 60);
+                              time ? time : "");
 
+    free(time);
     free(memory);
     return lines;
 }
@@ -173,12 +236,14 @@ static char *sbatch_lines(const struct request *request)
 void advise_request(struct resources *resources, const struct run *run)
 {
     struct request *request = &resources->request;
+    const struct job_ending ending = job_ending_of(run);
 
     resources->ranks_fit_memory = resources->ranks_fit_cpus = UNKNOWN;
-    resources->no_request = obstacle(resources, run);
+    resources->no_request = obstacle(resources, run, &ending);
     if (resources->no_request)
         return;
-    resources->ranks_fit_memory = ranks_that_fit_memory(resources);
+    request->lower_bound = ran_out(&ending);
+    resources->ranks_fit_memory = request->lower_bound ? UNKNOWN : ranks_that_fit_memory(resources);
     request->cpus_per_rank = most_cpus_wanted(run);
     if (request->cpus_per_rank == UNKNOWN) {
         resources->no_request = "the threads' CPU time is not known";
@@ -187,8 +252,8 @@ void advise_request(struct resources *resources, const struct run *run)
     resources->ranks_fit_cpus = ranks_that_fit_cpus(resources, request->cpus_per_rank);
 
     size_cpus(request, resources, run);
-    size_memory(request, resources, run);
-    request->minutes = minutes_needed(run);
+    size_memory(request, resources, run, &ending);
+    request->minutes = minutes_needed(run, &ending);
     request->slurm = run_setting(run, "SLURM_JOB_ID") || run->nodes[0].scheduler_cpus != UNKNOWN;
     request->sbatch = request->slurm ? sbatch_lines(request) : NULL;
 }

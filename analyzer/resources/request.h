@@ -8,4 +8,6 @@
  */
 void advise_request(struct resources *resources, const struct run *run);
 
+char *request_memory_option(const struct request *request); /* "--mem=2G"; the caller frees it */
+
 #endif

@@ -21,14 +21,31 @@ static int64_t longest_window_ns(const struct run *run, const struct node *node)
     return longest;
 }
 
+/* From the start of its first rank to the end of its last. In format 1, the longest window. */
+static int64_t held_ns(const struct run *run, const struct node *node)
+{
+    int64_t first = INT64_MAX, last = 0;
+
+    for (size_t i = 0; i < node->process_count; i++) {
+        const struct process *p = &run->processes[node->processes[i]];
+
+        if (p->life_ns == UNKNOWN || p->started_at == UNKNOWN)
+            return longest_window_ns(run, node);
+        first = smaller(first, p->started_at);
+        last = larger(last, p->started_at + p->life_ns);
+    }
+    return larger(last - first, longest_window_ns(run, node));
+}
+
 static void measure_cores(struct node_resources *out, const struct run *run, const struct node *node,
-                          double window_ns)
+                          double span_ns)
 {
     for (size_t i = 0; i < node->process_count; i++) {
         const struct process *p = &run->processes[node->processes[i]];
 
-        out->busy_cores += p->cpu_ns == UNKNOWN ? NAN : (double)p->cpu_ns / window_ns;
-        out->useful_cores += useful_cpu_ns(run, p) / window_ns;
+        out->busy_cores += (window_cpu_ns(p) + outside_cpu_ns(p)) / span_ns;
+        out->useful_cores += useful_cpu_ns(run, p) / span_ns;
+        out->outside_cores += outside_cpu_ns(p) / span_ns;
     }
 }
 
@@ -59,7 +76,7 @@ static struct node_resources measure_node(const struct run *run, const struct no
 
         out.written_bytes = add_amounts(out.written_bytes, p->written_bytes);
         if (p->rank > 0)
-            out.worker_peak_bytes = larger(out.worker_peak_bytes, p->peak_share_bytes);
+            out.worker_peak_bytes = larger(out.worker_peak_bytes, process_peak_bytes(p));
     }
     return out;
 }
@@ -84,6 +101,7 @@ static void add_node(struct node_resources *sum, const struct node_resources *no
     add_grant(&sum->grant, &node->grant);
     sum->busy_cores += node->busy_cores;
     sum->useful_cores += node->useful_cores;
+    sum->outside_cores += node->outside_cores;
     sum->machine_memory_bytes = add_amounts(sum->machine_memory_bytes, node->machine_memory_bytes);
     sum->used_memory_bytes = add_amounts(sum->used_memory_bytes, node->used_memory_bytes);
     sum->headroom_memory_bytes = add_amounts(sum->headroom_memory_bytes, node->headroom_memory_bytes);
@@ -135,46 +153,69 @@ static double not_negative(double value)
     return value < 0 ? 0 : value;
 }
 
-static void add_core_hours(struct resources *resources, const struct node_resources *node, double window_ns)
+static void add_core_hours(struct resources *resources, const struct node_resources *node, double span_ns)
 {
-    double hours = resources->ranks_missing ? NAN : window_ns / NS_PER_HOUR;
+    double hours = resources->ranks_missing ? NAN : span_ns / NS_PER_HOUR;
     double held =
         node->busy_cores > node->grant.cores ? node->grant.cores / node->busy_cores : 1; /* with SMT */
 
     resources->granted_core_hours += node->grant.cores * hours;
     resources->unused_core_hours += not_negative(node->grant.cores - node->busy_cores) * hours;
-    resources->waiting_core_hours += not_negative(node->busy_cores - node->useful_cores) * held * hours;
+    resources->waiting_core_hours += not_negative(node->busy_cores - node->useful_cores - node->outside_cores) * held * hours;
+    resources->outside_core_hours += node->outside_cores * held * hours;
+}
+
+/* They are taken to have the same number of hardware threads per core as the first node. */
+static void add_idle_nodes(struct resources *resources, const struct run *run, int64_t span_ns)
+{
+    const struct grant *first = &resources->nodes[0].grant;
+
+    resources->idle = idle_nodes_of(run);
+    if (resources->idle.count <= 0)
+        return;
+    resources->idle_cores = (double)resources->idle.cpus * first->cores / first->cpus;
+
+    double hours = resources->idle_cores * (double)larger(span_ns, 0) / NS_PER_HOUR;
+    resources->granted_core_hours += hours;
+    resources->unused_core_hours += hours;
 }
 
 /* A finished job held every node until its last rank ended. Otherwise nodes were last seen at different
  * times. */
 static void measure_nodes(struct resources *resources, const struct run *run)
 {
-    int64_t job_ns = UNKNOWN;
+    const bool finished = run->state == RUN_FINISHED;
+    int64_t job_ns = UNKNOWN, job_window_ns = UNKNOWN;
 
-    for (size_t i = 0; i < run->node_count && run->state == RUN_FINISHED; i++)
-        job_ns = larger(job_ns, longest_window_ns(run, &run->nodes[i]));
+    for (size_t i = 0; i < run->node_count; i++) {
+        job_ns = larger(job_ns, held_ns(run, &run->nodes[i]));
+        job_window_ns = larger(job_window_ns, longest_window_ns(run, &run->nodes[i]));
+    }
     for (size_t i = 0; i < run->node_count; i++) {
         struct node_resources *node = &resources->nodes[i];
-        int64_t window = larger(job_ns, longest_window_ns(run, &run->nodes[i]));
-        double window_ns = window > 0 ? (double)window : NAN;
+        int64_t span = finished ? job_ns : held_ns(run, &run->nodes[i]);
+        int64_t window = finished ? job_window_ns : longest_window_ns(run, &run->nodes[i]);
+        double span_ns = span > 0 ? (double)span : NAN;
 
         *node = measure_node(run, &run->nodes[i]);
-        measure_cores(node, run, &run->nodes[i], window_ns);
+        measure_cores(node, run, &run->nodes[i], span_ns);
         measure_headroom(node, resources->ranks_missing);
-        add_core_hours(resources, node, window_ns);
+        add_core_hours(resources, node, span_ns);
+        resources->window_core_hours +=
+            resources->ranks_missing || window <= 0 ? NAN : node->grant.cores * (double)window / NS_PER_HOUR;
     }
+    add_idle_nodes(resources, run, job_ns);
 }
 
 static void find_peaks(struct resources *resources, const struct run *run)
 {
     const struct process *master = run_rank(run, 0);
 
-    resources->master_peak_bytes = master ? master->peak_share_bytes : UNKNOWN;
+    resources->master_peak_bytes = master ? process_peak_bytes(master) : UNKNOWN;
     resources->worker_peak_rank = UNKNOWN;
     for (size_t i = run->process_count; i-- > 0 && resources->total.worker_peak_bytes != UNKNOWN;)
         if (run->processes[i].rank > 0
-            && run->processes[i].peak_share_bytes == resources->total.worker_peak_bytes)
+            && process_peak_bytes(&run->processes[i]) == resources->total.worker_peak_bytes)
             resources->worker_peak_rank = run->processes[i].rank;
 }
 

@@ -5,6 +5,7 @@
 
 #include "analyzer/model/plan.h"
 #include "analyzer/resources/grant.h"
+#include "analyzer/resources/idle_nodes.h"
 
 /* One node, or the sum of all. A sum is unknown if any node's figure is, and its sources are GRANT_UNKNOWN
  * unless all nodes agree. */
@@ -12,8 +13,9 @@ struct node_resources {
     int64_t ranks; /* recorded processes */
     struct grant grant;
 
-    double busy_cores;   /* CPU time over elapsed time; spinning counts */
-    double useful_cores; /* of those: outside MPI, its helper threads, and OpenMP waits */
+    double busy_cores;   /* CPU time, with descendants', over the time that the node was held; spinning counts */
+    double useful_cores; /* of those: in the window, and outside MPI, its helper threads, and OpenMP waits */
+    double outside_cores; /* of those: before the window and after it */
 
     int64_t machine_memory_bytes;
     int64_t used_memory_bytes;     /* sum of the ranks' peaks, shared pages counted once */
@@ -36,7 +38,9 @@ struct request {
     int64_t memory_bytes;         /* per node; whole MiB */
     int64_t memory_per_cpu_bytes; /* the same need; UNKNOWN unless the job asked for memory that way */
     bool needs_whole_node;        /* memory_bytes is about all that a node has, or more */
-    int64_t minutes;
+    bool sized_by_rss; /* memory_bytes is larger, for a Slurm that counts shared pages in every process */
+    bool lower_bound;  /* the job ran out of memory or time, so what it needs is not known */
+    int64_t minutes;   /* UNKNOWN if it ran out of memory, and its time limit is not known */
     char *sbatch; /* "#SBATCH --nodes=2\n...", or NULL unless `slurm` */
 };
 
@@ -54,9 +58,13 @@ struct resources {
     int64_t worker_peak_rank;  /* who has total.worker_peak_bytes */
     int64_t fullest_node;      /* index of the largest used_memory_share, or UNKNOWN */
 
-    /* Over the measured window, in physical cores. Unused = granted - busy; waiting = busy - useful.
-     * Unknown if ranks are missing, since their use is. */
-    double granted_core_hours, unused_core_hours, waiting_core_hours;
+    struct idle_nodes idle;
+    double idle_cores; /* their CPUs as physical cores; 0 if there are none, or that is not known */
+
+    /* Over the ranks' lives (in format 1, their windows), in physical cores, with the idle nodes. Unused =
+     * granted - busy; waiting = busy - useful - outside. Unknown if ranks are missing, since their use is. */
+    double granted_core_hours, unused_core_hours, waiting_core_hours, outside_core_hours;
+    double window_core_hours; /* of those granted: on the nodes with ranks, and in the window */
     /* How many ranks like these the granted memory, and the granted CPUs, would hold. */
     int64_t ranks_fit_memory, ranks_fit_cpus;
 

@@ -4,7 +4,11 @@
 #include "base/memory.h"
 #include "base/shell.h"
 #include "cli/input.h"
+#include "cli/launch/supervise.h"
+#include "launchers/launcher.h"
 #include "report/report.h"
+#include "schema/file/amend.h"
+#include "schema/parts/liveness.h"
 #include "schema/parts/parts.h"
 
 #include <errno.h>
@@ -16,7 +20,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NUMBERED_RUNS_TRIED = 8 };
+enum { NUMBERED_RUNS_TRIED = 8, SHELL_SIGNAL_BASE = 128, LOOK_AGAIN_US = 50000 };
+#define LAST_PART_NS (2 * NS_PER_S)
 
 /* An ELF program that names no loader, and so has nothing to read LD_PRELOAD. */
 static bool is_static(const char *path)
@@ -111,10 +116,48 @@ static struct run *open_numbered(const struct launch *launch)
     return run;
 }
 
+static bool is_still_written(const struct run *run)
+{
+    for (size_t i = 0; i < run->node_count; i++)
+        if (run->nodes[i].write_interval_ns != UNKNOWN)
+            return true;
+    return false;
+}
+
+/* A launcher does not wait for the monitors of ranks that it has killed. */
+static struct run *open_when_written(const struct launch *launch, struct error *err)
+{
+    const int64_t until = wall_clock_ns() + LAST_PART_NS;
+    struct run *run;
+
+    while ((run = open_if_ours(launch, launch->output, err)) && is_still_written(run) && wall_clock_ns() < until) {
+        run_free(run);
+        usleep(LOOK_AGAIN_US);
+    }
+    return run;
+}
+
+/* A script's status says nothing about a launch within it. A run that explains itself is left as it is. */
+static void add_launcher_status(struct run *run, const struct launch *launch, int ending)
+{
+    const char *program = run->processes[0].program;
+    bool direct = launch->launcher != &none_launcher
+                  || (launch->program && program && strcmp(basename(launch->program), program) == 0);
+
+    if (job_ending_of(run).cause == END_FINISHED || !(direct || supervise_interruption()))
+        return;
+    if (direct)
+        run->launcher_status = WIFEXITED(ending) ? WEXITSTATUS(ending) : SHELL_SIGNAL_BASE + WTERMSIG(ending);
+    if (supervise_interruption())
+        run->launcher_signal = supervise_interruption();
+    if (!file_amend_launcher(run))
+        cli_note("the launcher's status could not be stored in %s, so later reports will not know it", run->path);
+}
+
 void outcome_print(const struct launch *launch, int ending)
 {
     struct error err;
-    struct run *run = open_if_ours(launch, launch->output, &err);
+    struct run *run = open_when_written(launch, &err);
     char *parts = must_format("%s" PARTS_SUFFIX, launch->output);
     bool has_parts = access(parts, F_OK) == 0;
 
@@ -131,8 +174,10 @@ void outcome_print(const struct launch *launch, int ending)
         else
             explain_silence(launch, ending);
     }
-    if (run)
+    if (run) {
+        add_launcher_status(run, launch, ending);
         print_verdict(run);
+    }
     run_free(run);
     free(parts);
 }

@@ -20,6 +20,7 @@ static struct {
     bool taken;
     sigset_t awaited, mask;
     void (*on_child)(int);
+    int interruption;
 } signals;
 
 /* They stay blocked for good, and wait_for() takes them one by one. */
@@ -66,11 +67,19 @@ static int wait_for(pid_t child)
     while (waitpid(child, &ending, WNOHANG) == 0) {
         siginfo_t info;
 
-        if (sigwaitinfo(&signals.awaited, &info) > 0 && info.si_signo != SIGCHLD && info.si_pid != child
-            && !job_has_it_too(&info, child))
+        if (sigwaitinfo(&signals.awaited, &info) <= 0 || info.si_signo == SIGCHLD || info.si_pid == child)
+            continue;
+        if (info.si_signo == SIGINT || info.si_signo == SIGTERM || info.si_signo == SIGHUP || info.si_signo == SIGQUIT)
+            signals.interruption = info.si_signo;
+        if (!job_has_it_too(&info, child))
             kill(child, info.si_signo);
     }
     return ending;
+}
+
+int supervise_interruption(void)
+{
+    return signals.interruption;
 }
 
 int supervise_become(char *const *words, struct error *err)

@@ -8,6 +8,9 @@
  * shell would report. */
 int supervise_job(char *const *words, int *ending, struct error *err);
 
+/* The last signal that told this process to stop the job, or 0. */
+int supervise_interruption(void);
+
 /* Replaces this process with the command. Returns only on failure, with the status that a shell would give.
  */
 int supervise_become(char *const *words, struct error *err);

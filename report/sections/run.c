@@ -44,7 +44,7 @@ static void put_title(struct doc *doc, const struct analysis *analysis)
     doc_add(doc, "%s",
             run->source == SOURCE_TOPOLOGY_TABLE  ? "imported from a topology table"
             : run->source == SOURCE_PLACEMENT_LOG ? "imported from a job's output"
-                                                  : run_state_names[run->state]);
+                                                  : state_words(analysis));
 }
 
 void run_section(struct doc *doc, const struct analysis *analysis)
@@ -60,6 +60,7 @@ void run_section(struct doc *doc, const struct analysis *analysis)
 
     doc_for(doc, FOR_SCRIPTS);
     doc_put(doc, "state", NULL, value_text(run_state_names[run->state]));
+    put_ending(doc, analysis);
     doc_put(doc, "ranks", NULL, value_integer(tree->ranks));
     doc_put(doc, "nodes", NULL, value_count(run->node_count));
     doc_put(doc, "elapsed_s", NULL, value_duration(tree->elapsed_ns));

@@ -14,6 +14,11 @@ struct grant;
 /* run.c */
 void put_launch(struct doc *doc, const struct run *run);
 
+/* ending.c */
+void put_ending(struct doc *doc, const struct analysis *analysis);
+void put_rank_ending(struct doc *doc, const struct process *p);
+const char *state_words(const struct analysis *analysis); /* "finished", "failed after MPI_Finalize" */
+
 /* ranks.c */
 extern const char *const role_words[];                                             /* by enum thread_role */
 void put_process(struct doc *doc, const struct run *run, const struct process *p); /* rank, host and pid */

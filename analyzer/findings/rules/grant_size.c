@@ -1,7 +1,10 @@
 /* Rules for a grant that does not suit the job. */
 #include "analyzer/findings/rule_context.h"
+#include "analyzer/resources/cores.h"
+#include "base/memory.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define IDLE_CORES_SHARE 0.25
 #define MEMORY_NEAR_SHARE 0.9
@@ -14,7 +17,22 @@ struct core_use {
     bool confined; /* binding kept threads from cores that they could have used */
 };
 
-/* A core counts as used if a rank or working thread had it, and a spare hardware thread is not idle. */
+/* The CPUs that a node's ranks wanted, if some had work besides that of their threads in the window. */
+static double cpus_with_other_work(const struct run *run, const struct node *node)
+{
+    double wanted = 0;
+    bool any = false;
+
+    for (size_t i = 0; i < node->process_count; i++) {
+        const struct process *p = &run->processes[node->processes[i]];
+
+        any |= has_other_work(p);
+        wanted += fmax(1, (double)cpus_wanted(p));
+    }
+    return any ? wanted : 0;
+}
+
+/* A core counts as used if a rank, working thread or child had it, and a spare hardware thread is not idle. */
 static struct core_use count_idle(const struct rule_context *context)
 {
     struct core_use use = { 0 };
@@ -23,6 +41,8 @@ static struct core_use count_idle(const struct rule_context *context)
         const struct node_binding *node = &context->binding->nodes[i];
         double granted = context->resources->nodes[i].grant.cores, workers = (double)node->workers;
         double used = node->seat_count ? fmin(workers, (double)node->seated.cores) : workers;
+
+        used = fmax(used, cpus_with_other_work(context->run, &context->run->nodes[i]));
         double idle = isnan(granted) ? 0 : floor(fmax(granted - used, 0));
 
         use.granted += granted;
@@ -65,6 +85,30 @@ void rule_idle_cpus(struct rule_context *context)
         finding_advise(finding, "Otherwise ask for %g.", ceil(use.granted - use.idle));
 }
 
+void rule_idle_nodes(struct rule_context *context)
+{
+    const struct resources *resources = context->resources;
+    const char *step = run_setting(context->run, "SLURM_STEP_ID");
+    const size_t used = context->run->node_count;
+
+    if (resources->idle.count <= 0)
+        return;
+    const size_t idle = (size_t)resources->idle.count;
+    struct finding *finding = finding_add(context, resources->idle_cores / (resources->idle_cores + resources->total.grant.cores));
+
+    finding->cost_s = NAN;
+    finding->cost_core_hours = finding->cost_share * resources->granted_core_hours;
+    finding->severity = finding->severity == SEVERITY_NOTE ? SEVERITY_NOTE : SEVERITY_WARNING;
+    finding->headline = must_format("%zu of the allocation's %zu nodes ran no rank of this launch.", idle, idle + used);
+    finding_say(finding, "The allocation has %zu nodes, and the ranks ran on %zu, which left %s without one.", idle + used, used,
+                as_count((size_t)resources->idle.cpus, "CPU").text);
+    if (step && strcmp(step, "0") != 0 && context->run->launcher && strcmp(context->run->launcher, "srun") == 0)
+        finding_say(finding, "This was not the job's first step, and other job steps may have used them.");
+    else
+        finding_say(finding, "Other job steps may have used them: only this launch was recorded.");
+    finding_advise(finding, "If none did, ask Slurm for `--nodes=%zu`, or start ranks on every node.", used);
+}
+
 static void advise_more_memory(const struct rule_context *context, struct finding *finding,
                                const struct node_resources *node)
 {
@@ -93,6 +137,8 @@ void rule_memory_near_limit(struct rule_context *context)
     int64_t index = filling ? (int64_t)context->status->tightest_node : resources->fullest_node;
     size_t nodes = 0;
 
+    if (context->ending->cause == END_OUT_OF_MEMORY) /* incomplete-run says so */
+        return;
     if (index == UNKNOWN || !(filling || resources->nodes[index].used_memory_share >= MEMORY_NEAR_SHARE))
         return;
     const struct node_resources *node = &resources->nodes[index];
@@ -100,7 +146,7 @@ void rule_memory_near_limit(struct rule_context *context)
 
     for (size_t i = 0; i < resources->node_count; i++)
         nodes += i != (size_t)index && resources->nodes[i].used_memory_share >= MEMORY_NEAR_SHARE;
-    finding->severity = context->run->state == RUN_INCOMPLETE ? SEVERITY_CRITICAL : SEVERITY_WARNING;
+    finding->severity = context->run->state == RUN_INCOMPLETE && context->ending->cause == END_UNKNOWN ? SEVERITY_CRITICAL : SEVERITY_WARNING;
     finding_say(finding, "On %s, the ranks' peaks add up to %s, %s of the %s that %s.",
                 context->run->nodes[index].host, as_bytes((double)node->used_memory_bytes).text,
                 as_percent(node->used_memory_share).text, as_bytes((double)node->grant.memory_bytes).text,
@@ -124,7 +170,8 @@ void rule_memory_overrequested(struct rule_context *context)
     const struct request *request = &resources->request;
 
     if (!node->grant.memory_requested || !request->slurm || node->used_memory_share > 1 - MEMORY_UNUSED_SHARE
-        || (double)node->headroom_memory_bytes < MEMORY_UNUSED_BYTES)
+        || (double)node->headroom_memory_bytes < MEMORY_UNUSED_BYTES || request->lower_bound
+        || request->memory_bytes >= node->grant.memory_bytes)
         return;
     struct finding *finding = finding_add(context, NAN);
     bool per_cpu = request->memory_per_cpu_bytes != UNKNOWN;

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define OUTSIDE_WORTH_SAYING 0.02 /* of the granted core-hours */
+
 static struct label bytes(int64_t amount)
 {
     return as_bytes((double)amount);
@@ -42,6 +44,8 @@ static void say_use(struct doc *doc, const struct run *run, const struct resourc
     doc_fact(doc, "CPUs", "%s busy and %s useful, of %s %s", as_ratio(total->busy_cores).text,
              as_ratio(total->useful_cores).text, cpus(total->grant.cpus).text,
              granted[total->grant.cpu_source]);
+    if (r->idle.count > 0)
+        doc_add(doc, ", and %s more on %s", as_integer(r->idle.cpus).text, as_count((size_t)r->idle.count, "idle node").text);
     if (doc->detail == DETAIL_BRIEF && r->requested && !isnan(r->unused_core_hours))
         doc_add(doc, "; %s %s unused", core_time(r, r->unused_core_hours).text, core_time_unit(r));
     doc_fact(doc, "Memory", "%s used, %s of %s %s", bytes(total->used_memory_bytes).text, share.text,
@@ -54,14 +58,22 @@ static void say_request(struct doc *doc, const struct resources *r)
 {
     const struct request *request = &r->request;
 
-    doc_fact(doc, "Ask for", "%s, %s per node, %s per rank, %s%s, %s",
+    doc_fact(doc, "Ask for", "%s, %s per node, %s per rank, %s%s",
              as_count((size_t)request->nodes, "node").text,
              as_count((size_t)request->ranks_per_node, "rank").text,
              as_count((size_t)request->cpus_per_rank, "CPU").text,
              request->needs_whole_node ? "all of each node's memory" : bytes(request->memory_bytes).text,
-             request->needs_whole_node ? "" : " per node", as_count((size_t)request->minutes, "minute").text);
+             request->needs_whole_node ? "" : " per node");
+    if (request->minutes != UNKNOWN)
+        doc_add(doc, ", %s", as_count((size_t)request->minutes, "minute").text);
+    if (request->lower_bound)
+        doc_fact(doc, "", "This is a lower bound: the job was stopped before it showed what it needs.");
     if (doc->detail == DETAIL_BRIEF)
         return;
+    if (request->minutes == UNKNOWN)
+        doc_fact(doc, "", "Keep the time limit that the job had.");
+    if (request->sized_by_rss)
+        doc_fact(doc, "", "The memory allows for a Slurm that counts shared pages once per process.");
     if (request->needs_whole_node)
         doc_fact(doc, "",
                  "With a margin it needs %s per node, about all there is: more nodes would be safer.",
@@ -89,7 +101,8 @@ static void put_request(struct doc *doc, const struct resources *r)
     doc_put(doc, "cpus_per_rank", NULL, value_integer(request->cpus_per_rank));
     doc_put(doc, "memory_per_node_bytes", NULL, value_bytes(request->memory_bytes));
     doc_put(doc, "needs_whole_node", NULL, value_flag(request->needs_whole_node));
-    doc_put(doc, "time_limit_s", NULL, value_integer(60 * request->minutes));
+    doc_put(doc, "time_limit_s", NULL, value_integer(request->minutes == UNKNOWN ? UNKNOWN : 60 * request->minutes));
+    doc_put(doc, "lower_bound", NULL, value_flag(request->lower_bound));
     doc_put(doc, "sbatch", NULL, value_code(request->sbatch));
     doc_close(doc);
 }
@@ -109,6 +122,10 @@ static void put_slack(struct doc *doc, const struct run *run, const struct resou
         doc_fact(doc, "Unused", "%s of %s %s; another %s went to MPI and waiting",
                  core_time(r, r->unused_core_hours).text, core_time(r, r->granted_core_hours).text,
                  core_time_unit(r), core_time(r, r->waiting_core_hours).text);
+    if (r->outside_core_hours >= OUTSIDE_WORTH_SAYING * r->granted_core_hours && !isnan(r->waiting_core_hours))
+        doc_add(doc, ", and %s to start-up and what followed MPI_Finalize", core_time(r, r->outside_core_hours).text);
+    doc_put(doc, "idle_nodes", NULL, value_integer(r->idle.count));
+    doc_put(doc, "idle_node_cpus", NULL, value_integer(r->idle.cpus));
     doc_put(doc, "ranks_fit_memory", NULL, value_integer(r->ranks_fit_memory));
     doc_put(doc, "ranks_fit_cpus", NULL, value_integer(r->ranks_fit_cpus));
     if (r->ranks_fit_memory != UNKNOWN && r->ranks_fit_cpus != UNKNOWN)
@@ -206,7 +223,7 @@ static void put_tables(struct doc *doc, const struct run *run, const struct reso
     }
     doc_heading(doc, "CPUs");
     put_nodes(doc, run, r, put_cpu_columns);
-    doc_explain(doc, "Busy includes spinning while waiting, and useful does not.");
+    doc_explain(doc, "Busy includes start-up and spinning while waiting, and useful does not.");
     doc_heading(doc, "Memory");
     put_nodes(doc, run, r, put_memory_columns);
     if (r->master_peak_bytes != UNKNOWN && r->total.worker_peak_bytes != UNKNOWN)

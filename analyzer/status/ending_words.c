@@ -1,0 +1,112 @@
+/* The sentences of ending.h. */
+#include "analyzer/ranklist.h"
+#include "analyzer/resources/grant.h"
+#include "analyzer/status/ending.h"
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <signal.h>
+
+struct label as_signal(int64_t signal)
+{
+#define NAMED(name) [name] = #name
+    /* sigabbrev_np() needs glibc 2.32. */
+    static const char *const names[] = { NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT), NAMED(SIGILL),
+                                         NAMED(SIGTRAP), NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),
+                                         NAMED(SIGKILL), NAMED(SIGUSR1), NAMED(SIGSEGV), NAMED(SIGUSR2),
+                                         NAMED(SIGPIPE), NAMED(SIGALRM), NAMED(SIGTERM), NAMED(SIGXCPU),
+                                         NAMED(SIGXFSZ), NAMED(SIGPROF), NAMED(SIGSYS) };
+
+    return signal > 0 && signal <= SIGSYS && names[signal] ? as_label("%s", names[signal])
+                                                           : as_label("signal %s", as_integer(signal).text);
+}
+
+static struct label subject(const struct job_ending *ending)
+{
+    struct label who = ending->process ? as_process(ending->process) : as_label("the job");
+
+    who.text[0] = (char)toupper(who.text[0]);
+    return who;
+}
+
+static const char *when(const struct job_ending *ending)
+{
+    const struct process *p = ending->process;
+
+    if (p ? p->ending == ENDING_FINALIZED : ending->after_finalize)
+        return " after MPI_Finalize";
+    return p && p->init_end_ns == UNKNOWN && p->ending != ENDING_ABORTED ? " in MPI_Init" : "";
+}
+
+static char *exit_words(const struct job_ending *ending)
+{
+    struct label status = as_label(" with status %s", as_integer(ending->status).text);
+
+    return must_format("%s exited%s%s.", subject(ending).text, ending->status == UNKNOWN ? "" : status.text,
+                       *when(ending) ? when(ending) : ", without MPI_Finalize");
+}
+
+static char *signal_words(const struct job_ending *ending)
+{
+    const struct label name = as_signal(ending->signal);
+
+    if (!ending->from_outside)
+        return must_format("%s was killed by %s%s.", subject(ending).text, name.text, when(ending));
+    if (ending->signal == SIGINT)
+        return must_format("The job was interrupted%s by SIGINT, as from Ctrl-C.", when(ending));
+    if (ending->time_left_ns != UNKNOWN)
+        return must_format("The job was stopped from outside%s by %s, as from scancel, %s before its time limit.",
+                           when(ending), name.text, as_duration(ending->time_left_ns).text);
+    return must_format("The job was stopped from outside%s by %s.", when(ending), name.text);
+}
+
+static char *memory_words(const struct job_ending *ending, const struct run *run)
+{
+    const struct node *node = ending->full_node;
+    const struct process *p = ending->process;
+    const int64_t limit = grant_of_node(run, node).memory_bytes, peak = p ? process_peak_bytes(p) : UNKNOWN;
+    const struct label of_limit = as_label(", where it had %s", as_bytes((double)limit).text);
+    const struct label who = !p ? as_label("No rank was much larger than the others")
+                             : peak == UNKNOWN
+                                 ? as_label("%s was killed for it", subject(ending).text)
+                                 : as_label("%s grew to at least %s", subject(ending).text, as_bytes((double)peak).text);
+
+    return must_format("The job ran out of memory%s on %s%s. %s.", when(ending), node->host,
+                       limit == UNKNOWN ? "" : of_limit.text, who.text);
+}
+
+static char *time_limit_words(const struct job_ending *ending)
+{
+    const struct label quiet = as_duration(ending->quiet_ns);
+
+    if (ending->progress == END_PROGRESSING)
+        return must_format("The job reached its time limit while it was still making progress.");
+    if (ending->progress == END_STALLED)
+        return must_format("The job reached its time limit, and had made no progress for %s.", quiet.text);
+    if (ending->quiet_ns == UNKNOWN || ending->after_finalize)
+        return must_format("The job reached its time limit%s.", when(ending));
+    return must_format("The job reached its time limit. No MPI call had returned for %s, but some ranks may "
+                       "have been working outside MPI.", quiet.text);
+}
+
+char *job_ending_words(const struct job_ending *ending, const struct run *run)
+{
+    switch (ending->cause) {
+    case END_EXIT:
+        return exit_words(ending);
+    case END_ABORT:
+        return must_format("%s called MPI_Abort%s%s.", subject(ending).text,
+                           ending->status == UNKNOWN ? "" : " with code ",
+                           ending->status == UNKNOWN ? "" : as_integer(ending->status).text);
+    case END_SIGNAL:
+        return signal_words(ending);
+    case END_OUT_OF_MEMORY:
+        return memory_words(ending, run);
+    case END_TIME_LIMIT:
+        return time_limit_words(ending);
+    default:
+        return ending->process ? must_format("%s was the first to end%s, and the kernel did not say how.",
+                                             subject(ending).text, when(ending))
+                               : NULL;
+    }
+}
