@@ -1,6 +1,8 @@
 #include "analyzer/analysis.h"
 
 #include "analyzer/findings/findings.h"
+#include "analyzer/groups/groups.h"
+#include "analyzer/phases/phases.h"
 #include "analyzer/placement/binding.h"
 #include "analyzer/placement/placement.h"
 #include "analyzer/resources/resources.h"
@@ -15,10 +17,12 @@ struct analysis *analysis_of_times(const struct run *run)
     struct analysis *analysis = must_calloc(1, sizeof *analysis);
 
     analysis->run = run;
-    analysis->title = title_of(run->processes[0].program, run->command);
+    analysis->title = title_of_run(run);
     analysis->tree = tree_compute(run);
     analysis->balance = balance_compute(run);
     analysis->ending = job_ending_of(run);
+    analysis->groups = rank_groups_compute(run, analysis->balance);
+    analysis->phases = phases_compute(run, analysis->balance);
     analysis->status = status_compute(run);
     analysis->counters = counters_compute(run, analysis->balance);
     return analysis;
@@ -47,6 +51,8 @@ void analysis_free(struct analysis *analysis)
     placement_free(analysis->placement);
     counters_free(analysis->counters);
     status_free(analysis->status);
+    free(analysis->phases);
+    rank_groups_free(analysis->groups);
     balance_free(analysis->balance);
     tree_free(analysis->tree);
     free(analysis->title);

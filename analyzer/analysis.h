@@ -15,6 +15,8 @@ struct analysis {
     char *title;           /* see title.h */
     struct tree *tree;
     struct balance *balance;
+    struct rank_groups *groups;
+    struct phases *phases;
     struct status *status;
     struct job_ending ending;
     struct counters *counters;
@@ -25,7 +27,8 @@ struct analysis {
     struct verdict *verdict;
 };
 
-/* Only the title, tree, balance, status and counters. The caller may add other parts, to be freed with it. */
+/* Only the title, tree, balance, groups, phases, status and counters. The caller may add other parts, to be
+ * freed with it. */
 struct analysis *analysis_of_times(const struct run *run);
 /* `requirements` may be NULL: the model then takes them from the measured peaks. */
 struct analysis *analysis_compute(const struct run *run, const struct scenario *requirements);

@@ -2,6 +2,7 @@
 
 #include "analyzer/compare/compare.h"
 #include "analyzer/findings/findings.h"
+#include "analyzer/groups/groups.h"
 #include "analyzer/ranklist.h"
 #include "base/memory.h"
 
@@ -155,6 +156,8 @@ static char *efficiencies(const struct analysis *analysis)
     char *text = must_format("Load balance %s, parallel efficiency %s%s", as_ratio(b->load_balance).text,
                              as_ratio(b->parallel_efficiency).text, b->uncertain ? " (uncertain)" : "");
 
+    if (analysis->groups->count > 1 && !isnan(analysis->groups->within))
+        text = extend(text, ", load balance within groups %s", as_ratio(analysis->groups->within).text);
     if (!isnan(b->openmp.hybrid_efficiency))
         text = extend(text, ", with OpenMP %s", as_ratio(b->openmp.hybrid_efficiency).text);
     return extend(text, ".");

@@ -15,6 +15,8 @@
     X(balance, "balance")     \
     X(openmp, "balance")      \
     X(calls, "balance")       \
+    X(phases, "")             \
+    X(groups, "")             \
     X(counters, "counters")   \
     X(topology, "")           \
     X(placement, "placement") \

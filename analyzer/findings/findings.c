@@ -78,6 +78,8 @@ struct findings *findings_compute(const struct analysis *analysis)
     struct rule_context context = {
         .run = analysis->run,
         .balance = analysis->balance,
+        .groups = analysis->groups,
+        .phases = analysis->phases,
         .status = analysis->status,
         .ending = &analysis->ending,
         .counters = analysis->counters,

@@ -1,9 +1,11 @@
 #include "analyzer/findings/rule_context.h"
 
 #include "analyzer/ranklist.h"
+#include "analyzer/verdict.h"
 #include "base/memory.h"
 #include "launchers/common/secrets.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,6 +50,20 @@ void finding_advise(struct finding *finding, const char *format, ...)
     va_end(args);
 }
 
+void finding_lead(struct finding *finding, const char *format, ...)
+{
+    struct label cost = finding_cost_words(finding);
+    va_list args;
+
+    va_start(args, format);
+    char *clause = must_vformat(format, args);
+    va_end(args);
+    clause[0] = (char)toupper((unsigned char)clause[0]);
+    finding->headline =
+        must_format("%s.%s%s%s", clause, *cost.text ? " That " : "", cost.text, *cost.text ? "." : "");
+    free(clause);
+}
+
 void finding_launch(struct finding *finding, struct launch_line *line)
 {
     char *additions = line_additions(line);
@@ -73,6 +89,15 @@ const char *finding_cause(const struct rule_context *context, const struct findi
             && !(context->by_row[row]->cost_share < context->explaining_ratio * finding->cost_share))
             return rules[row].id;
     return NULL;
+}
+
+bool advise_cause_first(const struct rule_context *context, struct finding *finding)
+{
+    const char *cause = finding_cause(context, finding);
+
+    if (cause)
+        finding_advise(finding, "Fix `%s` first, and measure again: the program itself may be sound.", cause);
+    return cause != NULL;
 }
 
 const char *keep(struct rule_context *context, char *text)

@@ -6,6 +6,8 @@
 #include "analyzer/findings/advice/recorded_line.h"
 #include "analyzer/findings/findings.h"
 #include "analyzer/findings/rules.h"
+#include "analyzer/groups/groups.h"
+#include "analyzer/phases/phases.h"
 #include "analyzer/placement/binding.h"
 #include "analyzer/placement/placement.h"
 #include "analyzer/resources/resources.h"
@@ -17,6 +19,8 @@
 struct rule_context {
     const struct run *run;
     const struct balance *balance;
+    const struct rank_groups *groups;
+    const struct phases *phases;
     const struct status *status;
     const struct job_ending *ending;
     const struct counters *counters;
@@ -43,12 +47,18 @@ struct finding *finding_add(struct rule_context *context, double cost_share);
 void finding_say(struct finding *finding, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void finding_advise(struct finding *finding, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Makes a headline of a clause that does not start with the user's text, and of the finding's cost. */
+void finding_lead(struct finding *finding, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 /* Names the line's changes in the fix, makes it the finding's launch line, and closes it. */
 void finding_launch(struct finding *finding, struct launch_line *line);
 
 /* The id of the first of context->causes that was found and costs enough to account for the finding, or NULL.
  * A cause without a cost always does. This becomes `explained_by` when the rule returns. */
 const char *finding_cause(const struct rule_context *context, const struct finding *finding);
+
+/* If the finding is a symptom, says in its fix not to change the program yet. Returns whether it is. */
+bool advise_cause_first(const struct rule_context *context, struct finding *finding);
 
 /* Texts that last until the rules have run. The first takes over one that was allocated. */
 const char *keep(struct rule_context *context, char *text);

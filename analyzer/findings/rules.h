@@ -36,10 +36,14 @@ enum rule_kind {
     X(unbound, "unbound", "Ranks are not bound to CPUs", RULE_TIMED, SHARED_CPUS) \
     X(numa_span, "numa-span", "Ranks span NUMA domains", RULE_TIMED, CAUSE(unbound)) \
     X(slow_node, "slow-node", "A node is slow", RULE_TIMED, CPU_SHORTAGES) \
+    X(serial_phase, "serial-phase", "Part of the run is serial", RULE_TIMED, CAUSE(incomplete_run)) \
     X(serial_rank, "serial-rank", "Every rank waits for one", RULE_TIMED, \
       CAUSE(incomplete_run) | CPU_SHORTAGES) \
+    X(group_imbalance, "group-imbalance", "One group of ranks waits for another", RULE_TIMED, \
+      CAUSE(incomplete_run) | CPU_SHORTAGES) \
+    X(single_worker, "single-worker", "A master has only one worker", RULE_TIMED, 0) \
     X(load_imbalance, "load-imbalance", "Work is uneven between ranks", RULE_TIMED, \
-      CPU_SHORTAGES | CAUSE(slow_node) | CAUSE(serial_rank)) \
+      CPU_SHORTAGES | CAUSE(slow_node)) \
     X(openmp_imbalance, "openmp-imbalance", "Work is uneven between OpenMP threads", RULE_TIMED, \
       CPU_SHORTAGES) \
     X(openmp_serial, "openmp-serial", "OpenMP threads wait for serial code", RULE_TIMED, 0) \

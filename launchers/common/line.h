@@ -68,6 +68,7 @@ bool line_forwards(const struct launch_line *line, const char *name);
 void line_lay_out(struct launch_line *line, const struct layout *layout);
 
 /* The caller frees these. Each is NULL if there is none. */
+char *line_pinning(const struct launch_line *line); /* the wrapper or options that bind ranks to given CPUs */
 char *line_additions(const struct launch_line *line); /* the new variables and options */
 char *line_finish(struct launch_line *line);          /* the whole command; make no edit after it */
 

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define PINNING_OPTIONS "bind-to bind-to-core binding cpu-bind cpu_bind cpu-list cpu-set rankfile rf"
+
 static bool starts_with(const struct words *program, const char *name)
 {
     return program->count && program->items[0] && strcmp(basename(program->items[0]), name) == 0;
@@ -41,6 +43,37 @@ static void drop_pinning_wrapper(struct launch_line *line)
         while (at < program->count && program->items[at][0] == '-')
             at += drop_numactl_cpus(program, at);
     }
+}
+
+/* Binding to a socket, or to nothing, leaves a rank's CPUs to the program. */
+static bool is_loose(const char *value)
+{
+    return value
+           && word_is_listed(value, strcspn(value, ":"), "none no socket sockets package numa ldoms board");
+}
+
+char *line_pinning(const struct launch_line *line)
+{
+    struct launch_line unwrapped = { 0 };
+    struct words found = { 0 };
+    char *text = NULL;
+
+    words_copy(&unwrapped.program, &line->program, 0, line->program.count);
+    drop_pinning_wrapper(&unwrapped);
+    for (size_t i = 0; i < line->program.count; i++)
+        if (!unwrapped.program.items[i])
+            words_copy(&found, &line->program, i, i + 1);
+    for (size_t at = 0, wrapped = found.count; !wrapped && at < line->options.count;) {
+        struct launch_option option = option_read(&line->launcher->options, &line->options, at);
+
+        if (option_is(&option, PINNING_OPTIONS) && !is_loose(option.value))
+            words_copy(&found, &line->options, at, at + option.word_count);
+        at += option.word_count;
+    }
+    words_append(&text, &found);
+    words_free(&found);
+    line_close(&unwrapped);
+    return text;
 }
 
 /* Counts in a host list or file outrank the ranks per node, or make the launcher refuse. */

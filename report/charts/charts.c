@@ -1,6 +1,7 @@
 /* What the heat map, the traffic matrix and the memory chart draw. */
 #include "report/charts/charts.h"
 #include "analyzer/balance/bands.h"
+#include "analyzer/phases/phases.h"
 #include "analyzer/placement/matrix.h"
 #include "analyzer/status/memory_trend.h"
 
@@ -29,6 +30,10 @@ static void put_timeline(struct json *json, const struct analysis *analysis, con
     json_seconds(json, "step_s", analysis->balance->timeline.step_ns);
     json_count(json, "steps", analysis->balance->timeline.step_count);
     json_count(json, "band", band);
+    json_array(json, "phase_starts_s");
+    for (size_t i = 1; i < analysis->phases->count; i++)
+        json_seconds(json, NULL, analysis->phases->items[i].from_ns);
+    json_close(json);
     json_array(json, "useful_percent");
     for (size_t first = 0; first < count; first += band)
         put_band(json, analysis, first, band);

@@ -59,6 +59,8 @@ interface ChartData extends Record<
 interface Timeline {
   step_s: number;
   steps: number;
+  /** Of each phase after the first. */
+  phase_starts_s: number[];
   /** Processes that share a row of `useful_percent`, which holds the busiest in each step. */
   band: number;
   useful_percent: Figure[];

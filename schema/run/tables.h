@@ -194,6 +194,7 @@ extern const char *const call_kind_names[];
       "the most CPUs that its descendants kept busy for half a second, in thousandths")                      \
     X(last_bytes, NUMBER, RUN_MAX_AMOUNT, 2,                                                                 \
       "memory when it was last sampled, counted as in life_peak_bytes")                                      \
+    X(script, TEXT, RUN_MAX_TEXT, 2, "the script or module that it ran, if its program is an interpreter")   \
     X(unrecorded, TEXT, RUN_MAX_TEXT, 2, "what could not be recorded of it, and why; NULL if nothing")
 
 #define THREAD_COLUMNS(X)                                                                                    \

@@ -1,5 +1,6 @@
 /* A layout as advice: sentences, and a launch line with the variables that threads need. */
 #include "analyzer/findings/advice/layout.h"
+#include "analyzer/findings/advice/origins.h"
 
 #include <string.h>
 
@@ -13,7 +14,6 @@ static bool setting_has(const struct launch_line *line, const char *name, const 
 /* Settings that tie threads to CPUs of their own choosing would undo the launcher's work. */
 static void free_threads(struct launch_line *line, const struct layout *layout)
 {
-
     line_unset(line, "GOMP_CPU_AFFINITY");
     if (setting_has(line, "KMP_AFFINITY", "explicit")
         || (layout->smt && setting_has(line, "KMP_AFFINITY", "compact")))
@@ -32,17 +32,6 @@ static void free_from_mvapich(struct launch_line *line)
 
     if (strstr(library, "MVAPICH"))
         line_set(line, strstr(library, "MVAPICH2") ? "MV2_ENABLE_AFFINITY" : "MVP_ENABLE_AFFINITY", "0");
-}
-
-static void set_threads(struct launch_line *line, const struct layout *layout)
-{
-    struct label threads = as_integer((int64_t)layout->threads);
-
-    line_set(line, "OMP_NUM_THREADS", threads.text);
-    if (!layout->openmp || line_setting(line, "OPENBLAS_NUM_THREADS"))
-        line_set(line, "OPENBLAS_NUM_THREADS", threads.text);
-    if (!layout->openmp || line_setting(line, "MKL_NUM_THREADS"))
-        line_set(line, "MKL_NUM_THREADS", threads.text);
 }
 
 static void say_layout(const struct rule_context *context, struct finding *finding,
@@ -75,7 +64,7 @@ void layout_advise(struct rule_context *context, struct finding *finding, const 
     line_lay_out(&line, layout);
     if (layout->binds) {
         if (layout->threads != layout->had_threads)
-            set_threads(&line, layout);
+            change_threads(context, finding, &line, layout);
         free_threads(&line, layout);
         free_from_mvapich(&line);
     }

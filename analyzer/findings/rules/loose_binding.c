@@ -75,6 +75,7 @@ void rule_unbound(struct rule_context *context)
     struct finding *finding = finding_add(context, most * MIGRATION_S);
     struct layout layout = layout_fitted(context);
 
+    finding_lead(finding, "Unbound threads kept moving between CPUs");
     finding_say(finding,
                 "On %s, %s could run on any of CPUs %s, and each thread changed CPU %.0f times per second, "
                 "leaving its cache behind.",

@@ -52,6 +52,8 @@ void rule_uneven_nodes(struct rule_context *context)
     struct finding *finding = finding_add(context, cost_of_fullest(context, fullest, fair));
     struct layout layout = layout_placed(context, (size_t)equal);
 
+    finding_lead(finding, "The ranks were spread unevenly, with %zu on one node and %zu on another", most,
+                 fewest);
     finding_say(finding,
                 "%s ran on %s but %zu on %s, and the fuller node's ranks have less CPU, cache and memory "
                 "bandwidth each.",
@@ -108,6 +110,7 @@ void rule_off_node_traffic(struct rule_context *context)
     struct finding *finding = finding_add(context, cost_of_bytes(context, avoidable));
     struct layout layout = layout_placed(context, 0);
 
+    finding_lead(finding, "Ranks that talk to each other were placed on different nodes");
     finding_say(finding, "%s of the %s sent point to point left its node. Under %s placement %s would.",
                 as_percent(off->observed / off->total).text, as_bytes(off->total).text,
                 cyclic ? "cyclic" : "block", as_percent(best / off->total).text);

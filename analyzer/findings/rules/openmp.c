@@ -14,11 +14,15 @@ void rule_openmp_imbalance(struct rule_context *context)
     const struct rank_openmp *worst = &openmp->ranks[openmp->worst];
     struct finding *finding = finding_add(context, cost);
 
+    finding_lead(finding, "OpenMP threads waited for the busiest of their team, most of all in %s",
+                 as_process(&context->run->processes[openmp->worst]).text);
     finding_say(finding,
                 "OpenMP load balance is %s. In the parallel regions of %s, the busiest thread worked for %s "
                 "and the mean thread for %s.",
                 as_ratio(openmp->load_balance).text, as_process(&context->run->processes[openmp->worst]).text,
                 as_duration(worst->max_work_ns).text, as_duration(worst->mean_work_ns).text);
+    if (advise_cause_first(context, finding))
+        return;
     finding_advise(finding, "Give uneven loops `schedule(dynamic)` or `schedule(guided)`; "
                             "`OMP_SCHEDULE=dynamic` reaches only those marked `schedule(runtime)`. "
                             "Or run more ranks with fewer threads each.");
@@ -34,6 +38,7 @@ void rule_openmp_serial(struct rule_context *context)
         return;
     struct finding *finding = finding_add(context, cost);
 
+    finding_lead(finding, "Outside parallel regions, only one thread per rank had work");
     finding_say(finding,
                 "The mean rank worked for %s outside parallel regions, while the rest of its team of up to "
                 "%s had nothing to do.",
@@ -52,10 +57,13 @@ void rule_openmp_overhead(struct rule_context *context)
         return;
     struct finding *finding = finding_add(context, cost);
 
+    finding_lead(finding, "OpenMP threads spent much of their time at barriers and locks");
     finding_say(finding,
                 "Even the busiest threads spent %s of their parallel regions at barriers and locks, or "
                 "starting and ending them.",
                 as_percent(1 - openmp->sync_efficiency).text);
+    if (advise_cause_first(context, finding))
+        return;
     finding_advise(finding, "Run more ranks with fewer threads each, or use fewer and larger regions, "
                             "`nowait`, and less `critical`.");
 }

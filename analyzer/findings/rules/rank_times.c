@@ -1,35 +1,16 @@
-/* Rules for where the ranks' time went. */
-#include "analyzer/findings/rule_context.h"
-#include "analyzer/ranklist.h"
+/* Rules for a slow node and for communication. */
+#include "analyzer/findings/rules/rank_times.h"
+
 #include "base/memory.h"
 #include "base/shell.h"
 
 #include <stdlib.h>
 
-#define SERIAL_LEAD_SHARE 0.3
-#define SERIAL_LEAD_SHARE_OF_TWO 0.7
 #define OUTLIER_LEAD_RATIO 0.8
 #define SLOW_NODE_RATIO 1.15
 #define COMMUNICATION_SHARE 0.3
 
-static bool compares_ranks(const struct rule_context *context)
-{
-    return context->balance->measured > 1 && !isnan(context->balance->load_balance);
-}
-
-static double useful_of(const struct rule_context *context, size_t process)
-{
-    return (double)context->balance->ranks[process].useful_ns;
-}
-
-static struct label busiest_name(const struct rule_context *context)
-{
-    return as_process(&context->run->processes[context->balance->slowest]);
-}
-
-/* A shortage of CPUs explains a slow rank only if that rank was the one to go short. Returns the causes that
- * this rules out. */
-static uint64_t explain_busiest(const struct rule_context *context, struct finding *finding)
+uint64_t explain_busiest(const struct rule_context *context, struct finding *finding)
 {
     const struct counters *counters = context->counters;
 
@@ -100,11 +81,12 @@ void rule_slow_node(struct rule_context *context)
 
     for (size_t i = 0; i < context->run->node_count; i++)
         slow += is_slow_node(context, i, typical);
+    finding_lead(finding, "The job waited for %s, where every rank was slower", node->host);
     finding_say(
         finding,
         "Every rank on %s%s took longer over its work: %s against %s on a typical node. The busiest was %s.",
         node->host, other_nodes_phrase(context, slow), as_duration((int64_t)mean).text,
-        as_duration((int64_t)typical).text, busiest_name(context).text);
+        as_duration((int64_t)typical).text, name_of(context, context->balance->slowest).text);
     /* A fuller node is slower even if none of its ranks waits for a CPU. */
     context->causes &= ~explain_busiest(context, finding) | CAUSE(uneven_nodes);
     finding_advise(finding, "Look on %s for other processes and a lowered clock, and run once without it",
@@ -112,76 +94,6 @@ void rule_slow_node(struct rule_context *context)
     if (node->scheduler_cpus != UNKNOWN)
         finding_advise(finding, "(`sbatch --exclude=%s`)", keep(context, shell_quote(node->host)));
     finding_advise(finding, "to see whether the same ranks stay slow: then they have more work.");
-}
-
-void rule_serial_rank(struct rule_context *context)
-{
-    const struct balance *balance = context->balance;
-
-    if (!compares_ranks(context))
-        return;
-    double most = (double)balance->max_useful_ns, others = (double)(balance->measured - 1);
-    double rest = ((double)balance->mean_useful_ns * (double)balance->measured - most) / others;
-    double lead = most - useful_of(context, balance->order[1]);
-
-    if (share_of_run(context, lead) < (others > 1 ? SERIAL_LEAD_SHARE : SERIAL_LEAD_SHARE_OF_TWO)
-        || lead < OUTLIER_LEAD_RATIO * (most - rest))
-        return;
-    struct finding *finding = finding_add(context, share_of_run(context, (double)balance->saving_ns));
-
-    finding_say(finding,
-                "Everyone waited for %s, which worked for %s while no other rank worked for more than %s.",
-                busiest_name(context).text, as_duration(balance->max_useful_ns).text,
-                as_duration((int64_t)(most - lead)).text);
-    context->causes &= ~explain_busiest(context, finding);
-    finding_advise(finding,
-                   "Find what %s does alone, often input, output or set-up, and share it out or overlap it. "
-                   "Until then more ranks will not help.",
-                   busiest_name(context).text);
-}
-
-/* Imbalance that moves between ranks, which the whole-run figures count as communication. */
-static double moving_share(const struct rule_context *context)
-{
-    const struct balance *balance = context->balance;
-    double by_steps = balance->timeline.moves ? (double)balance->timeline.moving_ns : 0;
-
-    return share_of_run(context,
-                        fmax(by_steps, balance->waits_in_turn ? (double)balance->least_sync_wait_ns : 0));
-}
-
-void rule_load_imbalance(struct rule_context *context)
-{
-    const struct balance *balance = context->balance;
-    double fixed = share_of_run(context, (double)balance->saving_ns), moving = moving_share(context);
-
-    if (!compares_ranks(context) || fixed + moving < NOTE_COST)
-        return;
-    struct finding *finding = finding_add(context, fixed + moving);
-
-    if (moving > fixed) {
-        finding_say(
-            finding,
-            "The busiest rank kept changing: load balance is %s over the whole run, but %s step by step.",
-            as_ratio(balance->load_balance).text, as_ratio(balance->timeline.load_balance).text);
-        finding_advise(finding,
-                       "Rebalance as the work moves, or synchronize less often so that it evens out.");
-        context->causes &= CPU_SHORTAGES;
-        return;
-    }
-    finding_say(finding, "Load balance is %s: the mean rank worked for %s, but %s on %s for %s.",
-                as_ratio(balance->load_balance).text, as_duration(balance->mean_useful_ns).text,
-                busiest_name(context).text,
-                context->run->nodes[context->run->processes[balance->slowest].node].host,
-                as_duration(balance->max_useful_ns).text);
-    context->causes &= ~CPU_SHORTAGES; /* a nearer cause comes first */
-    if (!finding_cause(context, finding))
-        context->causes = CPU_SHORTAGES & ~explain_busiest(context, finding);
-    if (context->counters->slow_cause == SLOW_LACKED_CPU)
-        finding_advise(finding, "See that nothing else runs on the CPUs of %s.", busiest_name(context).text);
-    else
-        finding_advise(finding, "Divide the work more evenly, or turn on the program's own load balancing. "
-                                "`rankscope balance` shows each rank.");
 }
 
 static const char *communication_fix(const struct call_total *call)
@@ -202,10 +114,19 @@ void rule_communication_bound(struct rule_context *context)
     const struct call_total *call = &balance->calls[0];
     struct finding *finding = finding_add(context, cost);
 
+    finding_lead(finding, "Even the busiest rank is held up by communication, above all by %s", call->name);
     finding_say(
         finding,
         "Even the busiest rank spent %s of the run in MPI. %s took %s of all MPI time, at %s per call.",
         as_percent(in_mpi).text, call->name, as_percent(call->share).text,
         as_duration(call->per_call_ns).text);
-    finding_advise(finding, "%s", communication_fix(call));
+    if (context->groups->count > 1)
+        finding_say(finding, "The job has several groups of ranks, and they may be waiting for each other.");
+    if (advise_cause_first(context, finding))
+        return;
+    if (context->groups->count > 1)
+        finding_advise(finding, "If the groups work in turn, let them work at the same time. Otherwise send "
+                                "fewer and larger messages between them.");
+    else
+        finding_advise(finding, "%s", communication_fix(call));
 }

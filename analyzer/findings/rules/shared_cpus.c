@@ -1,10 +1,10 @@
 /* Rules for threads that had too few CPUs. */
 #include "analyzer/findings/advice/layout.h"
+#include "analyzer/findings/advice/origins.h"
 #include "analyzer/findings/rule_context.h"
 #include "analyzer/ranklist.h"
 #include "base/memory.h"
 
-#define CONTENDED_WAIT_SHARE 0.25
 #define DOUBLED_CORE_DEMAND 1.5
 #define IDLE_CORE_DEMAND 0.1
 #define THROTTLED_PERIODS_SHARE 0.05
@@ -38,17 +38,22 @@ static struct worst_mask find_worst(const struct binding *binding, bool by_ranks
 }
 
 /* A crowded mask holds up the whole job, so the worst one sets the cost. */
-static void add_crowding(struct rule_context *context, struct worst_mask worst, const char *who)
+static void add_crowding(struct rule_context *context, struct worst_mask worst, const char *who,
+                         bool of_ranks)
 {
     const struct seat *seat = worst.seat;
     struct finding *finding = finding_add(context, seat->lost);
     struct layout layout = layout_fitted(context);
     size_t room = context->binding->nodes[worst.node].room.cpus;
 
+    finding_lead(finding, "%s%s took turns on %s", of_ranks ? "" : "The threads of ",
+                 seat_phrase(context, seat),
+                 seat->cpu_count == 1 ? "one CPU" : as_count(seat->cpu_count, "CPU").text);
     finding_say(finding, "On %s, %s shared CPU%s %s%s and waited up to %s of the run for a turn.",
                 context->run->nodes[worst.node].host, who, seat->cpu_count == 1 ? "" : "s", seat->cpus,
                 seat->demand <= (double)seat->cpu_count ? " with threads of other masks" : "",
                 as_percent(fmin(seat->longest_wait, 1)).text);
+    say_origins(context, finding, &layout, of_ranks);
     if (room)
         finding_say(finding, "The job had %s there.", as_count(room, "CPU").text);
     if (worst.node_count > 1)
@@ -70,7 +75,7 @@ void rule_ranks_share_cpu(struct rule_context *context)
     struct worst_mask worst = find_worst(context->binding, true);
 
     if (worst.seat)
-        add_crowding(context, worst, seat_phrase(context, worst.seat));
+        add_crowding(context, worst, seat_phrase(context, worst.seat), true);
 }
 
 static const char *threads_phrase(struct rule_context *context, const struct seat *seat)
@@ -96,7 +101,7 @@ void rule_threads_share_cpu(struct rule_context *context)
     struct worst_mask worst = find_worst(context->binding, false);
 
     if (worst.seat)
-        add_crowding(context, worst, threads_phrase(context, worst.seat));
+        add_crowding(context, worst, threads_phrase(context, worst.seat), false);
 }
 
 /* The busiest rank sets the pace. What others wait for while they spin in MPI costs nothing. */
@@ -112,15 +117,20 @@ void rule_cpu_contention(struct rule_context *context)
     for (size_t row = 0; row < RULE_COUNT; row++)
         if ((CPU_SHORTAGES >> row & 1) && context->by_row[row])
             own = fmax(own, context->by_row[row]->cost_share);
-    if (waited < CONTENDED_WAIT_SHARE || own >= EXPLAINING_RATIO * waited)
+    if (waited < WARNING_COST || own >= EXPLAINING_RATIO * waited)
         return;
     struct finding *finding = finding_add(context, waited - own);
     const struct node *node = &context->run->nodes[p->node];
 
+    const struct node_binding *bound = &context->binding->nodes[p->node];
+    bool overfull = bound->room.cpus && node->process_count > bound->room.cpus;
+
+    finding_lead(finding, "The machine was busy: %s waited for a CPU on %s", as_process(p).text, node->host);
     finding_say(finding,
-                "On %s, %s waited for a CPU for %s of the run, more than the job's own binding explains. "
-                "Something else was most likely running there.",
-                node->host, as_process(p).text, as_percent(fmin(waited, 1)).text);
+                "On %s, %s waited for a CPU for %s of the run, more than the job's own binding explains. %s",
+                node->host, as_process(p).text, as_percent(fmin(waited, 1)).text,
+                overfull ? "The job has more ranks than CPUs there, or something else was running."
+                         : "Something else was most likely running there.");
     finding_advise(finding,
                    "Look with `top` for other processes, and for other jobs bound to the same cores%s. Then "
                    "measure again, as the wait distorts every time.",
@@ -170,6 +180,7 @@ void rule_smt_sharing(struct rule_context *context)
     struct finding *finding = finding_add(context, SMT_SLOWDOWN * context->balance->communication_efficiency);
     struct layout layout = layout_fitted(context);
 
+    finding_lead(finding, "Threads shared cores while other cores sat idle");
     finding_say(finding,
                 "On %s%s, working threads doubled up on the hardware threads of %s while %s sat idle.",
                 context->run->nodes[first].host, other_nodes_phrase(context, nodes),
@@ -212,6 +223,8 @@ void rule_cpu_quota(struct rule_context *context)
     size_t workers = context->binding->nodes[worst].workers,
            fitting = (size_t)(node->cgroup_millicpus / 1000);
 
+    finding_lead(finding, "A quota of %g CPUs kept stopping the job's %s",
+                 (double)node->cgroup_millicpus / 1000, as_count(workers, "working thread").text);
     finding_say(
         finding, "On %s%s, a cgroup quota of %g CPUs stopped the job's %s in %s of its scheduling periods.",
         node->host, other_nodes_phrase(context, nodes), (double)node->cgroup_millicpus / 1000,

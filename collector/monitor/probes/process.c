@@ -2,10 +2,12 @@
 
 #include "collector/monitor/host/command.h"
 #include "collector/shared/procfs.h"
+#include "launchers/common/script.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -52,8 +54,13 @@ void process_open(struct member *member)
     if (member->was_hidden)
         return;
     member->row.start_ticks = stat_number(stat, STAT_START_TICKS);
-    if (texts || (texts = run_new()) != NULL)
-        member->command = command_of(texts, member->pid);
+    if (!texts && (texts = run_new()) == NULL)
+        return;
+    member->command = command_of(texts, member->pid);
+    char *script = script_in_command(member->program, member->command);
+
+    member->row.script = run_text(texts, script);
+    free(script);
 }
 
 void process_note_time(struct member *member)

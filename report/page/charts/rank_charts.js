@@ -19,6 +19,13 @@ function heatColour(share) {
   return [...from.map((value, i) => value + along * (to[i] - value)), 255];
 }
 
+/** A line and a number where each phase starts. @param {number[]} starts @param {number} end */
+function phaseMarks(starts, end) {
+  return starts.map((start, i) =>
+    placed(el('div.phase', el('span', `${i + 1}`)), { left: Math.min(start / end, 1) }),
+  );
+}
+
 class RankCharts {
   /** @param {Run} run */
   constructor(run) {
@@ -205,7 +212,7 @@ class RankCharts {
   }
 
   /** @param {Timeline} timeline */
-  heatMap({ steps, step_s, useful_percent }) {
+  heatMap({ steps, step_s, phase_starts_s, useful_percent }) {
     /** @param {RankRow} row @param {number} step */
     const busiest = ({ first, end }, step) => {
       let most = -1;
@@ -227,6 +234,7 @@ class RankCharts {
       return `${who}\n${useful < 0 ? 'Not recorded' : `${useful}% useful`} from ${seconds(step * step_s)} to ${seconds((step + 1) * step_s)}`;
     };
     const area = plotArea('Useful share of each rank over time', cells);
+    if (phase_starts_s.length) area.append(...phaseMarks([0, ...phase_starts_s], steps * step_s));
     return el(
       'div.stack.heat-map',
       ramp('All in MPI', heatColour, 'All useful'),

@@ -1,0 +1,201 @@
+/* The rule for uneven work among ranks that do the same job. It reports what is left after serial phases,
+ * differences between groups, and waits for a CPU that others had taken. */
+#include "analyzer/findings/rules/rank_times.h"
+#include "base/memory.h"
+
+#define CONFINED_SHARE 0.75 /* of the loss, in a phase that is less than half of the run */
+
+double moving_share(const struct rule_context *context)
+{
+    const struct balance *balance = context->balance;
+    double by_steps = balance->timeline.moves ? (double)balance->timeline.moving_ns : 0;
+
+    return share_of_run(context,
+                        fmax(by_steps, balance->waits_in_turn ? (double)balance->least_sync_wait_ns : 0));
+}
+
+static double cpu_wait_share_of(const struct process *p)
+{
+    if (!p->thread_count || p->threads->cpu_wait_ns == UNKNOWN || process_window_ns(p) <= 0)
+        return 0;
+    return fmin((double)p->threads->cpu_wait_ns / (double)process_window_ns(p), 1);
+}
+
+/* The busiest rank against the busiest group's mean. A rank's waits for a CPU are taken to fall evenly on
+ * its work and its time in MPI, where it spins. */
+static double fixed_share(const struct rule_context *context, bool less_cpu_waits)
+{
+    const struct rank_groups *groups = context->groups;
+    double most = 0, highest_mean = 0;
+
+    for (const struct rank_group *g = groups->items; g < groups->items + groups->count; g++) {
+        double sum = 0;
+
+        if (!g->measured || g->stands_by)
+            continue;
+        for (const size_t *process = g->processes; process < g->processes + g->count; process++) {
+            double waits = less_cpu_waits ? cpu_wait_share_of(&context->run->processes[*process]) : 0;
+            double useful = fmax(useful_of(context, *process), 0) * (1 - waits);
+
+            sum += useful;
+            most = fmax(most, useful);
+        }
+        highest_mean = fmax(highest_mean, sum / (double)g->measured);
+    }
+    return share_of_run(context, most - highest_mean);
+}
+
+double within_groups_share(const struct rule_context *context)
+{
+    return fixed_share(context, false);
+}
+
+struct losses {
+    double fixed, moving; /* shares of the run */
+    double to_machine;    /* what was taken off them for waits for a CPU */
+};
+
+/* The job's own crowding has findings of its own, of which this is then a symptom. */
+static bool is_crowded(const struct rule_context *context)
+{
+    return context->by_row[ROW_ranks_share_cpu] || context->by_row[ROW_threads_share_cpu]
+           || context->by_row[ROW_cpu_quota];
+}
+
+static struct losses losses_of(const struct rule_context *context)
+{
+    struct losses all = { .fixed = within_groups_share(context), .moving = moving_share(context) }, own = all;
+    double serial = serial_phase_share(context);
+
+    if (!is_crowded(context)) {
+        /* A rank that has lost its CPU is late itself, and then holds up another. */
+        own.moving = fmax(all.moving - 2 * fmax(context->balance->cpu_wait_share, 0), 0);
+        own.fixed = fmin(all.fixed, fixed_share(context, true));
+        own.to_machine = all.fixed + all.moving - own.fixed - own.moving;
+    }
+    own.moving = fmax(own.moving - fmax(serial - own.fixed, 0), 0);
+    own.fixed = fmax(own.fixed - serial, 0);
+    return own;
+}
+
+static void say_moving(struct rule_context *context, struct finding *finding)
+{
+    const struct balance *balance = context->balance;
+
+    finding_lead(finding, "Ranks keep waiting for each other as the work moves among them");
+    if (balance->timeline.moves)
+        finding_say(
+            finding,
+            "The busiest rank kept changing: load balance is %s over the whole run, but %s step by step.",
+            as_ratio(balance->load_balance).text, as_ratio(balance->timeline.load_balance).text);
+    else
+        finding_say(
+            finding,
+            "Load balance is %s over the whole run, yet every rank waited at least %s in barriers and "
+            "small collectives. Most likely the busiest rank kept changing, faster than the timeline "
+            "shows.",
+            as_ratio(balance->load_balance).text, as_duration(balance->least_sync_wait_ns).text);
+    context->causes &= CPU_SHORTAGES;
+}
+
+/* The phase that loses most, of those that `serial-phase` has not reported. NULL for a steady run. */
+static const struct phase *worst_phase(const struct rule_context *context)
+{
+    const struct phases *phases = context->phases;
+    const struct phase *worst = NULL;
+
+    for (const struct phase *p = phases->items; phases->count > 1 && p < phases->items + phases->count; p++)
+        if (!(p->serial && context->by_row[ROW_serial_phase]) && (!worst || p->saving_ns > worst->saving_ns))
+            worst = p;
+    return worst;
+}
+
+static bool say_phase(struct rule_context *context, struct finding *finding)
+{
+    const struct phase *phase = context->groups->count == 1 ? worst_phase(context) : NULL;
+
+    if (!phase)
+        return false;
+    bool confined = share_of_run(context, (double)phase->saving_ns) >= CONFINED_SHARE * finding->cost_share
+                    && 2 * (phase->to_ns - phase->from_ns) < context->balance->elapsed_ns;
+
+    if (!confined && !context->by_row[ROW_serial_phase])
+        return false;
+    struct label from = as_duration(phase->from_ns), to = as_duration(phase->to_ns);
+
+    finding_lead(finding, "From %s to %s the others waited for %s, which had more work", from.text, to.text,
+                 name_of(context, phase->busiest).text);
+    finding_say(finding, "Load balance was %s from %s to %s, when %s was the busiest.",
+                as_ratio(phase->load_balance).text, from.text, to.text,
+                name_of(context, phase->busiest).text);
+    return true;
+}
+
+/* The group of the busiest rank, a master that stands by aside. */
+static const struct rank_group *uneven_group(const struct rule_context *context)
+{
+    const struct rank_group *group = group_of(context, context->balance->slowest);
+
+    return group->stands_by ? group_of(context, context->balance->order[1]) : group;
+}
+
+static void say_fixed(struct rule_context *context, struct finding *finding)
+{
+    const struct rank_group *group = uneven_group(context);
+    const char *among = context->groups->count > 1
+                            ? keep(context, must_format(" within %s", group_phrase(context, group)))
+                            : "";
+
+    if (!say_phase(context, finding)) {
+        finding_lead(finding, "Work is uneven%s: %s worked %.2f times as long as the mean rank", among,
+                     name_of(context, group->busiest).text, 1 / group->load_balance);
+        finding_say(finding, "Load balance%s is %s: the mean rank worked for %s, but %s on %s for %s.", among,
+                    as_ratio(group->load_balance).text, as_duration(group->mean_useful_ns).text,
+                    name_of(context, group->busiest).text,
+                    context->run->nodes[context->run->processes[group->busiest].node].host,
+                    as_duration(group->max_useful_ns).text);
+    }
+    context->causes &= ~CPU_SHORTAGES; /* a nearer cause comes first */
+    if (finding_cause(context, finding))
+        return;
+    /* The counters compare the busiest rank with the whole job's median, which may do another job. */
+    if (context->groups->count == 1 && !context->by_row[ROW_serial_phase])
+        context->causes = CPU_SHORTAGES & ~explain_busiest(context, finding);
+}
+
+static const char *remedy(const struct rule_context *context, bool moving)
+{
+    if (moving)
+        return "Rebalance as the work moves, or synchronize less often so that it evens out.";
+    if (uneven_group(context)->kind == GROUP_WORKERS)
+        return "Cut the work into more and smaller tasks, and hand out the longest first. If the tasks "
+               "cannot be cut, run fewer workers.";
+    return "Divide the work more evenly, or turn on the program's own load balancing. `rankscope balance` "
+           "shows each rank.";
+}
+
+void rule_load_imbalance(struct rule_context *context)
+{
+    if (!compares_ranks(context) || context->by_row[ROW_serial_rank])
+        return;
+    struct losses losses = losses_of(context);
+    bool moving = losses.moving > losses.fixed;
+
+    if (losses.fixed + losses.moving < NOTE_COST)
+        return;
+    struct finding *finding = finding_add(context, losses.fixed + losses.moving);
+
+    if (moving)
+        say_moving(context, finding);
+    else
+        say_fixed(context, finding);
+    context->causes &= ~CAUSE(cpu_contention); /* which the cost leaves out */
+    if (losses.to_machine >= NOTE_COST)
+        finding_say(
+            finding,
+            "The machine was busy, so this is uncertain: the cost leaves out %s of the run that waits "
+            "for a CPU can explain.",
+            as_percent(losses.to_machine).text);
+    if (!advise_cause_first(context, finding))
+        finding_advise(finding, "%s", remedy(context, moving));
+}

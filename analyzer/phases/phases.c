@@ -1,0 +1,167 @@
+#include "analyzer/phases/phases.h"
+
+#include "analyzer/phases/changes.h"
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define SHORTEST_LAST_STEP 0.3 /* of a step; the rest of the run after the timeline is noise if shorter */
+#define EDGE 0.05              /* of a step: so little of another phase does not spoil it */
+#define SERIAL_BUSY_SHARE 0.5
+#define SERIAL_REST_RATIO 0.15
+#define SERIAL_FEW 8 /* one rank in so many */
+
+/* The timeline, with what is left of the run as a shorter step at its end. */
+struct steps {
+    const struct run *run;
+    const struct balance *balance;
+    size_t count;
+    double end; /* in steps */
+};
+
+static struct steps steps_of(const struct run *run, const struct balance *balance)
+{
+    size_t whole = balance->timeline.step_count;
+    double rest = (double)balance->elapsed_ns / (double)balance->timeline.step_ns - (double)whole;
+    bool counts = balance->basis == BASIS_WHOLE_RUN && rest >= SHORTEST_LAST_STEP && rest < 1;
+
+    return (struct steps){ run, balance, whole + counts, (double)whole + (counts ? rest : 0) };
+}
+
+static double length_of(const struct steps *steps, size_t step)
+{
+    return fmin(steps->end - (double)step, 1);
+}
+
+/* Returns false if the rank has no times. */
+static bool read_shares(const struct steps *steps, size_t process, double shares[MAX_LEVELS])
+{
+    size_t last = steps->count - 1;
+
+    if (steps->balance->ranks[process].useful_ns == UNKNOWN)
+        return false;
+    process_useful_shares(&steps->run->processes[process], steps->balance->timeline.step_ns, shares);
+    shares[last] = fmin(shares[last] / length_of(steps, last), 1);
+    return true;
+}
+
+static void read_levels(const struct steps *steps, struct level *levels)
+{
+    double shares[MAX_LEVELS], weight = 1 / (double)steps->balance->measured;
+
+    for (size_t process = 0; process < steps->run->process_count; process++) {
+        if (!read_shares(steps, process, shares))
+            continue;
+        for (size_t i = 0; i < steps->count; i++) {
+            levels[i].mean += weight * shares[i];
+            levels[i].max = shares[i] > levels[i].max ? shares[i] : levels[i].max;
+        }
+    }
+}
+
+/* The steps that a phase's figures come from. One that it shares with a neighbour would blur them. */
+struct span {
+    size_t first, end;
+};
+
+static struct span span_of(const struct steps *steps, double from, double to)
+{
+    struct span span = { (size_t)ceil(fmax(from - EDGE, 0)),
+                         to >= steps->end ? steps->count : (size_t)(to + EDGE) };
+
+    if (span.first < span.end)
+        return span;
+    size_t middle = (size_t)fmin((from + to) / 2, (double)steps->count - 1);
+
+    return (struct span){ middle, middle + 1 };
+}
+
+static double share_in(const struct steps *steps, struct span span, const double *shares)
+{
+    double last = length_of(steps, span.end - 1), sum = shares[span.end - 1] * last;
+
+    for (size_t i = span.first; i + 1 < span.end; i++)
+        sum += shares[i];
+    return sum / ((double)(span.end - 1 - span.first) + last);
+}
+
+/* `useful` has each process's useful share of the phase, or a negative number. */
+static void judge(struct phase *phase, const float *useful, size_t processes, size_t measured)
+{
+    double sum = 0, rest = 0;
+
+    for (size_t i = 0; i < processes; i++) {
+        sum += fmax(useful[i], 0);
+        phase->busiest = useful[i] > useful[phase->busiest] ? i : phase->busiest;
+    }
+    double most = useful[phase->busiest], mean = sum / (double)measured;
+
+    for (size_t i = 0; i < processes; i++) {
+        phase->working += useful[i] >= most / 2;
+        rest += useful[i] >= most / 2 ? 0 : fmax(useful[i], 0);
+    }
+    phase->load_balance = most > 0 ? mean / most : NAN;
+    phase->communication_efficiency = most;
+    phase->parallel_efficiency = mean;
+    phase->saving_ns = llround(fmax(most - mean, 0) * (double)(phase->to_ns - phase->from_ns));
+    phase->serial = phase->working < measured
+                    && (phase->working == 1 || phase->working * SERIAL_FEW <= measured)
+                    && most >= SERIAL_BUSY_SHARE
+                    && rest <= SERIAL_REST_RATIO * most * (double)(measured - phase->working);
+}
+
+static void measure_phases(struct phases *phases, const struct steps *steps, const double *bounds)
+{
+    size_t processes = steps->run->process_count;
+    float *useful = must_calloc(phases->count * processes, sizeof *useful);
+    struct span spans[MAX_PHASES];
+    double shares[MAX_LEVELS];
+
+    for (size_t i = 0; i < phases->count; i++)
+        spans[i] = span_of(steps, bounds[i], bounds[i + 1]);
+    for (size_t process = 0; process < processes; process++) {
+        bool timed = read_shares(steps, process, shares);
+
+        for (size_t i = 0; i < phases->count; i++)
+            useful[i * processes + process] = timed ? (float)share_in(steps, spans[i], shares) : -1;
+    }
+    for (size_t i = 0; i < phases->count; i++)
+        judge(&phases->items[i], &useful[i * processes], processes, steps->balance->measured);
+    free(useful);
+}
+
+/* The only phase has the run's own figures, which are exact. */
+static void take_whole_run(struct phase *phase, const struct balance *balance)
+{
+    phase->load_balance = balance->load_balance;
+    phase->communication_efficiency = balance->communication_efficiency;
+    phase->parallel_efficiency = balance->parallel_efficiency;
+    phase->saving_ns = balance->saving_ns;
+    phase->busiest = balance->slowest;
+}
+
+struct phases *phases_compute(const struct run *run, const struct balance *balance)
+{
+    struct phases *phases = must_calloc(1, sizeof *phases);
+    struct level levels[MAX_LEVELS] = { 0 };
+    double bounds[MAX_PHASES + 1] = { 0 }; /* in steps */
+
+    if (!balance->timeline.step_count || isnan(balance->load_balance))
+        return phases;
+    struct steps steps = steps_of(run, balance);
+
+    read_levels(&steps, levels);
+    phases->count = 1 + (balance->too_short ? 0 : find_changes(levels, steps.count, bounds + 1));
+    bounds[phases->count] = steps.end;
+    for (size_t i = 1; i < phases->count; i++) {
+        bounds[i] = fmin(fmax(bounds[i], bounds[i - 1]), steps.end);
+        phases->items[i - 1].to_ns = phases->items[i].from_ns =
+            llround(bounds[i] * (double)balance->timeline.step_ns);
+    }
+    phases->items[phases->count - 1].to_ns = balance->elapsed_ns;
+    measure_phases(phases, &steps, bounds);
+    if (phases->count == 1)
+        take_whole_run(phases->items, balance);
+    return phases;
+}
