@@ -122,7 +122,11 @@ static bool is_worth_a_last_look(const struct thread_summary *summary)
 
 static void release_meter(struct meter *meter)
 {
+    const uint64_t ticks = stopwatch_read(&meter->mpi, clock_ticks());
+
     STORE(meter->mpi.word, 0);
+    ADD(meter->earlier_ticks, ticks);
+    pauses_hand_over(&meter->pauses);
     STORE(meter->call, CALL_NONE);
     STORE(meter->poll_ended, 0);
     meter_taken[meter - block->meters] = false;

@@ -68,6 +68,11 @@ struct omp_account {
     struct stopwatch in_regions, useful_in_regions;
 };
 
+/* Of all the program's threads in the window, outside MPI calls. */
+struct file_totals {
+    uint64_t ticks, read_bytes, written_bytes;
+};
+
 /* The fields that a stage names are set before the rank enters it. */
 enum rank_stage {
     STAGE_STARTING,  /* in MPI_Init */
@@ -103,7 +108,9 @@ struct rank_record {
     uint32_t bytes_lost;       /* a persistent request could not be remembered */
     uint32_t calls_lost;       /* a thread found no meter */
     uint32_t meters_used;      /* meters from here on have never been taken */
+    uint32_t unseen_call;      /* a call that the program looked up in the MPI library's own handle */
     struct omp_account omp;
+    struct file_totals files;
 };
 
 enum verdict {

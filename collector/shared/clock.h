@@ -45,6 +45,17 @@ HOT uint64_t clock_ticks(void)
 #endif
 }
 
+/* A read of the counter does not wait for earlier instructions, so their last 100 ns or so would be timed as
+ * part of whatever follows. This waits for them, which itself takes about 10 ns. */
+HOT void clock_await_earlier_work(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_lfence();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb" ::: "memory");
+#endif
+}
+
 /* A total of ticks in one word, so that another thread reads it whole even while it runs:
  * twice the total, or while running, twice (total - start) plus one. */
 struct stopwatch {
@@ -59,6 +70,11 @@ HOT void stopwatch_start(struct stopwatch *watch, uint64_t now)
 HOT void stopwatch_stop(struct stopwatch *watch, uint64_t now)
 {
     STORE(watch->word, watch->word + 2 * now - 1);
+}
+
+HOT void stopwatch_add(struct stopwatch *watch, uint64_t ticks)
+{
+    STORE(watch->word, watch->word + 2 * ticks);
 }
 
 HOT bool stopwatch_running(const struct stopwatch *watch)

@@ -5,6 +5,7 @@
 
 #include "collector/shared/calls.h"
 #include "collector/shared/clock.h"
+#include "collector/shared/pauses.h"
 
 enum { MAX_PEERS = 4096, PEER_SLOTS = 2 * MAX_PEERS, KNOWN_COMMS = 16 };
 
@@ -33,7 +34,7 @@ struct traffic_table {
 };
 
 struct meter {
-    struct stopwatch mpi; /* calls and empty poll gaps */
+    struct stopwatch mpi; /* calls, and waiting between failed polls */
     uint32_t call;        /* the outermost open call; those that it makes in turn are not counted */
     int peer;             /* whom it names, if its rule has one */
     word comm;
@@ -46,6 +47,12 @@ struct meter {
     uint64_t gap_ticks, slow_gap_ticks;
     uint32_t poll_call, empty_gaps;   /* in a row */
     int64_t spin_cpu_ns, spin_sleeps; /* the thread's, taken now and then during a run of empty gaps */
+    uint32_t tight_gaps;              /* empty gaps with not even a slow one between them */
+    uint32_t naps_between_polls;      /* it has been seen to sleep between two failed polls */
+    uint64_t slept;                   /* since the last failed poll, and not yet counted as waiting */
+
+    uint64_t earlier_ticks; /* the `mpi` of the threads that had the meter before */
+    struct pauses pauses;
 
     struct call_total calls[CALL_COUNT];
     struct traffic_table traffic;

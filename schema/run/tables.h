@@ -147,8 +147,8 @@ extern const char *const call_kind_names[];
       "the start of the window, after started_at; NULL while in MPI_Init")                                   \
     X(end_ns, NUMBER, RUN_MAX_NS, 1, "the end of the window, after started_at")                              \
     X(mpi_ns, NUMBER, RUN_MAX_NS, 1,                                                                         \
-      "of the window: the thread that started MPI was in MPI calls or empty poll gaps")                      \
-    X(poll_gap_ns, NUMBER, RUN_MAX_NS, 1, "of mpi_ns: gaps between failed polls, as short as an empty loop") \
+      "of the window: the thread that leads the rank was in MPI calls or waiting between polls")             \
+    X(poll_gap_ns, NUMBER, RUN_MAX_NS, 1, "of mpi_ns: empty loops and sleeps between failed polls")          \
     X(slow_gap_ns, NUMBER, RUN_MAX_NS, 1,                                                                    \
       "not in mpi_ns: longer gaps between failed polls, up to 5 us, which may be work or waiting")           \
     X(cpu_ns, NUMBER, RUN_MAX_NS, 1, "CPU time of all threads in the window")                                \
@@ -174,7 +174,7 @@ extern const char *const call_kind_names[];
     X(step_ns, NUMBER, RUN_MAX_NS, 1,                                                                        \
       "one step of the timeline, which starts with the window; ranks differ only by a power of two")         \
     X(useful_permille, SERIES, 1000, 1, "thousandths of each step spent outside MPI")                        \
-    X(memory_kib, SERIES, UINT32_MAX, 1, "memory at each step's end, counted as in life_peak_bytes")        \
+    X(memory_kib, SERIES, UINT32_MAX, 1, "memory at each step's end, counted as in life_peak_bytes")         \
     X(life_ns, NUMBER, RUN_MAX_NS, 2, "when the process ended or was last seen, after started_at")           \
     X(ended, NUMBER, 1, 2, "1 if it was seen to end")                                                        \
     X(exit_status, NUMBER, 255, 2, "the status that it exited with")                                         \
@@ -195,6 +195,19 @@ extern const char *const call_kind_names[];
     X(last_bytes, NUMBER, RUN_MAX_AMOUNT, 2,                                                                 \
       "memory when it was last sampled, counted as in life_peak_bytes")                                      \
     X(script, TEXT, RUN_MAX_TEXT, 2, "the script or module that it ran, if its program is an interpreter")   \
+    X(followed_ns, NUMBER, RUN_MAX_NS, 2,                                                                    \
+      "of the window: the times are of another thread, which the first waited for")                          \
+    X(io_ns, NUMBER, RUN_MAX_NS, 2, "of the window outside mpi_ns: in calls that open, read or write files") \
+    X(blocked_ns, NUMBER, RUN_MAX_NS, 2,                                                                     \
+      "likewise: asleep for another reason, while no thread or child of its own worked")                     \
+    X(cpu_wait_ns, NUMBER, RUN_MAX_NS, 2, "likewise: ready to compute, but waiting for a CPU")               \
+    X(sleep_ns, NUMBER, RUN_MAX_NS, 2,                                                                       \
+      "of blocked_ns: in calls such as sleep(), whose length the program chose")                             \
+    X(file_read_bytes, NUMBER, RUN_MAX_AMOUNT, 2, "by all threads in the window, outside MPI calls")         \
+    X(file_written_bytes, NUMBER, RUN_MAX_AMOUNT, 2, "likewise")                                             \
+    X(init_begin_ns, NUMBER, RUN_MAX_NS, 2, "when it entered MPI_Init, after started_at")                    \
+    X(unseen_call, TEXT, RUN_MAX_TEXT, 2,                                                                    \
+      "an MPI call that it looked up in a dlopen handle, past the collector")                                \
     X(unrecorded, TEXT, RUN_MAX_TEXT, 2, "what could not be recorded of it, and why; NULL if nothing")
 
 #define THREAD_COLUMNS(X)                                                                                    \

@@ -9,6 +9,10 @@ struct gap_limits gap_limits;
  * 20 ns. Real work between probes has been seen in pieces of 130 ns, and must stay work. */
 enum { LOOP_ALLOWANCE_NS = 45, SLOW_GAP_NS = 5000, INTERRUPTION_NS = 300000 };
 
+/* What an interpreter needs to go round a loop of a poll and a sleep, with caches that the sleep left cold.
+ */
+enum { NAP_LOOP_NS = 50000 };
+
 void meter_calibrate(double ns_per_tick)
 {
     enum { READS = 32 };
@@ -25,6 +29,8 @@ void meter_calibrate(double ns_per_tick)
     gap_limits.empty = 2 * least / READS + (uint64_t)(LOOP_ALLOWANCE_NS / ns_per_tick) + 1;
     gap_limits.slow = (uint64_t)(SLOW_GAP_NS / ns_per_tick);
     gap_limits.interruption = (uint64_t)(INTERRUPTION_NS / ns_per_tick);
+    gap_limits.nap_loop = (uint64_t)(NAP_LOOP_NS / ns_per_tick);
+    pauses_calibrate(ns_per_tick);
 }
 
 static void thread_usage(int64_t *cpu_ns, int64_t *sleeps)
@@ -43,13 +49,52 @@ void meter_note_spin(struct meter *meter)
 
 /* A rank that polls on a shared CPU is often preempted between two polls. That gap is still waiting:
  * the thread neither slept nor ran in it. */
-bool meter_was_interrupted(const struct meter *meter, uint64_t gap)
+static bool was_interrupted(const struct meter *meter, uint64_t gap)
 {
     int64_t cpu_ns, sleeps;
 
-    if (gap < gap_limits.interruption)
+    if (gap < gap_limits.interruption || meter->empty_gaps < GAPS_PER_SPIN)
         return false;
     thread_usage(&cpu_ns, &sleeps);
     double gap_ns = (double)gap / (double)gap_limits.interruption * INTERRUPTION_NS;
     return sleeps == meter->spin_sleeps && (double)(cpu_ns - meter->spin_cpu_ns) < gap_ns / 2;
+}
+
+/* Takes the sleep of a gap as waiting, and the loop around it too if that is all there was. */
+static uint64_t take_nap(struct meter *meter, uint64_t gap)
+{
+    const uint64_t slept = meter->slept < gap ? meter->slept : gap, awake = gap - slept;
+
+    ADD(meter->pauses.nap_ticks, slept);
+    meter->slept = 0;
+    return awake < gap_limits.nap_loop && awake < slept ? gap : slept;
+}
+
+uint64_t meter_close_long_gap(struct meter *meter, uint64_t now)
+{
+    const uint64_t gap = now - meter->poll_ended;
+    uint64_t waited = 0;
+
+    if (meter->slept && meter->naps_between_polls)
+        waited = take_nap(meter, gap);
+    else if (!meter->slept && was_interrupted(meter, gap))
+        waited = gap;
+    else
+        meter->empty_gaps = 0;
+    if (waited < gap / 2)
+        STORE(meter->poll_began, now);
+    ADD(meter->gap_ticks, waited);
+    return now - waited;
+}
+
+/* A test that fails, a sleep and a test that succeeds may be work that overlaps a message. So a thread's
+ * sleeps count as waiting only from the first one that lies between two failures. */
+void meter_count_first_nap(struct meter *meter)
+{
+    pauses_recount_as_nap(&meter->pauses, meter->slept);
+    const uint64_t waited = take_nap(meter, meter->entered - meter->poll_ended);
+
+    STORE(meter->naps_between_polls, true);
+    stopwatch_add(&meter->mpi, waited);
+    ADD(meter->gap_ticks, waited);
 }

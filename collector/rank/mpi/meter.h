@@ -2,50 +2,61 @@
 #ifndef COLLECTOR_RANK_MPI_METER_H
 #define COLLECTOR_RANK_MPI_METER_H
 
-#include "collector/shared/meter.h"
+#include "collector/rank/pauses.h"
 
 /* NULL until the thread's first call in the window, and in a process that is not being recorded. */
 INTERNAL THREAD_LOCAL struct meter *this_meter;
 
 /* In ticks. A gap between failed polls below `empty` is waiting; one below `slow` might be. */
 struct gap_limits {
-    uint64_t empty, slow, interruption;
+    uint64_t empty, slow, interruption, nap_loop;
 };
 INTERNAL struct gap_limits gap_limits;
 
-enum { GAPS_PER_SPIN = 1024 };
+enum { GAPS_PER_SPIN = 1024, TIGHT_LOOP_GAPS = 61 };
 
 void meter_calibrate(double ns_per_tick);
 
-/* The rare halves of the two functions below. */
+/* The rare halves of the functions below. */
 void meter_note_spin(struct meter *meter);
-bool meter_was_interrupted(const struct meter *meter, uint64_t gap);
+uint64_t meter_close_long_gap(struct meter *meter, uint64_t now);
+void meter_count_first_nap(struct meter *meter);
 
 /* Returns when the waiting began: at the end of the previous poll, if nothing was done since. */
 HOT uint64_t meter_close_gap(struct meter *meter, uint64_t now)
 {
     uint64_t gap = now - meter->poll_ended;
 
-    if (gap < gap_limits.empty) {
-        if (UNLIKELY(++meter->empty_gaps % GAPS_PER_SPIN == 0))
-            meter_note_spin(meter);
-    } else if (gap < gap_limits.slow) {
+    if (UNLIKELY(gap >= gap_limits.empty)) {
+        meter->tight_gaps = 0;
+        if (gap >= gap_limits.slow || meter->slept)
+            return meter_close_long_gap(meter, now);
         ADD(meter->slow_gap_ticks, gap);
         return now;
-    } else if (meter->empty_gaps < GAPS_PER_SPIN || !meter_was_interrupted(meter, gap)) {
-        meter->empty_gaps = 0;
-        STORE(meter->poll_began, now);
-        return now;
     }
+    meter->tight_gaps++;
+    if (UNLIKELY(++meter->empty_gaps % GAPS_PER_SPIN == 0))
+        meter_note_spin(meter);
     ADD(meter->gap_ticks, gap);
     return meter->poll_ended;
 }
 
+/* Polls come between tiny pieces of work, which must have ended before the clock is read. A loop that has
+ * shown itself to be empty is checked only now and then. */
+HOT uint64_t meter_clock_before(const struct meter *meter, bool poll)
+{
+    if (poll && (meter->tight_gaps < TIGHT_LOOP_GAPS || meter->tight_gaps % TIGHT_LOOP_GAPS == 0))
+        clock_await_earlier_work();
+    return clock_ticks();
+}
+
 HOT void meter_enter(struct meter *meter, enum call_id id, bool poll, const void *frame)
 {
-    uint64_t now = clock_ticks();
+    const uint64_t now = meter_clock_before(meter, poll);
+    const uint64_t waiting_since = poll && meter->poll_ended ? meter_close_gap(meter, now) : now;
 
-    stopwatch_start(&meter->mpi, poll && meter->poll_ended ? meter_close_gap(meter, now) : now);
+    stopwatch_start(&meter->mpi, waiting_since);
+    pauses_leave(meter, poll && waiting_since == meter->poll_ended ? PLACE_MPI : PLACE_PROGRAM, now);
     meter->frame = frame;
     STORE(meter->entered, now);
     ADD(meter->calls[id].count, 1);
@@ -60,9 +71,12 @@ HOT void meter_leave(struct meter *meter, enum call_id id, bool failed_poll, con
         return; /* a call from another stack took this one for abandoned, and closed it */
     stopwatch_stop(&meter->mpi, now);
     if (failed_poll && !meter->poll_ended) {
-        meter->empty_gaps = 0;
+        meter->slept = meter->empty_gaps = meter->tight_gaps = 0;
         STORE(meter->poll_began, meter->entered);
+    } else if (failed_poll && UNLIKELY(meter->slept)) {
+        meter_count_first_nap(meter);
     }
+    pauses_leave(meter, PLACE_MPI, now);
     if (failed_poll)
         STORE(meter->poll_call, id);
     else
