@@ -2,6 +2,7 @@
 #ifndef COLLECTOR_MONITOR_MEMBER_H
 #define COLLECTOR_MONITOR_MEMBER_H
 
+#include "collector/monitor/code/mappings.h"
 #include "collector/monitor/probes/family.h"
 #include "collector/monitor/probes/memory.h"
 #include "collector/monitor/probes/threads.h"
@@ -40,6 +41,7 @@ struct member {
     struct memory memory;
     struct family family;
     struct timeline timeline;
+    struct mappings mappings;
 };
 
 /* Takes in what a rank says of itself as it joins. `now` bounds its times. */

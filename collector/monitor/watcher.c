@@ -34,10 +34,12 @@ static void enter_stage(struct member *member)
 {
     switch (member->stage) {
     case STAGE_PLACED:
-        if (node_place(member))
+        if (node_place(member)) {
+            mappings_read(member);
             threads_open_window(member);
-        else
+        } else {
             RELEASE(member->block->answers.verdict, VERDICT_FOREIGN);
+        }
         break;
     case STAGE_CLOSED:
         threads_survey(member, DEPTH_FULL);

@@ -1,6 +1,7 @@
 #include "collector/monitor/writer.h"
 
 #include "base/refresh.h"
+#include "collector/monitor/code/places.h"
 #include "collector/monitor/counters/counting.h"
 #include "collector/monitor/host/cgroup.h"
 #include "collector/monitor/host/command.h"
@@ -154,7 +155,7 @@ static struct run *assemble(void)
     run->arena = NULL;
     run->processes = run_alloc(run, count, sizeof *run->processes);
     run->call_names = run_alloc(run, CALL_COUNT, sizeof *run->call_names);
-    if (run->processes && run->call_names && counting_describe(run)
+    if (run->processes && run->call_names && places_begin_run(run) && counting_describe(run)
         && add_members(run, members, true, &lowest) && add_members(run, members, false, &lowest)
         && run_index(run) == 0)
         return run;

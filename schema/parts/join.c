@@ -33,9 +33,7 @@ static int join_call_names(struct run *run, struct run *from)
             run->call_names[run->call_name_count++] = from->call_names[i];
         numbers[i] = (int64_t)at;
     }
-    for (size_t i = 0; i < from->process_count; i++)
-        for (size_t c = 0; c < from->processes[i].call_count; c++)
-            from->processes[i].calls[c].call = numbers[from->processes[i].calls[c].call];
+    table_renumber(from, TABLE_call_names, numbers);
     return 0;
 }
 
@@ -225,7 +223,7 @@ struct run *pieces_join(struct piece *pieces, size_t count)
     }
 
     struct run *run = start_union(pieces, count);
-    bool failed = !run;
+    bool failed = !run || pieces_join_places(run, pieces, count) < 0;
     for (size_t i = 0; i < count; i++) {
         failed = failed || append(run, pieces[i].run) < 0;
         if (run)

@@ -23,4 +23,8 @@ size_t pieces_in_launch(const struct piece *pieces, size_t count);
  * run, even on failure: NULL when memory runs out. */
 struct run *pieces_join(struct piece *pieces, size_t count);
 
+/* Its first step: gives `run` one row for each module and place of the pieces, with the best names that any
+ * piece has, and renumbers the pieces' other rows to match. Returns -1 when memory runs out. */
+int pieces_join_places(struct run *run, const struct piece *pieces, size_t count);
+
 #endif

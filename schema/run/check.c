@@ -32,6 +32,14 @@ static const char *check_threads(const struct process *p)
     return NULL;
 }
 
+static bool profile_is_whole(const struct run *run, const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->places.count; i++)
+        if (profile->places.values[i] >= run->code_place_count)
+            return false;
+    return profile->places.count == profile->times.count;
+}
+
 static const char *check_process(const struct run *run, const struct process *p)
 {
     int64_t last_rank = run->world_size == UNKNOWN ? UNKNOWN : run->world_size - 1;
@@ -49,6 +57,9 @@ static const char *check_process(const struct run *run, const struct process *p)
     for (size_t i = 0; i < p->traffic_count; i++)
         if (exceeds(p->traffic[i].to_rank, last_rank))
             return "traffic goes to a rank outside its world";
+    for (size_t i = 0; i < p->profile_count; i++)
+        if (!profile_is_whole(run, &p->profiles[i]))
+            return "a profile is malformed";
     return check_threads(p);
 }
 

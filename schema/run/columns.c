@@ -73,3 +73,47 @@ void table_fill_unknown(enum table_id id, void *row, const void *from)
         }
     }
 }
+
+static bool leads_to_index(enum table_id id, enum table_id indexed)
+{
+    for (const struct column *column = tables[id].columns(); column->name; column++)
+        if (column->indexes == indexed)
+            return true;
+    for (enum table_id owned = id + 1; owned < TABLE_COUNT; owned++)
+        if (tables[owned].owner == id && leads_to_index(owned, indexed))
+            return true;
+    return false;
+}
+
+struct renumbering {
+    enum table_id indexed;
+    const int64_t *numbers;
+    bool visits[TABLE_COUNT];
+};
+
+static void renumber_row(const struct renumbering *how, enum table_id id, char *row)
+{
+    for (const struct column *column = tables[id].columns(); column->name; column++) {
+        int64_t *value = column->indexes == how->indexed ? (int64_t *)(row + column->offset) : NULL;
+
+        if (value && *value != UNKNOWN)
+            *value = how->numbers[*value];
+    }
+    for (enum table_id owned = id + 1; owned < TABLE_COUNT; owned++) {
+        size_t count = 0;
+        char *rows =
+            tables[owned].owner == id && how->visits[owned] ? table_rows(&tables[owned], row, &count) : NULL;
+
+        for (size_t i = 0; i < count; i++)
+            renumber_row(how, owned, rows + i * tables[owned].row_size);
+    }
+}
+
+void table_renumber(struct run *run, enum table_id indexed, const int64_t *numbers)
+{
+    struct renumbering how = { .indexed = indexed, .numbers = numbers };
+
+    for (enum table_id id = 0; id < TABLE_COUNT; id++)
+        how.visits[id] = leads_to_index(id, indexed);
+    renumber_row(&how, TABLE_launch, (char *)run);
+}

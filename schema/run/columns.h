@@ -56,4 +56,7 @@ char *table_rows(const struct table *table, const void *owner, size_t *count);
 /* Copies from `from` each value that `row` does not know, and each table in which it has no rows. */
 void table_fill_unknown(enum table_id id, void *row, const void *from);
 
+/* Replaces each value v by numbers[v], in every INDEX column of the run that names a row of `indexed`. */
+void table_renumber(struct run *run, enum table_id indexed, const int64_t *numbers);
+
 #endif

@@ -4,6 +4,7 @@
 const char *const run_source_names[] = { "collector", "topology-table", "placement-log", NULL };
 const char *const ending_names[] = { "unseen", "finalized", "aborted", "exited", NULL };
 const char *const thread_role_names[] = { "main", "openmp", "mpi", "other", NULL };
+const char *const place_kind_names[] = { "function", "call", NULL };
 const char *const call_kind_names[] = { "point",     "wait",  "poll", "collective",
                                         "one-sided", "setup", "io",   NULL };
 
@@ -57,6 +58,7 @@ enum { NO_ID, WITH_ID };
 #define OF_LAUNCH(...)   OWNED(launch, run, NULL, __VA_ARGS__)
 #define OF_TOPOLOGY(...) OWNED(topologies, topology, "topology", __VA_ARGS__)
 #define OF_NODE(...)     OWNED(nodes, node, "node", __VA_ARGS__)
+#define OF_PLACE(...)    OWNED(code_places, code_place, "place", __VA_ARGS__)
 #define OF_PROCESS(...)  OWNED(processes, process, "process", __VA_ARGS__)
 #define OF_THREAD(...)   OWNED(threads, thread, "thread", __VA_ARGS__)
 
@@ -67,6 +69,7 @@ const struct table tables[TABLE_COUNT] = {
     LAUNCH_TABLES(OF_LAUNCH)
     TOPOLOGY_TABLES(OF_TOPOLOGY)
     NODE_TABLES(OF_NODE)
+    PLACE_TABLES(OF_PLACE)
     PROCESS_TABLES(OF_PROCESS)
     THREAD_TABLES(OF_THREAD)
 };

@@ -14,6 +14,8 @@
 #define RUN_MAX_AMOUNT (INT64_C(1) << 62) /* any count or size. Sum over ranks in double. */
 #define RUN_MAX_EVENTS 256
 #define RUN_MAX_CALLS 4096     /* different names */
+#define RUN_MAX_PLACES (1 << 24)
+#define RUN_MAX_INLINERS 16
 #define RUN_MAX_TEXT (1 << 20) /* bytes */
 #define RUN_MAX_XML (64 << 20)
 #define TIMELINE_STEPS 64

@@ -1,0 +1,133 @@
+/* Nodes number their modules and places for themselves. The union has each once. */
+#include "schema/parts/join.h"
+#include "schema/run/columns.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_numbers(int64_t a, int64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+/* Nodes may have one build under different paths, or different builds under one. */
+static int compare_modules(const void *left, const void *right)
+{
+    const struct module *a = left, *b = right;
+
+    if (a->build_id || b->build_id)
+        return strcmp(a->build_id ? a->build_id : "", b->build_id ? b->build_id : "");
+    if (a->size_bytes != b->size_bytes)
+        return compare_numbers(a->size_bytes, b->size_bytes);
+    return a->modified_at != b->modified_at ? compare_numbers(a->modified_at, b->modified_at)
+                                            : strcmp(a->path, b->path);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct code_place *a = left, *b = right;
+
+    if (a->module != b->module)
+        return compare_numbers(a->module, b->module);
+    return a->address != b->address ? compare_numbers(a->address, b->address)
+                                    : compare_numbers(a->kind, b->kind);
+}
+
+static int knowledge(const struct code_place *place)
+{
+    return 4 * (place->function != NULL) + 2 * (place->file != NULL) + (int)place->looked_up;
+}
+
+/* The rows of one table, sorted and each once. */
+struct set {
+    enum table_id id;
+    int (*compare)(const void *left, const void *right);
+    char *rows;
+    size_t count;
+};
+
+static char *set_find(const struct set *set, const void *row, size_t among)
+{
+    return among ? bsearch(row, set->rows, among, tables[set->id].row_size, set->compare) : NULL;
+}
+
+/* Most nodes bring nothing new, so the set stays as small as the program and is rarely sorted. */
+static bool set_add(struct set *set, const struct run *from)
+{
+    const size_t size = tables[set->id].row_size, known = set->count;
+    size_t count;
+    const char *rows = table_rows(&tables[set->id], from, &count);
+    char *grown = reallocarray(set->rows, known + count + 1, size);
+
+    if (!grown)
+        return false;
+    set->rows = grown;
+    for (size_t i = 0; i < count; i++)
+        if (!set_find(set, rows + i * size, known))
+            memcpy(set->rows + set->count++ * size, rows + i * size, size);
+    if (set->count > known)
+        qsort(set->rows, set->count, size, set->compare);
+    return set->count <= RUN_MAX_PLACES;
+}
+
+static bool renumber(const struct set *set, struct run *from)
+{
+    const size_t size = tables[set->id].row_size;
+    size_t count;
+    const char *rows = table_rows(&tables[set->id], from, &count);
+    int64_t *numbers = calloc(count + 1, sizeof *numbers);
+
+    if (!numbers)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (set_find(set, rows + i * size, set->count) - set->rows) / (int64_t)size;
+    table_renumber(from, set->id, numbers);
+    for (size_t i = 0; set->id == TABLE_code_places && i < from->process_count; i++)
+        for (size_t p = 0; p < from->processes[i].profile_count; p++) {
+            const struct series *places = &from->processes[i].profiles[p].places;
+
+            for (size_t at = 0; at < places->count; at++)
+                places->values[at] = (uint32_t)numbers[places->values[at]];
+        }
+    free(numbers);
+    return true;
+}
+
+/* Returns the rows, which `run` owns, or NULL. */
+static void *unite(struct run *run, struct set set, const struct piece *pieces, size_t count, size_t *united)
+{
+    bool whole = true;
+
+    for (size_t i = 0; i < count && whole; i++)
+        whole = set_add(&set, pieces[i].run);
+    for (size_t i = 0; i < count && whole; i++)
+        whole = renumber(&set, pieces[i].run);
+
+    void *rows = whole ? run_alloc(run, set.count, tables[set.id].row_size) : NULL;
+    if (rows && set.count)
+        memcpy(rows, set.rows, set.count * tables[set.id].row_size);
+    free(set.rows);
+    *united = set.count;
+    return rows;
+}
+
+int pieces_join_places(struct run *run, const struct piece *pieces, size_t count)
+{
+    const struct set modules = { .id = TABLE_modules, .compare = compare_modules };
+    const struct set places = { .id = TABLE_code_places, .compare = compare_places };
+
+    run->modules = unite(run, modules, pieces, count, &run->module_count);
+    run->code_places = run->modules ? unite(run, places, pieces, count, &run->code_place_count) : NULL;
+    if (!run->code_places)
+        return -1;
+    for (size_t i = 0; i < count; i++)
+        for (size_t p = 0; p < pieces[i].run->code_place_count; p++) {
+            const struct code_place *place = &pieces[i].run->code_places[p];
+            struct code_place *kept =
+                bsearch(place, run->code_places, run->code_place_count, sizeof *place, compare_places);
+
+            if (knowledge(place) > knowledge(kept))
+                *kept = *place;
+        }
+    return 0;
+}
