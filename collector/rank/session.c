@@ -101,6 +101,9 @@ static bool ask_world(bool *spawned)
     record->abi_known = abi.known;
     record->handle_mask = abi.handle_mask;
     record->comm_world = (uint64_t)abi.is.comm_world;
+    record->request_null = (uint64_t)abi.is.request_null;
+    int level = 0;
+    record->thread_multiple = abi.known && abi.query_thread(&level) == 0 && level == abi.is.thread_multiple;
     if (abi.known && abi.comm_rank(int_word(abi.is.comm_world), &number) == 0
         && abi.comm_size(int_word(abi.is.comm_world), &size) == 0) {
         record->number = number;

@@ -99,7 +99,8 @@ struct rank_record {
     int64_t number, world_size;
     char mpi_library[LIBRARY_NAME_BYTES];
     uint32_t abi_known;
-    uint64_t handle_mask, comm_world;
+    uint64_t handle_mask, comm_world, request_null;
+    uint32_t thread_multiple; /* any thread may call MPI at any time */
     struct edge opened, closed;
 
     uint32_t aborted, exited;

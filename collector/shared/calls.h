@@ -23,6 +23,7 @@ enum call_rule {
     RULE_STARTALL,
     RULE_FREE_REQUEST,
     RULE_FREE_COMM,
+    RULE_NEW_COMM,
     RULE_BUFFER_1,
     RULE_BUFFER_2,
     RULE_BUFFER_3,
@@ -50,18 +51,26 @@ enum call_rule {
 
 enum call_form {
     PLAIN = 0,
-    WIDE = 1,       /* counts are MPI_Count */
-    PERSISTENT = 2, /* the last argument receives a request, whose every start sends the payload */
+    WIDE = 1,          /* counts are MPI_Count */
+    PERSISTENT = 2,    /* the last argument receives a request, whose every start sends the payload */
+    NONBLOCKING = 4,   /* the last argument receives the request of a point-to-point operation */
+    TOGETHER = 8,      /* it blocks, and all ranks of its communicator must make it in the same order */
+    ONE_REQUEST = 16,  /* it completes the request that is its first argument */
+    ALL_REQUESTS = 32, /* it completes an array of them, which follows their count */
+    ANY_REQUEST = 64,  /* or only some of that array */
 };
 
 /* clang-format off */
 #define AND_WIDE(X, name, count, kind, rule, form) \
     X(name, count, kind, rule, form) X(name##_c, count, kind, rule, form | WIDE)
 #define SENDS(X, name, nonblocking) \
-    AND_WIDE(X, name, 6, POINT, SEND, PLAIN) AND_WIDE(X, nonblocking, 7, POINT, SEND, PLAIN) \
+    AND_WIDE(X, name, 6, POINT, SEND, PLAIN) AND_WIDE(X, nonblocking, 7, POINT, SEND, NONBLOCKING) \
     AND_WIDE(X, name##_init, 7, POINT, SEND, PERSISTENT)
-#define COLLECTIVES(X, name, nonblocking, count, rule) \
-    AND_WIDE(X, name, count, COLLECTIVE, rule, PLAIN) \
+#define COLLECTIVES(X, ...) THREE_FORMS(X, TOGETHER, __VA_ARGS__)
+#define NEIGHBORLY(X, ...) THREE_FORMS(X, PLAIN, __VA_ARGS__)
+#define MAKES_COMM(X, name, count) X(name, count, SETUP, NEW_COMM, TOGETHER)
+#define THREE_FORMS(X, form, name, nonblocking, count, rule) \
+    AND_WIDE(X, name, count, COLLECTIVE, rule, form) \
     AND_WIDE(X, nonblocking, PLUS_1(count), COLLECTIVE, rule, PLAIN) \
     AND_WIDE(X, name##_init, PLUS_2(count), COLLECTIVE, rule, PERSISTENT)
 #define TRANSFERS(X, verb) \
@@ -86,14 +95,14 @@ enum call_form {
 #define POINT_CALLS(X) \
     SENDS(X, Send, Isend) SENDS(X, Bsend, Ibsend) SENDS(X, Ssend, Issend) SENDS(X, Rsend, Irsend) \
     AND_WIDE(X, Recv,               7, POINT, RECV,     PLAIN) \
-    AND_WIDE(X, Irecv,              7, POINT, NONE,     PLAIN) \
-    AND_WIDE(X, Recv_init,          7, POINT, NONE,     PLAIN) \
+    AND_WIDE(X, Irecv,              7, POINT, RECV,     NONBLOCKING) \
+    AND_WIDE(X, Recv_init,          7, POINT, RECV,     PERSISTENT) \
     AND_WIDE(X, Mrecv,              5, POINT, NONE,     PLAIN) \
     AND_WIDE(X, Imrecv,             5, POINT, NONE,     PLAIN) \
     AND_WIDE(X, Sendrecv,          12, POINT, SENDRECV, PLAIN) \
-    AND_WIDE(X, Isendrecv,         12, POINT, SENDRECV, PLAIN) \
+    AND_WIDE(X, Isendrecv,         12, POINT, SENDRECV, NONBLOCKING) \
     AND_WIDE(X, Sendrecv_replace,   9, POINT, REPLACE,  PLAIN) \
-    AND_WIDE(X, Isendrecv_replace,  9, POINT, REPLACE,  PLAIN) \
+    AND_WIDE(X, Isendrecv_replace,  9, POINT, REPLACE,  NONBLOCKING) \
     X(Psend_init,   9, POINT, PARTITIONED,  PERSISTENT) \
     X(Start,        1, POINT, START,        PLAIN) \
     X(Startall,     2, POINT, STARTALL,     PLAIN) \
@@ -102,7 +111,8 @@ enum call_form {
     TIMED(X, Pready_list, 3, POINT) TIMED(X, Cancel, 1, POINT)
 
 #define WAITING_CALLS(X) \
-    TIMED(X, Wait, 2, WAIT) TIMED(X, Waitall, 3, WAIT) TIMED(X, Waitany, 4, WAIT) TIMED(X, Waitsome, 5, WAIT) \
+    X(Wait,    2, WAIT, NONE, ONE_REQUEST) X(Waitall,  3, WAIT, NONE, ALL_REQUESTS) \
+    X(Waitany, 4, WAIT, NONE, ANY_REQUEST) X(Waitsome, 5, WAIT, NONE, ANY_REQUEST) \
     AND_WIDE(X, Buffer_detach,         2, WAIT, NONE, PLAIN) \
     AND_WIDE(X, Comm_detach_buffer,    3, WAIT, NONE, PLAIN) \
     AND_WIDE(X, Session_detach_buffer, 3, WAIT, NONE, PLAIN) \
@@ -111,10 +121,10 @@ enum call_form {
     X(Mprobe,                  5, WAIT, PROBE,  PLAIN) \
     X(Iprobe,                  5, POLL, IPROBE, PLAIN) \
     X(Improbe,                 6, POLL, IPROBE, PLAIN) \
-    X(Test,                    3, POLL, FLAG_1, PLAIN) \
-    X(Testall,                 4, POLL, FLAG_2, PLAIN) \
-    X(Testany,                 5, POLL, FLAG_3, PLAIN) \
-    X(Testsome,                5, POLL, FLAG_2, PLAIN) \
+    X(Test,                    3, POLL, FLAG_1, ONE_REQUEST) \
+    X(Testall,                 4, POLL, FLAG_2, ALL_REQUESTS) \
+    X(Testany,                 5, POLL, FLAG_3, ANY_REQUEST) \
+    X(Testsome,                5, POLL, FLAG_2, ANY_REQUEST) \
     X(Request_get_status,      3, POLL, FLAG_1, PLAIN) \
     X(Request_get_status_all,  4, POLL, FLAG_2, PLAIN) \
     X(Request_get_status_any,  5, POLL, FLAG_3, PLAIN) \
@@ -123,7 +133,8 @@ enum call_form {
     X(Win_test,                2, POLL, FLAG_1, PLAIN)
 
 #define COLLECTIVE_CALLS(X) \
-    TIMED(X, Barrier, 1, COLLECTIVE) TIMED(X, Ibarrier, 2, COLLECTIVE) TIMED(X, Barrier_init, 3, COLLECTIVE) \
+    X(Barrier, 1, COLLECTIVE, NONE, TOGETHER) \
+    TIMED(X, Ibarrier, 2, COLLECTIVE) TIMED(X, Barrier_init, 3, COLLECTIVE) \
     COLLECTIVES(X, Bcast,                Ibcast,                5, BCAST) \
     COLLECTIVES(X, Reduce,               Ireduce,               7, REDUCE) \
     COLLECTIVES(X, Allreduce,            Iallreduce,            6, BUFFER_2) \
@@ -140,11 +151,11 @@ enum call_form {
     COLLECTIVES(X, Alltoall,             Ialltoall,             7, ALLTOALL) \
     COLLECTIVES(X, Alltoallv,            Ialltoallv,            9, ALLTOALLV) \
     COLLECTIVES(X, Alltoallw,            Ialltoallw,            9, ALLTOALLW) \
-    COLLECTIVES(X, Neighbor_allgather,   Ineighbor_allgather,   7, BUFFER_1) \
-    COLLECTIVES(X, Neighbor_allgatherv,  Ineighbor_allgatherv,  8, BUFFER_1) \
-    COLLECTIVES(X, Neighbor_alltoall,    Ineighbor_alltoall,    7, NEIGHBORS) \
-    COLLECTIVES(X, Neighbor_alltoallv,   Ineighbor_alltoallv,   9, NEIGHBORSV) \
-    COLLECTIVES(X, Neighbor_alltoallw,   Ineighbor_alltoallw,   9, NEIGHBORSW)
+    NEIGHBORLY(X,  Neighbor_allgather,   Ineighbor_allgather,   7, BUFFER_1) \
+    NEIGHBORLY(X,  Neighbor_allgatherv,  Ineighbor_allgatherv,  8, BUFFER_1) \
+    NEIGHBORLY(X,  Neighbor_alltoall,    Ineighbor_alltoall,    7, NEIGHBORS) \
+    NEIGHBORLY(X,  Neighbor_alltoallv,   Ineighbor_alltoallv,   9, NEIGHBORSV) \
+    NEIGHBORLY(X,  Neighbor_alltoallw,   Ineighbor_alltoallw,   9, NEIGHBORSW)
 
 #define ONE_SIDED_CALLS(X) \
     AND_WIDE(X, Put,              8, ONE_SIDED, REMOTE,         PLAIN) \
@@ -168,19 +179,19 @@ enum call_form {
 #define SETUP_CALLS(X) \
     X(Comm_free,       1, SETUP, FREE_COMM, PLAIN) \
     X(Comm_disconnect, 1, SETUP, FREE_COMM, PLAIN) \
-    TIMED(X, Comm_dup, 2, SETUP)          TIMED(X, Comm_dup_with_info, 3, SETUP) \
+    MAKES_COMM(X, Comm_dup, 2)            MAKES_COMM(X, Comm_dup_with_info, 3) \
     TIMED(X, Comm_idup, 3, SETUP)         TIMED(X, Comm_idup_with_info, 4, SETUP) \
-    TIMED(X, Comm_create, 3, SETUP)       TIMED(X, Comm_create_group, 4, SETUP) \
-    TIMED(X, Comm_split, 4, SETUP)        TIMED(X, Comm_split_type, 5, SETUP) \
+    MAKES_COMM(X, Comm_create, 3)         TIMED(X, Comm_create_group, 4, SETUP) \
+    MAKES_COMM(X, Comm_split, 4)          MAKES_COMM(X, Comm_split_type, 5) \
     TIMED(X, Comm_set_info, 2, SETUP)     TIMED(X, Comm_create_from_group, 5, SETUP) \
     TIMED(X, Intercomm_create, 6, SETUP)  TIMED(X, Intercomm_create_from_groups, 8, SETUP) \
     TIMED(X, Intercomm_merge, 3, SETUP)   TIMED(X, Comm_join, 2, SETUP) \
     TIMED(X, Comm_spawn, 8, SETUP)        TIMED(X, Comm_spawn_multiple, 9, SETUP) \
     TIMED(X, Comm_accept, 5, SETUP)       TIMED(X, Comm_connect, 5, SETUP) \
     TIMED(X, Publish_name, 3, SETUP)      TIMED(X, Unpublish_name, 3, SETUP) \
-    TIMED(X, Lookup_name, 3, SETUP)       TIMED(X, Graph_create, 6, SETUP) \
-    TIMED(X, Cart_create, 6, SETUP)       TIMED(X, Cart_sub, 3, SETUP) \
-    TIMED(X, Dist_graph_create, 9, SETUP) TIMED(X, Dist_graph_create_adjacent, 10, SETUP) \
+    TIMED(X, Lookup_name, 3, SETUP)       MAKES_COMM(X, Graph_create, 6) \
+    MAKES_COMM(X, Cart_create, 6)         MAKES_COMM(X, Cart_sub, 3) \
+    MAKES_COMM(X, Dist_graph_create, 9)   MAKES_COMM(X, Dist_graph_create_adjacent, 10) \
     AND_WIDE(X, Win_create,          6, SETUP, NONE, PLAIN) \
     AND_WIDE(X, Win_allocate,        6, SETUP, NONE, PLAIN) \
     AND_WIDE(X, Win_allocate_shared, 6, SETUP, NONE, PLAIN) \
@@ -217,6 +228,22 @@ INTERNAL const struct call_row call_rows[CALL_COUNT];
 HOT bool rule_names_peer(enum call_rule rule)
 {
     return rule >= RULE_SEND && rule <= RULE_IPROBE && rule != RULE_PARTITIONED;
+}
+
+HOT bool call_names_peer(const struct call_row *row)
+{
+    return rule_names_peer(row->rule) && !(row->form & (NONBLOCKING | PERSISTENT));
+}
+
+/* Positions among the arguments, for a rule that names a peer. The tag follows the peer. */
+HOT int rule_peer_at(enum call_rule rule)
+{
+    return rule == RULE_SENDRECV ? 8 : rule == RULE_REPLACE ? 5 : rule >= RULE_PROBE ? 0 : 3;
+}
+
+HOT int rule_comm_at(enum call_rule rule)
+{
+    return rule_peer_at(rule) + 2;
 }
 
 static inline const char *call_name(enum call_id id)

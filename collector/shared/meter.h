@@ -6,6 +6,7 @@
 #include "collector/shared/calls.h"
 #include "collector/shared/clock.h"
 #include "collector/shared/pauses.h"
+#include "collector/shared/waits.h"
 
 enum { MAX_PEERS = 4096, PEER_SLOTS = 2 * MAX_PEERS, KNOWN_COMMS = 16 };
 
@@ -27,6 +28,7 @@ struct traffic_table {
         intptr_t handle;
         uint64_t epoch;
         int size;
+        uint32_t group;
         int *world_ranks; /* in the rank's own memory; plus 2, so that 0 means not yet asked */
     } comms[KNOWN_COMMS];
     uint16_t slots[PEER_SLOTS]; /* 1 + index into peers */
@@ -55,6 +57,7 @@ struct meter {
     struct pauses pauses;
 
     struct call_total calls[CALL_COUNT];
+    struct waits waits;
     struct traffic_table traffic;
 };
 

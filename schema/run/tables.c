@@ -5,6 +5,8 @@ const char *const run_source_names[] = { "collector", "topology-table", "placeme
 const char *const ending_names[] = { "unseen", "finalized", "aborted", "exited", NULL };
 const char *const thread_role_names[] = { "main", "openmp", "mpi", "other", NULL };
 const char *const place_kind_names[] = { "function", "call", NULL };
+const char *const wait_kind_names[] = { "other",      "send",   "receive", "receive-any",
+                                        "collective", "member", NULL };
 const char *const call_kind_names[] = { "point",     "wait",  "poll", "collective",
                                         "one-sided", "setup", "io",   NULL };
 

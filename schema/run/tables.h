@@ -30,6 +30,7 @@ enum ending { ENDING_UNSEEN, ENDING_FINALIZED, ENDING_ABORTED, ENDING_EXITED };
 enum thread_role { ROLE_MAIN, ROLE_OPENMP, ROLE_MPI, ROLE_OTHER, ROLE_COUNT };
 enum place_kind { PLACE_FUNCTION, PLACE_CALL };
 enum call_kind { KIND_POINT, KIND_WAIT, KIND_POLL, KIND_COLLECTIVE, KIND_ONE_SIDED, KIND_SETUP, KIND_IO };
+enum wait_kind { WAIT_OTHER, WAIT_SEND, WAIT_RECEIVE, WAIT_RECEIVE_ANY, WAIT_COLLECTIVE, WAIT_MEMBER };
 
 /* The stored and printed words for these, indexed by value and ended by NULL. They are in tables.c. */
 extern const char *const run_source_names[];
@@ -37,6 +38,7 @@ extern const char *const ending_names[];
 extern const char *const thread_role_names[];
 extern const char *const place_kind_names[];
 extern const char *const call_kind_names[];
+extern const char *const wait_kind_names[];
 
 /* clang-format off */
 #define LAUNCH_TABLES(X)                                                                                     \
@@ -71,6 +73,8 @@ extern const char *const call_kind_names[];
       "summed over a process's threads; a call that is still open counts up to the end")                     \
     X(profiles, profile, PROFILE_COLUMNS, NO_ID, 2, 2,                                                       \
       "where samples found a process in its window: a row for its main thread, and one for all the others")  \
+    X(waits, wait, WAIT_COLUMNS, NO_ID, 512, 2,                                                              \
+      "what an unfinished process had open when last seen, if none of its calls had returned for a second")  \
     X(traffic, traffic, TRAFFIC_COLUMNS, NO_ID, RUN_MAX_RANKS, 1, "point-to-point payload")
 
 #define THREAD_TABLES(X)                                                                                     \
@@ -226,6 +230,10 @@ extern const char *const call_kind_names[];
     X(abort_code, NUMBER, INT32_MAX, 2, "what it passed to MPI_Abort, unless that was negative")             \
     X(progress_ns, NUMBER, RUN_MAX_NS, 2,                                                                    \
       "when one of its MPI calls last returned, failed polls aside, after started_at")                       \
+    X(stalled_ns, NUMBER, RUN_MAX_NS, 2,                                                                     \
+      "of the time since progress_ns: it was watched and not suspended; NULL if it has no rows in waits")    \
+    X(unlisted_waits, NUMBER, 1, 2, "1 if it may have had sends or receives open that have no row in waits") \
+    X(other_callers, NUMBER, 1, 2, "1 if another of its threads was free to call MPI during that time")      \
     X(child_cpu_ns, NUMBER, RUN_MAX_NS, 2, "CPU time of its descendants in the window")                      \
     X(life_cpu_ns, NUMBER, RUN_MAX_NS, 2, "CPU time over its whole life, with its descendants")              \
     X(life_peak_bytes, NUMBER, RUN_MAX_AMOUNT, 2,                                                            \
@@ -285,6 +293,16 @@ extern const char *const call_kind_names[];
     X(bytes, NUMBER, RUN_MAX_AMOUNT, 1,                                                                      \
       "payload sent, contributed, put, got, written or asked to be read; 0 for a receive")
 
+#define WAIT_COLUMNS(X)                                                                                      \
+    X(kind, WORD, wait_kind, 2, "'member' only says that the process belongs to the communicator")           \
+    X(awaited, REQUIRED_NUMBER, 1, 2, "1 if in_call waits for it; it may be complete if there are several")  \
+    X(peer, NUMBER, RUN_MAX_RANKS - 1, 2, "in MPI_COMM_WORLD")                                               \
+    X(tag, NUMBER, INT32_MAX, 2, "NULL if none or any")                                                      \
+    X(comm, NUMBER, UINT32_MAX, 2, "the same for communicators of the same ranks; 0 for all ranks")          \
+    X(comm_size, NUMBER, RUN_MAX_RANKS, 2, "the number of those ranks")                                      \
+    X(begun, NUMBER, RUN_MAX_AMOUNT, 2,                                                                      \
+      "so far: at least this many receives from the peer, or the blocking collectives on the communicator")
+
 #define TRAFFIC_COLUMNS(X)                                                                                   \
     X(to_rank, REQUIRED_NUMBER, RUN_MAX_RANKS - 1, 1, "in MPI_COMM_WORLD")                                   \
     X(messages, REQUIRED_NUMBER, RUN_MAX_AMOUNT, 1, "sent to that rank")                                     \
@@ -301,6 +319,7 @@ struct code_place { PLACE_COLUMNS(AS_FIELD) PLACE_TABLES(AS_ARRAY) };
 struct profile { PROFILE_COLUMNS(AS_FIELD) };
 struct counter { COUNTER_COLUMNS(AS_FIELD) };
 struct call { CALL_COLUMNS(AS_FIELD) };
+struct wait { WAIT_COLUMNS(AS_FIELD) };
 struct traffic { TRAFFIC_COLUMNS(AS_FIELD) };
 struct topology { TOPOLOGY_COLUMNS(AS_FIELD) TOPOLOGY_TABLES(AS_ARRAY) };
 struct thread { THREAD_COLUMNS(AS_FIELD) THREAD_TABLES(AS_ARRAY) };

@@ -46,6 +46,7 @@ static bool choose_constants(const void *library, const char *version)
         abi.is.comm_world = open_mpi_object(library, "ompi_mpi_comm_world");
         abi.is.comm_null = open_mpi_object(library, "ompi_mpi_comm_null");
         abi.is.datatype_null = open_mpi_object(library, "ompi_mpi_datatype_null");
+        abi.is.request_null = open_mpi_object(library, "ompi_request_null");
         return true;
     }
     if (native && resolve_beside(library, "MPIR_Dup_fn")) {
@@ -59,7 +60,8 @@ static bool choose_constants(const void *library, const char *version)
 static bool find_functions(const void *library)
 {
 #define FIND(member, name) ((abi.member = resolve_beside(library, "PMPI_" name)) != NULL)
-    return FIND(type_size, "Type_size_x") && FIND(comm_rank, "Comm_rank") && FIND(comm_size, "Comm_size")
+    return FIND(type_size, "Type_size_x") && FIND(query_thread, "Query_thread")
+           && FIND(comm_rank, "Comm_rank") && FIND(comm_size, "Comm_size")
            && FIND(comm_remote_size, "Comm_remote_size") && FIND(comm_test_inter, "Comm_test_inter")
            && FIND(comm_get_parent, "Comm_get_parent") && FIND(comm_group, "Comm_group")
            && FIND(comm_remote_group, "Comm_remote_group") && FIND(group_free, "Group_free")

@@ -7,15 +7,15 @@
 /* Tests compare these with each installed header. */
 struct abi_constants {
     size_t handle_bytes;
-    intptr_t comm_world, comm_null, datatype_null; /* Open MPI's are addresses, found by name */
+    intptr_t comm_world, comm_null, datatype_null, request_null; /* Open MPI's are addresses, found by name */
     intptr_t in_place;
-    int proc_null, root, cart, graph, dist_graph;
+    int thread_multiple, proc_null, root, cart, graph, dist_graph;
 };
 
 /* clang-format off */
-#define ABI_OPEN_MPI { 8, 0,          0,          0,           1, -2, -4,   1,   2,   3 }
-#define ABI_MPICH    { 4, 0x44000000, 0x04000000, 0x0c000000, -1, -1, -3,   2,   1,   3 }
-#define ABI_STANDARD { 8, 0x101,      0x100,      0x200,       1, -3, -4, 211, 212, 213 }
+#define ABI_OPEN_MPI { 8, 0,          0,          0,          0,           1, 3,    -2, -4,   1,   2,   3 }
+#define ABI_MPICH    { 4, 0x44000000, 0x04000000, 0x0c000000, 0x2c000000, -1, 3,    -1, -3,   2,   1,   3 }
+#define ABI_STANDARD { 8, 0x101,      0x100,      0x200,      0x180,       1, 4096, -3, -4, 211, 212, 213 }
 /* clang-format on */
 
 struct abi {
@@ -23,6 +23,7 @@ struct abi {
     uintptr_t handle_mask;
     struct abi_constants is;
     int (*type_size)(word type, int64_t *size);
+    int (*query_thread)(int *level);
     int (*comm_rank)(word comm, int *rank);
     int (*comm_size)(word comm, int *size);
     int (*comm_remote_size)(word comm, int *size);

@@ -4,6 +4,7 @@
 
 #include "collector/rank/mpi/meter.h"
 #include "collector/rank/mpi/persistent.h"
+#include "collector/rank/mpi/waits.h"
 
 /* Each name leads to the next definition of the same name, which keeps other PMPI tools working. */
 enum call_prefix { PREFIX_MPI, PREFIX_PMPI };
@@ -36,17 +37,14 @@ HOT void dispatch_forget(enum call_rule rule, const word *a)
 HOT void dispatch_before(struct meter *meter, enum call_id id, const struct call_row *row, const void *frame,
                          const word *a)
 {
-    static const struct {
-        uint8_t peer, comm;
-    } at[] = { [RULE_SEND] = { 3, 5 }, [RULE_SENDRECV] = { 8, 10 }, [RULE_REPLACE] = { 5, 7 },
-               [RULE_RECV] = { 3, 5 }, [RULE_PROBE] = { 0, 2 },     [RULE_IPROBE] = { 0, 2 } };
-
     dispatch_forget(row->rule, a);
-    if (rule_names_peer(row->rule)) {
-        STORE(meter->peer, word_int(a[at[row->rule].peer]));
-        STORE(meter->comm, a[at[row->rule].comm]);
+    if (call_names_peer(row)) {
+        STORE(meter->peer, word_int(a[rule_peer_at(row->rule)]));
+        STORE(meter->comm, a[rule_comm_at(row->rule)]);
     }
     meter_enter(meter, id, row->kind == KIND_POLL, frame);
+    if (abi.known)
+        waits_before(meter, row, a);
 }
 
 HOT void dispatch_count(struct meter *meter, enum call_id id, struct payload payload)
@@ -58,19 +56,23 @@ HOT void dispatch_count(struct meter *meter, enum call_id id, struct payload pay
 
 HOT void dispatch_size(struct meter *meter, enum call_id id, const struct call_row *row, const word *a)
 {
-    struct payload payload;
+    struct payload payload = { 0, TO_NOBODY };
+    struct operation operation = { TO_ELSEWHERE, -1, WAIT_OTHER, GROUP_UNKNOWN };
 
     if (row->rule == RULE_START || row->rule == RULE_STARTALL) {
         bool all = row->rule == RULE_STARTALL;
         for (int i = 0; i < (all ? word_int(a[0]) : 1); i++)
-            if (persistent_find(abi_handle_at(a[all], (size_t)i), &payload))
+            if (persistent_find(abi_handle_at(a[all], (size_t)i), &payload, &operation)) {
                 dispatch_count(meter, id, payload);
+                waits_open(&meter->waits, waits_handle_at(a[all], i), operation);
+            }
+    } else if (row->form & PERSISTENT) {
+        if (rule_names_peer(row->rule))
+            operation = waits_named(meter, row->rule, a);
+        persistent_remember(abi_handle_at(a[row->arguments - 1], 0),
+                            payload_of(meter, row->rule, row->form, a), operation);
     } else if (row->rule >= RULE_BUFFER_1 || (row->rule >= RULE_SEND && row->rule <= RULE_PARTITIONED)) {
-        payload = payload_of(&meter->traffic, row->rule, row->form, a);
-        if (row->form & PERSISTENT)
-            persistent_remember(abi_handle_at(a[row->arguments - 1], 0), payload);
-        else
-            dispatch_count(meter, id, payload);
+        dispatch_count(meter, id, payload_of(meter, row->rule, row->form, a));
     }
 }
 
@@ -83,6 +85,8 @@ HOT void dispatch_after(struct meter *meter, enum call_id id, const struct call_
         failed_poll = *(const int *)a[row->rule == RULE_IPROBE ? 3 : 1 + row->rule - RULE_FLAG_1] == 0;
     else if (rc == 0 && abi.known)
         dispatch_size(meter, id, row, a);
+    if (rc == 0 && !failed_poll && abi.known)
+        waits_after(meter, id, row, a);
     meter_leave(meter, id, failed_poll, frame);
 }
 

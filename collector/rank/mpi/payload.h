@@ -34,24 +34,24 @@ HOT uint64_t payload_buffer(const word *count, unsigned form)
 /* For the rules from RULE_BCAST on. */
 uint64_t payload_by_rule(enum call_rule rule, unsigned form, const word *a);
 
-HOT struct payload payload_message(struct traffic_table *table, int64_t count, word type, word to, word comm)
+HOT struct payload payload_message(struct meter *meter, int64_t count, word type, word to, word comm)
 {
     if (word_int(to) == abi.is.proc_null)
         return (struct payload){ 0, TO_NOBODY };
-    return (struct payload){ payload_bytes(count, type), traffic_world_rank(table, comm, word_int(to)) };
+    return (struct payload){ payload_bytes(count, type), traffic_world_rank(meter, comm, word_int(to)) };
 }
 
-HOT struct payload payload_of(struct traffic_table *table, enum call_rule rule, unsigned form, const word *a)
+HOT struct payload payload_of(struct meter *meter, enum call_rule rule, unsigned form, const word *a)
 {
     switch (rule) {
     case RULE_SEND:
-        return payload_message(table, payload_count(a[1], form), a[2], a[3], a[5]);
+        return payload_message(meter, payload_count(a[1], form), a[2], a[3], a[5]);
     case RULE_SENDRECV:
-        return payload_message(table, payload_count(a[1], form), a[2], a[3], a[10]);
+        return payload_message(meter, payload_count(a[1], form), a[2], a[3], a[10]);
     case RULE_REPLACE:
-        return payload_message(table, payload_count(a[1], form), a[2], a[3], a[7]);
+        return payload_message(meter, payload_count(a[1], form), a[2], a[3], a[7]);
     case RULE_PARTITIONED:
-        return payload_message(table, word_int(a[1]) * payload_count(a[2], WIDE), a[3], a[4], a[6]);
+        return payload_message(meter, word_int(a[1]) * payload_count(a[2], WIDE), a[3], a[4], a[6]);
     case RULE_BUFFER_1:
     case RULE_BUFFER_2:
     case RULE_BUFFER_3:

@@ -11,6 +11,7 @@ struct entry {
     struct entry *next;
     intptr_t request;
     struct payload payload;
+    struct operation operation;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -28,14 +29,14 @@ static struct entry **link_to(word request)
     return link;
 }
 
-void persistent_remember(word request, struct payload payload)
+void persistent_remember(word request, struct payload payload, struct operation operation)
 {
     pthread_mutex_lock(&lock);
     struct entry **link = link_to(request);
     if (!*link && count < MAX_REQUESTS && (*link = calloc(1, sizeof **link)) != NULL)
         ADD(count, 1);
     if (*link)
-        **link = (struct entry){ (*link)->next, abi_handle(request), payload };
+        **link = (struct entry){ (*link)->next, abi_handle(request), payload, operation };
     else
         STORE(record->bytes_lost, true);
     pthread_mutex_unlock(&lock);
@@ -55,12 +56,14 @@ void persistent_forget(word request)
     free(entry);
 }
 
-bool persistent_find(word request, struct payload *payload)
+bool persistent_find(word request, struct payload *payload, struct operation *operation)
 {
     pthread_mutex_lock(&lock);
     const struct entry *entry = *link_to(request);
-    if (entry)
+    if (entry) {
         *payload = entry->payload;
+        *operation = entry->operation;
+    }
     pthread_mutex_unlock(&lock);
     return entry != NULL;
 }

@@ -1,11 +1,11 @@
-/* What each persistent request sends when it is started. Any thread may use it. */
+/* What each persistent request sends or receives when it is started. Any thread may use it. */
 #ifndef COLLECTOR_RANK_MPI_PERSISTENT_H
 #define COLLECTOR_RANK_MPI_PERSISTENT_H
 
 #include "collector/rank/mpi/payload.h"
 
-void persistent_remember(word request, struct payload payload);
+void persistent_remember(word request, struct payload payload, struct operation operation);
 void persistent_forget(word request);
-bool persistent_find(word request, struct payload *payload);
+bool persistent_find(word request, struct payload *payload, struct operation *operation);
 
 #endif

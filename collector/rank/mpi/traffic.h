@@ -5,19 +5,19 @@
 #include "collector/rank/mpi/abi.h"
 #include "collector/shared/meter.h"
 
-/* In place of a world rank. */
-enum { TO_NOBODY = -2, TO_ELSEWHERE = -1 };
-
 /* Handles are reused, so call this before any communicator is freed. */
 void traffic_forget_comms(void);
 
-int traffic_translate(struct traffic_table *table, word comm, int rank);
+/* Returns the communicator's index in the meter's groups. Unless negative, `rank` becomes a world rank. */
+uint32_t traffic_locate(struct meter *meter, word comm, int *rank);
 void traffic_count(struct traffic_table *table, int world_rank, uint64_t bytes);
 
 /* Only after a call with these arguments has succeeded. */
-HOT int traffic_world_rank(struct traffic_table *table, word comm, int rank)
+HOT int traffic_world_rank(struct meter *meter, word comm, int rank)
 {
-    return abi_handle(comm) == abi.is.comm_world ? rank : traffic_translate(table, comm, rank);
+    if (abi_handle(comm) != abi.is.comm_world)
+        traffic_locate(meter, comm, &rank);
+    return rank;
 }
 
 #endif
