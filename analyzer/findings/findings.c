@@ -121,6 +121,7 @@ void findings_free(struct findings *findings)
         free(findings->items[i].headline);
         free(findings->items[i].message);
         free(findings->items[i].fix);
+        free(findings->items[i].where);
         free(findings->items[i].launch_line);
     }
     free(findings->items);

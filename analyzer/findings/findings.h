@@ -18,6 +18,7 @@ struct finding {
     char *headline;           /* the verdict if this finding comes first; NULL leaves it to title and cost */
     char *message;            /* what happened, with the evidence, in whole sentences */
     char *fix;                /* what to change, in whole sentences */
+    char *where;              /* the function that it blames, or NULL */
     char *launch_line;        /* the corrected command, quoted for a shell; NULL if none can be built */
     const char *explained_by; /* the id of the finding that this is a symptom of, or NULL */
     /* Estimates, NAN if there is none. They overlap between findings, so do not add them up. */

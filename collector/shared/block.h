@@ -139,6 +139,7 @@ struct block {
     struct answers answers;
     struct rank_record rank;
     struct thread_table threads;
+    struct site_table sites;
     struct meter meters[MAX_METERS]; /* the first is that of the thread that started MPI */
 };
 

@@ -2,6 +2,7 @@
 #ifndef COLLECTOR_SHARED_CLOCK_H
 #define COLLECTOR_SHARED_CLOCK_H
 
+#include "base/numbers.h"
 #include "collector/shared/common.h"
 
 #include <time.h>

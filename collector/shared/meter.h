@@ -6,6 +6,7 @@
 #include "collector/shared/calls.h"
 #include "collector/shared/clock.h"
 #include "collector/shared/pauses.h"
+#include "collector/shared/sites.h"
 #include "collector/shared/waits.h"
 
 enum { MAX_PEERS = 4096, PEER_SLOTS = 2 * MAX_PEERS, KNOWN_COMMS = 16 };
@@ -57,6 +58,7 @@ struct meter {
     struct pauses pauses;
 
     struct call_total calls[CALL_COUNT];
+    struct meter_sites sites;
     struct waits waits;
     struct traffic_table traffic;
 };

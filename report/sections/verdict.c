@@ -80,6 +80,7 @@ void findings_section(struct doc *doc, const struct analysis *analysis)
         doc_put(doc, "cost_share", NULL, value_percent(f->cost_share));
         doc_put(doc, "cost_s", NULL, value_amount(f->cost_s));
         doc_put(doc, "cost_core_hours", NULL, value_amount(f->cost_core_hours));
+        doc_put(doc, "where", NULL, value_text(f->where));
     }
     doc_close(doc);
 }

@@ -21,24 +21,23 @@
 #ifndef SCHEMA_RUN_TABLES_H
 #define SCHEMA_RUN_TABLES_H
 
-#include "schema/run/types.h"
+#include "schema/run/tables/code.h"
+#include "schema/run/tables/regions.h"
+#include "schema/run/tables/sites.h"
+#include "schema/run/tables/waits.h"
 
 #define RUN_FORMAT_VERSION 2
 
 enum run_source { SOURCE_COLLECTOR, SOURCE_TOPOLOGY_TABLE, SOURCE_PLACEMENT_LOG };
 enum ending { ENDING_UNSEEN, ENDING_FINALIZED, ENDING_ABORTED, ENDING_EXITED };
 enum thread_role { ROLE_MAIN, ROLE_OPENMP, ROLE_MPI, ROLE_OTHER, ROLE_COUNT };
-enum place_kind { PLACE_FUNCTION, PLACE_CALL };
 enum call_kind { KIND_POINT, KIND_WAIT, KIND_POLL, KIND_COLLECTIVE, KIND_ONE_SIDED, KIND_SETUP, KIND_IO };
-enum wait_kind { WAIT_OTHER, WAIT_SEND, WAIT_RECEIVE, WAIT_RECEIVE_ANY, WAIT_COLLECTIVE, WAIT_MEMBER };
 
 /* The stored and printed words for these, indexed by value and ended by NULL. They are in tables.c. */
 extern const char *const run_source_names[];
 extern const char *const ending_names[];
 extern const char *const thread_role_names[];
-extern const char *const place_kind_names[];
 extern const char *const call_kind_names[];
-extern const char *const wait_kind_names[];
 
 /* clang-format off */
 #define LAUNCH_TABLES(X)                                                                                     \
@@ -51,10 +50,7 @@ extern const char *const wait_kind_names[];
     X(nodes, node, NODE_COLUMNS, WITH_ID, RUN_MAX_RANKS, 1,                                                  \
       "one row per host, ordered by lowest rank; each has at least one process")                             \
     X(call_names, call_name, CALL_NAME_COLUMNS, WITH_ID, RUN_MAX_CALLS, 1, "the MPI calls that were made")   \
-    X(modules, module, MODULE_COLUMNS, WITH_ID, RUN_MAX_PLACES, 2,                                           \
-      "the executables and libraries in code_places")                                                        \
-    X(code_places, code_place, PLACE_COLUMNS, WITH_ID, RUN_MAX_PLACES, 2,                                    \
-      "addresses in the code, and their names")                                                              \
+    CODE_LAUNCH_TABLES(X) SITE_LAUNCH_TABLES(X) REGION_LAUNCH_TABLES(X)                                      \
     X(processes, process, PROCESS_COLUMNS, WITH_ID, RUN_MAX_RANKS, 1,                                        \
       "by rank; the window runs from the end of MPI_Init to MPI_Finalize, or to when it was last seen")
 
@@ -63,18 +59,11 @@ extern const char *const wait_kind_names[];
 
 #define NODE_TABLES(X)
 
-#define PLACE_TABLES(X)                                                                                      \
-    X(inliners, inliner, INLINER_COLUMNS, NO_ID, RUN_MAX_INLINERS, 2,                                        \
-      "the functions into which the compiler inlined a call's function, innermost first")
-
 #define PROCESS_TABLES(X)                                                                                    \
     X(threads, thread, THREAD_COLUMNS, WITH_ID, 1 << 20, 1, "a process's main thread comes first")           \
     X(calls, call, CALL_COLUMNS, NO_ID, RUN_MAX_CALLS, 1,                                                    \
       "summed over a process's threads; a call that is still open counts up to the end")                     \
-    X(profiles, profile, PROFILE_COLUMNS, NO_ID, 2, 2,                                                       \
-      "where samples found a process in its window: a row for its main thread, and one for all the others")  \
-    X(waits, wait, WAIT_COLUMNS, NO_ID, 512, 2,                                                              \
-      "what an unfinished process had open when last seen, if none of its calls had returned for a second")  \
+    CODE_PROCESS_TABLES(X) SITE_PROCESS_TABLES(X) REGION_PROCESS_TABLES(X) WAIT_PROCESS_TABLES(X)            \
     X(traffic, traffic, TRAFFIC_COLUMNS, NO_ID, RUN_MAX_RANKS, 1, "point-to-point payload")
 
 #define THREAD_TABLES(X)                                                                                     \
@@ -149,38 +138,6 @@ extern const char *const wait_kind_names[];
 #define CALL_NAME_COLUMNS(X)                                                                                 \
     X(name, REQUIRED_TEXT, RUN_MAX_TEXT, 1, "such as 'MPI_Barrier'")                                         \
     X(kind, WORD, call_kind, 1, "what the call does")
-
-#define MODULE_COLUMNS(X)                                                                                    \
-    X(path, REQUIRED_TEXT, RUN_MAX_TEXT, 2, "as a rank had it mapped, or a name such as '[vdso]'")           \
-    X(build_id, TEXT, RUN_MAX_TEXT, 2, "the linker's, in hexadecimal")                                       \
-    X(size_bytes, NUMBER, RUN_MAX_AMOUNT, 2, "of the file; NULL if it could not be read")                    \
-    X(modified_at, NUMBER, RUN_MAX_AMOUNT, 2, "with the size, it identifies a file that has no build id")
-
-#define PLACE_COLUMNS(X)                                                                                     \
-    X(module, REQUIRED_INDEX, modules, 2, "which holds it")                                                  \
-    X(address, NUMBER, RUN_MAX_AMOUNT, 2,                                                                    \
-      "the offset from the module's load bias, as addr2line takes it; NULL if the module could not be read") \
-    X(kind, WORD, place_kind, 2, "the address is a function's first byte, or a call instruction's last")     \
-    X(looked_up, REQUIRED_NUMBER, 1, 2, "1 if the search for its names is over")                             \
-    X(function, TEXT, RUN_MAX_TEXT, 2,                                                                       \
-      "demangled, without parameters; for a call, the innermost inlined one")                                \
-    X(file, TEXT, RUN_MAX_TEXT, 2, "the source file, as the compiler recorded it")                           \
-    X(line, NUMBER, INT32_MAX, 2, "where the function is defined, or where the call is made")
-
-#define INLINER_COLUMNS(X)                                                                                   \
-    X(function, TEXT, RUN_MAX_TEXT, 2, "as in code_places")                                                  \
-    X(file, TEXT, RUN_MAX_TEXT, 2, "as in code_places")                                                      \
-    X(line, NUMBER, INT32_MAX, 2, "where it calls the function that was inlined")
-
-#define PROFILE_COLUMNS(X)                                                                                   \
-    X(is_main, REQUIRED_NUMBER, 1, 2, "1 for the thread that started MPI")                                   \
-    X(samples, REQUIRED_NUMBER, RUN_MAX_AMOUNT, 2, "how many were taken outside MPI")                        \
-    X(openmp_ns, REQUIRED_NUMBER, RUN_MAX_NS, 2, "in the OpenMP runtime, where waiting threads spin")        \
-    X(other_ns, REQUIRED_NUMBER, RUN_MAX_NS, 2, "useful time in functions that are not listed")              \
-    X(unit_ns, POSITIVE, RUN_MAX_NS, 2, "the unit of times")                                                 \
-    X(places, SERIES, RUN_MAX_PLACES - 1, 2,                                                                 \
-      "the functions with the most useful time, as ids of code_places")                                      \
-    X(times, SERIES, UINT32_MAX, 2, "the useful time in each of them")
 
 #define PROCESS_COLUMNS(X)                                                                                   \
     X(node, REQUIRED_INDEX, nodes, 1, "where it ran")                                                        \
@@ -293,16 +250,6 @@ extern const char *const wait_kind_names[];
     X(bytes, NUMBER, RUN_MAX_AMOUNT, 1,                                                                      \
       "payload sent, contributed, put, got, written or asked to be read; 0 for a receive")
 
-#define WAIT_COLUMNS(X)                                                                                      \
-    X(kind, WORD, wait_kind, 2, "'member' only says that the process belongs to the communicator")           \
-    X(awaited, REQUIRED_NUMBER, 1, 2, "1 if in_call waits for it; it may be complete if there are several")  \
-    X(peer, NUMBER, RUN_MAX_RANKS - 1, 2, "in MPI_COMM_WORLD")                                               \
-    X(tag, NUMBER, INT32_MAX, 2, "NULL if none or any")                                                      \
-    X(comm, NUMBER, UINT32_MAX, 2, "the same for communicators of the same ranks; 0 for all ranks")          \
-    X(comm_size, NUMBER, RUN_MAX_RANKS, 2, "the number of those ranks")                                      \
-    X(begun, NUMBER, RUN_MAX_AMOUNT, 2,                                                                      \
-      "so far: at least this many receives from the peer, or the blocking collectives on the communicator")
-
 #define TRAFFIC_COLUMNS(X)                                                                                   \
     X(to_rank, REQUIRED_NUMBER, RUN_MAX_RANKS - 1, 1, "in MPI_COMM_WORLD")                                   \
     X(messages, REQUIRED_NUMBER, RUN_MAX_AMOUNT, 1, "sent to that rank")                                     \
@@ -313,13 +260,8 @@ struct setting { SETTING_COLUMNS(AS_FIELD) };
 struct event { EVENT_COLUMNS(AS_FIELD) };
 struct cpu { CPU_COLUMNS(AS_FIELD) };
 struct call_name { CALL_NAME_COLUMNS(AS_FIELD) };
-struct module { MODULE_COLUMNS(AS_FIELD) };
-struct inliner { INLINER_COLUMNS(AS_FIELD) };
-struct code_place { PLACE_COLUMNS(AS_FIELD) PLACE_TABLES(AS_ARRAY) };
-struct profile { PROFILE_COLUMNS(AS_FIELD) };
 struct counter { COUNTER_COLUMNS(AS_FIELD) };
 struct call { CALL_COLUMNS(AS_FIELD) };
-struct wait { WAIT_COLUMNS(AS_FIELD) };
 struct traffic { TRAFFIC_COLUMNS(AS_FIELD) };
 struct topology { TOPOLOGY_COLUMNS(AS_FIELD) TOPOLOGY_TABLES(AS_ARRAY) };
 struct thread { THREAD_COLUMNS(AS_FIELD) THREAD_TABLES(AS_ARRAY) };
