@@ -14,10 +14,12 @@
 #include <unistd.h>
 
 enum { CONNECT_MS = 1000, CONFIRM_MS = 1000, WITHDRAW_MS = 100, RING_AGAIN_MS = 1 };
-enum { MAX_ADDRESSES = 1024, MAX_MISSES = 200 };
+enum { REFUSED = -2 };
+enum { MAX_ADDRESSES = 1024, MAX_MISSES = 200, MAX_REFUSALS = 50 };
 
 static struct rank_record own_record;
 static struct thread_table own_threads;
+static bool started_monitor; /* the one last reached */
 
 struct block *block;
 struct rank_record *record = &own_record;
@@ -72,6 +74,7 @@ static int reach_monitor(unsigned *address, struct error *err)
     for (int misses = 0; misses < MAX_MISSES && *address < MAX_ADDRESSES;) {
         int fd = meeting_connect(meeting_place(), *address, CONNECT_MS);
 
+        started_monitor = fd < 0;
         if (fd >= 0)
             return fd;
         if (errno == EPERM) {
@@ -135,12 +138,13 @@ static int await_verdict(int connection, struct error *err)
 
     while ((ready = poll(&closed, 1, CONFIRM_MS / 10)) <= 0 && clock_ns(CLOCK_MONOTONIC) < deadline)
         ;
-    if (ready > 0 && ACQUIRE(block->answers.verdict) == VERDICT_NONE)
-        return error_set(err, "the monitor ended as it started; to see why, run %s", spawn_monitor_path());
-    return 0;
+    if (ready <= 0 || ACQUIRE(block->answers.verdict) != VERDICT_NONE)
+        return 0;
+    error_set(err, "the monitor ended as it started; to see why, run %s", spawn_monitor_path());
+    return REFUSED;
 }
 
-int link_attach(unsigned *address, bool confirm, struct error *err)
+static int attach_once(unsigned *address, bool confirm, struct error *err)
 {
     struct block *fresh = NULL, *old = block;
     int memory = new_block(&fresh, err), connection = memory < 0 ? -1 : reach_monitor(address, err), rc = -1;
@@ -162,6 +166,19 @@ int link_attach(unsigned *address, bool confirm, struct error *err)
     if (memory >= 0)
         close(memory);
     return rc;
+}
+
+/* A monitor whose other ranks have all gone is ending, and turns a newcomer away until its address is free.
+ */
+int link_attach(unsigned *address, bool confirm, struct error *err)
+{
+    int rc;
+
+    for (int refusals = 0;
+         (rc = attach_once(address, confirm, err)) == REFUSED && !started_monitor && refusals < MAX_REFUSALS;
+         refusals++)
+        poll(NULL, 0, 2);
+    return rc < 0 ? -1 : 0;
 }
 
 void link_withdraw(void)
