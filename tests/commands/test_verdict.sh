@@ -21,8 +21,8 @@ while IFS='|' read -r -u 3 options pattern; do
 done 3<<'END'
 --ranks 4|^There are no warnings\. Load balance (0\.99|1\.00), parallel efficiency 0\.9
 --ranks 4 --running|^There are no warnings so far\.
---ranks 512 --nodes 4 --slow 300|^Work is uneven between ranks, which costs about 18\.[0-9] s, 3[01]% of the run\.$
---ranks 8 --badly-bound --slow 3|^Ranks share CPUs, which costs about .* See also 1 other finding\.$
+--ranks 512 --nodes 4 --slow 300|^Work is uneven: rank 300 worked 1\.50 times as long as the mean rank\. That costs about 18\.[0-9] s, 3[01]% of the run\.$
+--ranks 8 --badly-bound --slow 3|^Ranks 0-[0-9]+ took turns on .* That costs about .* See also 1 other finding\.$
 --ranks 8 --hung|^The job did not finish: rank 0 was in MPI_Recv from rank 1, and 7 ranks were in MPI_Barrier\. Memory is near its limit\.$
 --ranks 8 --missing 5|^Some ranks left no record\.$
 END

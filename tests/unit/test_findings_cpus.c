@@ -226,12 +226,12 @@ static void test_cpu_quota(void)
 
 static void test_a_short_wait_for_a_cpu_is_not_contention(void)
 {
-    for (int percent = 20; percent <= 30; percent += 10) {
+    for (int percent = 8; percent <= 24; percent += 4) {
         struct run *run = synthetic_run((struct synthetic){ .ranks = 1 });
 
         stage_load(run, 0, 0, 1 - percent / 100.0, percent / 100.0);
         diagnose(run);
-        CHECK("a quarter of the run", was_found("cpu-contention") == (percent > 25));
+        CHECK("a tenth of the run", was_found("cpu-contention") == (percent > 10));
     }
 }
 

@@ -25,8 +25,10 @@ static void test_useful_times_name_their_cause(void)
         { 1, "9998", "" },
         { 1, "3579", "load-imbalance" },
         { 1, "49", "load-imbalance" },
-        { 1, "19", "serial-rank load-imbalance" },
-        { 1, "9111", "serial-rank load-imbalance" },
+        { 1, "19", "load-imbalance" },
+        { 1, "9111", "load-imbalance" },
+        { 1, "09", "serial-rank" },
+        { 1, "9000", "serial-rank" },
         { 1, "9911", "load-imbalance" },
         { 3, "669966", "slow-node load-imbalance" },
         { 2, "3579", "load-imbalance" },
@@ -50,8 +52,8 @@ static void test_imbalance_costs_what_perfect_balance_saves(void)
           found("load-imbalance")->severity == SEVERITY_WARNING && !found("load-imbalance")->explained_by);
     CHECK("a twentieth",
           !findings_at_least(diagnose(run_of(1, "9888")), SEVERITY_WARNING) && was_found("load-imbalance"));
-    diagnose(run_of(1, "9111"));
-    CHECK_TEXT("symptom", found("load-imbalance")->explained_by, "serial-rank");
+    diagnose(run_of(1, "9000"));
+    CHECK_NEAR("one rank alone", found("serial-rank")->cost_s, 6.75, 1e-6);
 }
 
 static void test_a_node_with_more_work_is_not_slow(void)
@@ -218,7 +220,7 @@ static void test_a_slightly_slower_node_is_not_slow(void)
 
 static void test_faults_of_the_record_come_first(void)
 {
-    struct run *run = run_of(1, "9111");
+    struct run *run = run_of(1, "9000");
 
     run->world_size++;
     diagnose(run);
