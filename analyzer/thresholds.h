@@ -8,6 +8,9 @@
 #define CRITICAL_COST 0.40
 #define EXPLAINING_RATIO 0.5 /* of a symptom's cost that its cause must account for */
 
+/* A rank has no work to speak of below this share of the busiest rank's. */
+#define IDLE_RANK_RATIO 0.05
+
 /* Working threads. */
 #define WORKING_CPU_SHARE 0.05
 #define STARVED_READY_SHARE 0.5

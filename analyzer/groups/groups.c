@@ -8,6 +8,10 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+#define TURN_LEAST_SHARE 0.15
+#define TURN_TOLERANCE 0.05
 
 const char *const group_kind_names[] = { "program", "master", "workers", "role", "pp", "pme", NULL };
 
@@ -138,7 +142,7 @@ static void compare_groups(struct rank_groups *groups)
         most = fmax(most, (double)g->max_useful_ns);
     }
     groups->within = groups->between = NAN;
-    groups->between_saving_ns = UNKNOWN;
+    groups->between_saving_ns = groups->fair_useful_ns = UNKNOWN;
     if (!busiest || busiest->mean_useful_ns <= 0)
         return;
     groups->busiest = (size_t)(busiest - groups->items);
@@ -179,6 +183,18 @@ static void deal_ranks(struct rank_groups *groups, size_t ranks)
     for (size_t i = 0; i < groups->count; i++)
         dealt += groups->items[i].fair_count = ranks_for(&groups->items[i], enough);
     groups->items[groups->busiest].fair_count += ranks > dealt ? ranks - dealt : 0;
+    for (const struct rank_group *g = groups->items; g < groups->items + groups->count; g++)
+        groups->fair_useful_ns = MAX(groups->fair_useful_ns, llround(work_of(g) / (double)g->fair_count));
+}
+
+/* Masters and PME ranks are known to work at the same time as the rest. */
+static bool take_turns(const struct rank_groups *groups)
+{
+    const struct rank_group *a = &groups->items[0], *b = &groups->items[1];
+
+    return groups->count == 2 && (a->kind == GROUP_PROGRAM || a->kind == GROUP_ROLE)
+           && fmin(a->parallel_efficiency, b->parallel_efficiency) >= TURN_LEAST_SHARE
+           && fabs(a->parallel_efficiency + b->parallel_efficiency - 1) <= TURN_TOLERANCE;
 }
 
 /* A master holds the workers up only if it is clearly busier than even the busiest of them. */
@@ -214,7 +230,8 @@ struct rank_groups *rank_groups_compute(const struct run *run, const struct bala
     if (master)
         excuse_master(groups, balance, (size_t)(master - run->processes));
     compare_groups(groups);
-    if (groups->count > 1 && groups->between_saving_ns != UNKNOWN)
+    groups->take_turns = take_turns(groups);
+    if (groups->count > 1 && groups->between_saving_ns != UNKNOWN && !groups->take_turns)
         deal_ranks(groups, count);
     return groups;
 }

@@ -33,6 +33,8 @@ struct rank_groups {
     double within;               /* the busiest group's mean over the busiest rank's useful time */
     double between;              /* the mean rank's useful time over that mean */
     int64_t between_saving_ns;   /* that mean less the mean rank's */
+    int64_t fair_useful_ns;      /* the largest mean if each group had its fair_count, or UNKNOWN */
+    bool take_turns;             /* there are two, and each waits for as long as the other works */
 };
 
 struct rank_groups *rank_groups_compute(const struct run *run, const struct balance *balance);

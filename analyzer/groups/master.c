@@ -2,12 +2,14 @@
  * that gathers output is not one: it works like the rest, and they also talk among themselves. */
 #include "analyzer/groups/roles.h"
 
+#include "analyzer/thresholds.h"
+
 #include <string.h>
 
 #define SETUP_COLLECTIVES 20     /* that starting and ending may take */
 #define COLLECTIVES_PER_TASK 0.1 /* with more, the ranks move in step */
 #define UNLIKE_WORK_RATIO 0.5
-#define IDLE_RATIO 0.05
+#define RARE_POLLS_RATIO 0.05
 #define MANY_TASKS 10 /* per worker */
 
 struct star {
@@ -50,18 +52,23 @@ static bool makes(const struct run *run, const struct process *p, const char *pa
     return false;
 }
 
+static bool both_make(const struct run *run, const char *part_of_name)
+{
+    return makes(run, &run->processes[0], part_of_name) && makes(run, &run->processes[1], part_of_name);
+}
+
 static bool acts_as_master(const struct run *run, const struct process *hub, const struct star *star)
 {
     double own = (double)process_useful_ns(hub), mean = star->useful_ns / star->workers;
     double polls = calls_of_kind(run, hub, KIND_POLL);
     /* Its sleep between probes may have been counted as work. */
     bool listens = makes(run, hub, "probe") && polls > star->messages
-                   && (star->polls < IDLE_RATIO * polls || star->workers > 2);
+                   && (star->polls < RARE_POLLS_RATIO * polls || star->workers > 2);
 
     /* Any two ranks form a star, as do the three of a chain. Halos are exchanged, while tasks are awaited. */
     if (star->workers == 1)
-        return hub->rank == 0 && !makes(run, hub, "Sendrecv") && !makes(run, hub, "Irecv")
-               && (listens || own < IDLE_RATIO * mean);
+        return hub == run->processes && !both_make(run, "Sendrecv") && !both_make(run, "Irecv")
+               && (listens || own < IDLE_RANK_RATIO * mean);
     if (star->workers == 2 && hub->rank == 1)
         return false;
     return listens || own < UNLIKE_WORK_RATIO * mean

@@ -13,8 +13,8 @@
 struct series_fit {
     const struct level *steps;
     size_t count;
-    /* For the first `end` steps in `cuts` + 1 stretches: the least squared error, and the last one's start.
-     */
+    struct disturbance disturbance;
+    /* For the first `end` steps in `cuts` + 1 stretches: the least squared error, and the last start. */
     double error[MAX_PHASES][MAX_LEVELS + 1];
     size_t start[MAX_PHASES][MAX_LEVELS + 1];
 };
@@ -103,8 +103,17 @@ static double swing_of(const struct level *steps, const struct stretch *s, size_
     return most;
 }
 
-/* The shorter stretch must be unlike anything as long in any stretch at its neighbour's level: a checkpoint
- * that comes again is no phase. */
+static bool is_disturbance(const struct series_fit *fit, const struct stretch *a, const struct stretch *b)
+{
+    const struct stretch *lower = a->level.mean < b->level.mean ? a : b;
+    double lost = fabs(a->level.mean - b->level.mean) * (double)length_of(lower) / (double)fit->count;
+
+    return lost < fit->disturbance.share
+           && lower->level.mean > fit->disturbance.serial_balance * lower->level.max;
+}
+
+/* The shorter stretch must be unlike anything as long within the longer one: a checkpoint that comes
+ * again is no phase. */
 static bool stands_out(const struct series_fit *fit, const struct stretch *a, const struct stretch *b)
 {
     const struct stretch *shorter = length_of(a) < length_of(b) ? a : b, *longer = shorter == a ? b : a;
@@ -117,7 +126,8 @@ static bool stands_out(const struct series_fit *fit, const struct stretch *a, co
     return fmax(fabs(a->level.mean - b->level.mean), fabs(a->level.max - b->level.max)) >= LEAST_CONTRAST
            && contrast * (double)length_of(shorter) >= LEAST_WEIGHT * (double)fit->count
            && contrast >= NOISE_DEVIATIONS * noise
-           && contrast >= SWING_RATIO * swing_of(fit->steps, longer, length_of(shorter));
+           && contrast >= SWING_RATIO * swing_of(fit->steps, longer, length_of(shorter))
+           && !is_disturbance(fit, a, b);
 }
 
 /* How much of `level` is `before` rather than `after`, from 0 to 1. */
@@ -167,9 +177,10 @@ static double moment_of_change(const struct level *steps, const struct stretch *
            + share_before(steps[b->first], a->level, b->level);
 }
 
-size_t find_changes(const struct level *steps, size_t count, double changes[MAX_PHASES - 1])
+size_t find_changes(const struct level *steps, size_t count, struct disturbance disturbance,
+                    double changes[MAX_PHASES - 1])
 {
-    struct series_fit fit = { .steps = steps, .count = count };
+    struct series_fit fit = { .steps = steps, .count = count, .disturbance = disturbance };
     struct stretch stretches[MAX_PHASES];
 
     fit_stretches(&fit);

@@ -11,7 +11,14 @@ struct level {
     double mean, max;
 };
 
+/* Other processes that come and go change the levels too. */
+struct disturbance {
+    double share;          /* of the run, which waits for a CPU can have cost */
+    double serial_balance; /* they cannot push mean over max down to this */
+};
+
 /* Puts the moments of change into `changes`, in steps and increasing, and returns how many there are. */
-size_t find_changes(const struct level *steps, size_t count, double changes[MAX_PHASES - 1]);
+size_t find_changes(const struct level *steps, size_t count, struct disturbance disturbance,
+                    double changes[MAX_PHASES - 1]);
 
 #endif

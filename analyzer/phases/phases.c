@@ -1,6 +1,7 @@
 #include "analyzer/phases/phases.h"
 
 #include "analyzer/phases/changes.h"
+#include "analyzer/thresholds.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -11,6 +12,7 @@
 #define SERIAL_BUSY_SHARE 0.5
 #define SERIAL_REST_RATIO 0.15
 #define SERIAL_FEW 8 /* one rank in so many */
+#define RANKS_HELD_UP 4
 
 /* The timeline, with what is left of the run as a shorter step at its end. */
 struct steps {
@@ -87,9 +89,12 @@ static double share_in(const struct steps *steps, struct span span, const double
 }
 
 /* `useful` has each process's useful share of the phase, or a negative number. */
-static void judge(struct phase *phase, const float *useful, size_t processes, size_t measured)
+static void judge(struct phase *phase, const float *useful, size_t processes, const struct balance *balance)
 {
-    double sum = 0, rest = 0;
+    /* In the main part of a run, ranks with even a little work have their share of it. */
+    bool is_main = phase->from_ns > 0 && 2 * (phase->to_ns - phase->from_ns) > balance->elapsed_ns;
+    double sum = 0, rest = 0, rest_ratio = is_main ? IDLE_RANK_RATIO : SERIAL_REST_RATIO;
+    size_t measured = balance->measured;
 
     for (size_t i = 0; i < processes; i++) {
         sum += fmax(useful[i], 0);
@@ -105,10 +110,9 @@ static void judge(struct phase *phase, const float *useful, size_t processes, si
     phase->communication_efficiency = most;
     phase->parallel_efficiency = mean;
     phase->saving_ns = llround(fmax(most - mean, 0) * (double)(phase->to_ns - phase->from_ns));
-    phase->serial = phase->working < measured
-                    && (phase->working == 1 || phase->working * SERIAL_FEW <= measured)
-                    && most >= SERIAL_BUSY_SHARE
-                    && rest <= SERIAL_REST_RATIO * most * (double)(measured - phase->working);
+    phase->serial =
+        phase->working < measured && (phase->working == 1 || phase->working * SERIAL_FEW <= measured)
+        && most >= SERIAL_BUSY_SHARE && rest <= rest_ratio * most * (double)(measured - phase->working);
 }
 
 static void measure_phases(struct phases *phases, const struct steps *steps, const double *bounds)
@@ -127,7 +131,7 @@ static void measure_phases(struct phases *phases, const struct steps *steps, con
             useful[i * processes + process] = timed ? (float)share_in(steps, spans[i], shares) : -1;
     }
     for (size_t i = 0; i < phases->count; i++)
-        judge(&phases->items[i], &useful[i * processes], processes, steps->balance->measured);
+        judge(&phases->items[i], &useful[i * processes], processes, steps->balance);
     free(useful);
 }
 
@@ -141,6 +145,19 @@ static void take_whole_run(struct phase *phase, const struct balance *balance)
     phase->busiest = balance->slowest;
 }
 
+/* A rank that has lost its CPU holds up the others. Among many ranks, the delays overlap. */
+double disturbed_share(const struct balance *balance)
+{
+    return fmin((double)balance->measured, RANKS_HELD_UP) * fmax(balance->cpu_wait_share, 0);
+}
+
+static struct disturbance disturbance_of(const struct balance *balance)
+{
+    double working = fmax(1 / (double)balance->measured, 1.0 / SERIAL_FEW);
+
+    return (struct disturbance){ disturbed_share(balance), working + SERIAL_REST_RATIO * (1 - working) };
+}
+
 struct phases *phases_compute(const struct run *run, const struct balance *balance)
 {
     struct phases *phases = must_calloc(1, sizeof *phases);
@@ -152,7 +169,8 @@ struct phases *phases_compute(const struct run *run, const struct balance *balan
     struct steps steps = steps_of(run, balance);
 
     read_levels(&steps, levels);
-    phases->count = 1 + (balance->too_short ? 0 : find_changes(levels, steps.count, bounds + 1));
+    phases->count =
+        1 + (balance->too_short ? 0 : find_changes(levels, steps.count, disturbance_of(balance), bounds + 1));
     bounds[phases->count] = steps.end;
     for (size_t i = 1; i < phases->count; i++) {
         bounds[i] = fmin(fmax(bounds[i], bounds[i - 1]), steps.end);

@@ -24,4 +24,7 @@ struct phases {
 
 struct phases *phases_compute(const struct run *run, const struct balance *balance); /* free() it */
 
+/* The most that waits for a CPU are taken to have cost, as a share of the run. */
+double disturbed_share(const struct balance *balance);
+
 #endif

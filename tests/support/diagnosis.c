@@ -50,6 +50,11 @@ const char *found_ids(void)
     return ids;
 }
 
+const struct analysis *diagnosed(void)
+{
+    return last;
+}
+
 void stage_load(struct run *run, int64_t rank, size_t thread, double busy, double waiting)
 {
     struct process *p = synthetic_rank(run, rank);

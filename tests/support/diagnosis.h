@@ -13,6 +13,7 @@ const struct findings *diagnose(struct run *run);
 const struct finding *found(const char *id);
 bool was_found(const char *id);
 const char *found_ids(void); /* in order, with spaces between */
+const struct analysis *diagnosed(void);
 
 /* The thread ran, and waited for a CPU, for these shares of its rank's window. */
 void stage_load(struct run *run, int64_t rank, size_t thread, double busy, double waiting);

@@ -5,17 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define THREAD_OPTIONS "ntomp ntomp_pme nt omp nomp" /* and any with "thread" in its name */
+/* Besides any that ends in "threads". `-nt` is not here: it counts Quantum ESPRESSO's task groups. */
+#define THREAD_OPTIONS "ntomp ntomp_pme omp nomp nthread thread-count threads-per-rank"
 
 static bool names_threads(const char *word, size_t length)
 {
-    size_t dashes = strspn(word, "-");
-    const char *thread = strcasestr(word, "thread");
+    size_t dashes = strspn(word, "-"), ending = strlen("threads");
 
     if (!dashes) /* LAMMPS's `-pk omp N` */
         return strcmp(word, "omp") == 0;
     return word_is_listed(word + dashes, length - dashes, THREAD_OPTIONS)
-           || (thread && thread < word + length);
+           || (length > ending && strncasecmp(word + length - ending, "threads", ending) == 0);
 }
 
 /* The first word from `at` on that is an option for threads with this count, as `-ntomp 2` or

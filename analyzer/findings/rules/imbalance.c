@@ -1,82 +1,11 @@
 /* The rule for uneven work among ranks that do the same job. It reports what is left after serial phases,
  * differences between groups, and waits for a CPU that others had taken. */
+#include "analyzer/findings/rules/losses.h"
 #include "analyzer/findings/rules/rank_times.h"
 #include "base/memory.h"
 
 #define CONFINED_SHARE 0.75 /* of the loss, in a phase that is less than half of the run */
-
-double moving_share(const struct rule_context *context)
-{
-    const struct balance *balance = context->balance;
-    double by_steps = balance->timeline.moves ? (double)balance->timeline.moving_ns : 0;
-
-    return share_of_run(context,
-                        fmax(by_steps, balance->waits_in_turn ? (double)balance->least_sync_wait_ns : 0));
-}
-
-static double cpu_wait_share_of(const struct process *p)
-{
-    if (!p->thread_count || p->threads->cpu_wait_ns == UNKNOWN || process_window_ns(p) <= 0)
-        return 0;
-    return fmin((double)p->threads->cpu_wait_ns / (double)process_window_ns(p), 1);
-}
-
-/* The busiest rank against the busiest group's mean. A rank's waits for a CPU are taken to fall evenly on
- * its work and its time in MPI, where it spins. */
-static double fixed_share(const struct rule_context *context, bool less_cpu_waits)
-{
-    const struct rank_groups *groups = context->groups;
-    double most = 0, highest_mean = 0;
-
-    for (const struct rank_group *g = groups->items; g < groups->items + groups->count; g++) {
-        double sum = 0;
-
-        if (!g->measured || g->stands_by)
-            continue;
-        for (const size_t *process = g->processes; process < g->processes + g->count; process++) {
-            double waits = less_cpu_waits ? cpu_wait_share_of(&context->run->processes[*process]) : 0;
-            double useful = fmax(useful_of(context, *process), 0) * (1 - waits);
-
-            sum += useful;
-            most = fmax(most, useful);
-        }
-        highest_mean = fmax(highest_mean, sum / (double)g->measured);
-    }
-    return share_of_run(context, most - highest_mean);
-}
-
-double within_groups_share(const struct rule_context *context)
-{
-    return fixed_share(context, false);
-}
-
-struct losses {
-    double fixed, moving; /* shares of the run */
-    double to_machine;    /* what was taken off them for waits for a CPU */
-};
-
-/* The job's own crowding has findings of its own, of which this is then a symptom. */
-static bool is_crowded(const struct rule_context *context)
-{
-    return context->by_row[ROW_ranks_share_cpu] || context->by_row[ROW_threads_share_cpu]
-           || context->by_row[ROW_cpu_quota];
-}
-
-static struct losses losses_of(const struct rule_context *context)
-{
-    struct losses all = { .fixed = within_groups_share(context), .moving = moving_share(context) }, own = all;
-    double serial = serial_phase_share(context);
-
-    if (!is_crowded(context)) {
-        /* A rank that has lost its CPU is late itself, and then holds up another. */
-        own.moving = fmax(all.moving - 2 * fmax(context->balance->cpu_wait_share, 0), 0);
-        own.fixed = fmin(all.fixed, fixed_share(context, true));
-        own.to_machine = all.fixed + all.moving - own.fixed - own.moving;
-    }
-    own.moving = fmax(own.moving - fmax(serial - own.fixed, 0), 0);
-    own.fixed = fmax(own.fixed - serial, 0);
-    return own;
-}
+#define EVEN_RATIO 0.95
 
 static void say_moving(struct rule_context *context, struct finding *finding)
 {
@@ -139,6 +68,33 @@ static const struct rank_group *uneven_group(const struct rule_context *context)
     return group->stands_by ? group_of(context, context->balance->order[1]) : group;
 }
 
+/* Most ranks are as busy as the busiest, which is then not the one to look at. */
+static bool has_idle_minority(const struct rule_context *context)
+{
+    const struct balance *balance = context->balance;
+
+    return context->groups->count == 1 && balance->measured > 2
+           && useful_of(context, balance->order[balance->measured / 2])
+                  >= EVEN_RATIO * (double)balance->max_useful_ns
+           && 2 * balance->min_useful_ns < balance->max_useful_ns;
+}
+
+static void say_idle_minority(struct rule_context *context, struct finding *finding)
+{
+    const struct balance *balance = context->balance;
+    struct label idlest = name_of(context, balance->fastest);
+    size_t idle = 1;
+
+    while (2 * useful_of(context, balance->order[balance->measured - idle - 1])
+           < (double)balance->max_useful_ns)
+        idle++;
+    finding_lead(finding, "Work is uneven: %s had under half as much as the rest",
+                 idle == 1 ? idlest.text : as_count(idle, "rank").text);
+    finding_say(finding, "Load balance is %s: most ranks worked for about %s, but %s for %s.",
+                as_ratio(balance->load_balance).text, as_duration(balance->median_useful_ns).text,
+                idlest.text, as_duration(balance->min_useful_ns).text);
+}
+
 static void say_fixed(struct rule_context *context, struct finding *finding)
 {
     const struct rank_group *group = uneven_group(context);
@@ -146,7 +102,9 @@ static void say_fixed(struct rule_context *context, struct finding *finding)
                             ? keep(context, must_format(" within %s", group_phrase(context, group)))
                             : "";
 
-    if (!say_phase(context, finding)) {
+    if (has_idle_minority(context) && !context->by_row[ROW_serial_phase]) {
+        say_idle_minority(context, finding);
+    } else if (!say_phase(context, finding)) {
         finding_lead(finding, "Work is uneven%s: %s worked %.2f times as long as the mean rank", among,
                      name_of(context, group->busiest).text, 1 / group->load_balance);
         finding_say(finding, "Load balance%s is %s: the mean rank worked for %s, but %s on %s for %s.", among,
@@ -174,28 +132,38 @@ static const char *remedy(const struct rule_context *context, bool moving)
            "shows each rank.";
 }
 
+/* A rank that polls between small pieces of work can look idle while the others wait for it. */
+static bool polling_can_explain(const struct balance *balance)
+{
+    return balance->uncertain
+           && (balance->polling_load_balance > 1 - WARNING_COST
+               || balance->communication_efficiency < 1 - WARNING_COST);
+}
+
 void rule_load_imbalance(struct rule_context *context)
 {
     if (!compares_ranks(context) || context->by_row[ROW_serial_rank])
         return;
     struct losses losses = losses_of(context);
-    bool moving = losses.moving > losses.fixed;
+    bool moving = losses.moving > losses.within;
 
-    if (losses.fixed + losses.moving < NOTE_COST)
+    if (losses.within + losses.moving < NOTE_COST)
         return;
-    struct finding *finding = finding_add(context, losses.fixed + losses.moving);
+    struct finding *finding = finding_add(context, losses.within + losses.moving);
 
     if (moving)
         say_moving(context, finding);
     else
         say_fixed(context, finding);
     context->causes &= ~CAUSE(cpu_contention); /* which the cost leaves out */
-    if (losses.to_machine >= NOTE_COST)
+    if (losses.machine >= NOTE_COST)
         finding_say(
             finding,
             "The machine was busy, so this is uncertain: the cost leaves out %s of the run that waits "
             "for a CPU can explain.",
-            as_percent(losses.to_machine).text);
+            as_percent(losses.machine).text);
+    if (polling_can_explain(context->balance))
+        doubt_for_polling(finding);
     if (!advise_cause_first(context, finding))
         finding_advise(finding, "%s", remedy(context, moving));
 }

@@ -1,6 +1,7 @@
 /* Rules for a slow node and for communication. */
 #include "analyzer/findings/rules/rank_times.h"
 
+#include "analyzer/findings/rules/losses.h"
 #include "base/memory.h"
 #include "base/shell.h"
 
@@ -9,6 +10,7 @@
 #define OUTLIER_LEAD_RATIO 0.8
 #define SLOW_NODE_RATIO 1.15
 #define COMMUNICATION_SHARE 0.3
+#define EMPTY_GAPS_RATIO 0.05 /* of the time in polls; a loop that only polls has more */
 
 uint64_t explain_busiest(const struct rule_context *context, struct finding *finding)
 {
@@ -26,6 +28,12 @@ uint64_t explain_busiest(const struct rule_context *context, struct finding *fin
                     as_percent(counters->speed_ratio).text);
     }
     return CPU_SHORTAGES;
+}
+
+void doubt_for_polling(struct finding *finding)
+{
+    finding->severity = SEVERITY_NOTE;
+    finding_say(finding, "This is uncertain, as work and polling cannot be told apart.");
 }
 
 static int compare_times(const void *left, const void *right)
@@ -96,10 +104,28 @@ void rule_slow_node(struct rule_context *context)
     finding_advise(finding, "to see whether the same ranks stay slow: then they have more work.");
 }
 
-static const char *communication_fix(const struct call_total *call)
+/* Whether most of its MPI time went to polls with work between them. */
+static bool polls_while_working(const struct run *run, const struct process *p)
 {
+    double polling = 0;
+
+    for (const struct call *call = p->calls; call < p->calls + p->call_count; call++)
+        polling += run->call_names[call->call].kind == KIND_POLL ? (double)call->time_ns : 0;
+    return 2 * polling > (double)p->mpi_ns && (double)p->poll_gap_ns < EMPTY_GAPS_RATIO * polling;
+}
+
+static const char *communication_fix(const struct rule_context *context, const struct call_total *call)
+{
+    const struct run *run = context->run;
+
     if (call->kind == KIND_IO)
         return "Write less often, in larger pieces and with collective calls, and check the file's striping.";
+    if (polls_while_working(run, &run->processes[context->balance->slowest])
+        || polls_while_working(run, &run->processes[context->balance->fastest]))
+        return "Poll less often: do more work between one probe or test and the next.";
+    if (context->groups->count > 1)
+        return "If the groups work in turn, let them work at the same time. Otherwise send fewer and larger "
+               "messages.";
     return "Run on fewer ranks or give each more work, send fewer and larger messages, or overlap them with "
            "work.";
 }
@@ -107,7 +133,7 @@ static const char *communication_fix(const struct call_total *call)
 void rule_communication_bound(struct rule_context *context)
 {
     const struct balance *balance = context->balance;
-    double in_mpi = 1 - balance->communication_efficiency, cost = in_mpi - moving_share(context);
+    double in_mpi = 1 - balance->communication_efficiency, cost = in_mpi - waiting_in_turn_share(context);
 
     if (!compares_ranks(context) || !balance->call_count || !(cost >= COMMUNICATION_SHARE))
         return;
@@ -122,11 +148,8 @@ void rule_communication_bound(struct rule_context *context)
         as_duration(call->per_call_ns).text);
     if (context->groups->count > 1)
         finding_say(finding, "The job has several groups of ranks, and they may be waiting for each other.");
-    if (advise_cause_first(context, finding))
-        return;
-    if (context->groups->count > 1)
-        finding_advise(finding, "If the groups work in turn, let them work at the same time. Otherwise send "
-                                "fewer and larger messages between them.");
-    else
-        finding_advise(finding, "%s", communication_fix(call));
+    if (balance->uncertain)
+        doubt_for_polling(finding);
+    if (!advise_cause_first(context, finding))
+        finding_advise(finding, "%s", communication_fix(context, call));
 }

@@ -29,16 +29,10 @@ static inline const struct rank_group *group_of(const struct rule_context *conte
  * was the one to go short, so this returns the causes that are ruled out. */
 uint64_t explain_busiest(const struct rule_context *context, struct finding *finding);
 
-/* Imbalance that moves between ranks, which the whole-run figures count as communication. */
-double moving_share(const struct rule_context *context);
+/* Makes it a note, and says that work and polling cannot be told apart. */
+void doubt_for_polling(struct finding *finding);
 
-/* The cost of `serial-phase`, or 0. The rules below it report only what is left. */
-double serial_phase_share(const struct rule_context *context);
-
-/* What perfect balance within each group would save, as a share of the run. */
-double within_groups_share(const struct rule_context *context);
-
-const char *group_phrase(struct rule_context *context,
-                         const struct rank_group *group); /* "ocean", "the workers" */
+/* "ocean", "the workers" */
+const char *group_phrase(struct rule_context *context, const struct rank_group *group);
 
 #endif

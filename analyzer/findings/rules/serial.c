@@ -4,7 +4,6 @@
 #include "base/memory.h"
 
 #define SERIAL_LEAD_SHARE 0.3
-#define SERIAL_REST_RATIO 0.05
 #define IN_STEP_CALLS 20
 
 /* A rank that only finishes last looks like one that writes the output, unless the ranks kept meeting. */
@@ -21,9 +20,19 @@ static bool is_straggler(const struct rule_context *context, const struct phase 
     return phase->busiest != 0 || phase[-1].load_balance < 1 - WARNING_COST;
 }
 
+/* A whole group that works alone for most of the run has too few ranks. */
+static bool is_busy_group(const struct rule_context *context, const struct phase *phase)
+{
+    const struct rank_group *group = group_of(context, phase->busiest);
+
+    return group->kind != GROUP_MASTER && group->count == phase->working && phase->from_ns > 0
+           && 2 * (phase->to_ns - phase->from_ns) > context->balance->elapsed_ns;
+}
+
 static bool is_serial(const struct rule_context *context, const struct phase *phase)
 {
-    return context->phases->count > 1 && phase->serial && !is_straggler(context, phase);
+    return context->phases->count > 1 && phase->serial && !is_straggler(context, phase)
+           && !is_busy_group(context, phase);
 }
 
 /* "for the first 3.00 s only rank 0 worked" */
@@ -59,6 +68,28 @@ static void say_other_phases(struct rule_context *context, struct finding *findi
                     as_duration(longest->to_ns).text, as_ratio(longest->load_balance).text);
 }
 
+/* Programs leave their serial parts to rank 0. Another rank more likely drew the costly part of the problem.
+ */
+static void advise_serial(const struct rule_context *context, struct finding *finding,
+                          const struct phase *phase)
+{
+    bool first = phase == context->phases->items;
+
+    if (context->run->processes[phase->busiest].rank != 0)
+        finding_advise(
+            finding,
+            "Share out what %s does then, or make it cheaper: it may hold a costly part of the problem.",
+            name_of(context, phase->busiest).text);
+    else if (first)
+        finding_advise(finding, "Share out what rank 0 does then, often reading input or setting up: more "
+                                "ranks alone will not shorten it.");
+    else
+        finding_advise(finding, "Share out or overlap what rank 0 does then, often gathering and writing "
+                                "output: more ranks alone will not shorten it.");
+    if (first)
+        finding_advise(finding, "Or save its result for later runs. It matters less in longer runs.");
+}
+
 void rule_serial_phase(struct rule_context *context)
 {
     const struct phases *phases = context->phases;
@@ -79,18 +110,7 @@ void rule_serial_phase(struct rule_context *context)
     finding_lead(finding, "%s", what);
     finding_say(finding, "The other ranks waited: %s.", what);
     say_other_phases(context, finding, worst);
-    finding_advise(finding,
-                   "Find what %s does then, often %s, and share it out%s. More ranks will not shorten it.",
-                   name_of(context, worst->busiest).text,
-                   worst == phases->items ? "reading input or setting up" : "gathering and writing output",
-                   worst == phases->items ? ", or save its result for later runs" : " or overlap it");
-    if (worst == phases->items)
-        finding_advise(finding, "It matters less if your real runs go on for longer than this one.");
-}
-
-double serial_phase_share(const struct rule_context *context)
-{
-    return context->by_row[ROW_serial_phase] ? context->by_row[ROW_serial_phase]->cost_share : 0;
+    advise_serial(context, finding, worst);
 }
 
 /* If the others have work of their own, however little, it is an imbalance. */
@@ -102,7 +122,7 @@ void rule_serial_rank(struct rule_context *context)
         return;
     double most = (double)balance->max_useful_ns, next = useful_of(context, balance->order[1]);
 
-    if (share_of_run(context, most - next) < SERIAL_LEAD_SHARE || next > SERIAL_REST_RATIO * most)
+    if (share_of_run(context, most - next) < SERIAL_LEAD_SHARE || next > IDLE_RANK_RATIO * most)
         return;
     struct finding *finding = finding_add(context, share_of_run(context, (double)balance->saving_ns));
     struct label name = name_of(context, balance->slowest);

@@ -1,7 +1,7 @@
 /* Rules for threads that had too few CPUs. */
 #include "analyzer/findings/advice/layout.h"
 #include "analyzer/findings/advice/origins.h"
-#include "analyzer/findings/rule_context.h"
+#include "analyzer/findings/rules/losses.h"
 #include "analyzer/ranklist.h"
 #include "base/memory.h"
 
@@ -104,24 +104,34 @@ void rule_threads_share_cpu(struct rule_context *context)
         add_crowding(context, worst, threads_phrase(context, worst.seat), false);
 }
 
-/* The busiest rank sets the pace. What others wait for while they spin in MPI costs nothing. */
+static const struct process *longest_waiter(const struct run *run)
+{
+    const struct process *longest = run->processes;
+
+    for (const struct process *p = longest; p < run->processes + run->process_count; p++)
+        longest = cpu_wait_share_of(p) > cpu_wait_share_of(longest) ? p : longest;
+    return longest;
+}
+
+/* The busiest rank sets the pace. What others wait for costs only what it makes them late. */
 void rule_cpu_contention(struct rule_context *context)
 {
-    const struct process *p =
-        context->balance->measured ? &context->run->processes[context->balance->slowest] : NULL;
-
-    if (!p || !p->thread_count || process_window_ns(p) <= 0)
+    if (!context->balance->measured)
         return;
-    double waited = (double)p->threads->cpu_wait_ns / (double)process_window_ns(p), own = 0;
+    const struct process *p = &context->run->processes[context->balance->slowest];
+    double waited = cpu_wait_share_of(p), own = 0;
+    double late = context->balance->cpu_wait_share >= NOTE_COST ? losses_of(context).machine : 0;
+    double cost = fmax(waited, late);
 
     for (size_t row = 0; row < RULE_COUNT; row++)
         if ((CPU_SHORTAGES >> row & 1) && context->by_row[row])
             own = fmax(own, context->by_row[row]->cost_share);
-    if (waited < WARNING_COST || own >= EXPLAINING_RATIO * waited)
+    if (cost < WARNING_COST || own >= EXPLAINING_RATIO * cost)
         return;
-    struct finding *finding = finding_add(context, waited - own);
+    if (waited < WARNING_COST)
+        waited = cpu_wait_share_of(p = longest_waiter(context->run));
+    struct finding *finding = finding_add(context, cost - own);
     const struct node *node = &context->run->nodes[p->node];
-
     const struct node_binding *bound = &context->binding->nodes[p->node];
     bool overfull = bound->room.cpus && node->process_count > bound->room.cpus;
 
