@@ -224,7 +224,9 @@ static void test_a_setup_is_found_before_random_solvers(void)
         double share = 0.15 + 0.5 * erand48(seed);
 
         solver.iteration = fmin(solver.iteration, 0.5);
-        solver.skew /= 2; /* or two ranks would be nearly serial throughout */
+        /* Two ranks would otherwise be nearly serial throughout. */
+        solver.skew /= 2;
+        solver.checkpoint_every *= 4;
         struct phases phases = phases_of(simulated(&solver, share * (double)solver.steps, seed));
 
         bool miss = phases.count != 2 || !phases.items->serial
