@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 enum { MAX_PROGRAM_HEADERS = 64, NOTES_BYTES = 1024 };
+enum { SYMBOLS_PER_READ = 1024, MAX_SYMBOLS = 1 << 19 }; /* past that, a watcher would be held up */
 
 static bool read_at(const struct module_file *file, uint64_t offset, void *bytes, size_t size)
 {
@@ -54,6 +55,8 @@ bool module_file_read(struct module_file *file, int fd)
         || elf.e_phnum > MAX_PROGRAM_HEADERS
         || !read_at(file, elf.e_phoff, headers, elf.e_phnum * sizeof *headers))
         return false;
+    file->sections = elf.e_shoff;
+    file->section_count = elf.e_shnum;
     for (const Elf64_Phdr *header = headers; header < headers + elf.e_phnum; header++) {
         if (header->p_type == PT_LOAD && file->segment_count < MAX_SEGMENTS)
             file->segments[file->segment_count++] =
@@ -64,6 +67,13 @@ bool module_file_read(struct module_file *file, int fd)
             read_build_id(file, header);
     }
     return true;
+}
+
+bool module_file_has_build_id(const struct module_file *file)
+{
+    struct module_file now;
+
+    return module_file_read(&now, file->fd) && strcmp(now.build_id, file->build_id) == 0;
 }
 
 bool module_file_address(const struct module_file *file, uint64_t offset, uint64_t *address)
@@ -102,7 +112,21 @@ static uint64_t displaced(uint64_t address, int64_t by)
     return address + (uint64_t)by;
 }
 
-bool module_file_function(const struct module_file *file, uint64_t address, struct extent_of_code *function)
+/* Returns whether `known` holds the address, and then makes it the result. Otherwise it narrows the gap. */
+static bool narrow(struct extent_of_code *gap, uint64_t address, struct extent_of_code known)
+{
+    if (known.start <= address && address < known.end) {
+        *gap = known;
+        return true;
+    }
+    if (known.start > address && known.start < gap->end)
+        gap->end = known.start;
+    else if (known.end <= address && known.end > gap->start)
+        gap->start = known.end;
+    return false;
+}
+
+static bool find_by_unwinding(const struct module_file *file, uint64_t address, struct extent_of_code *gap)
 {
     const uint64_t index = file->unwind_index;
     struct index_header header;
@@ -117,7 +141,9 @@ bool module_file_function(const struct module_file *file, uint64_t address, stru
 
         if (!read_loaded(file, index + sizeof header + middle * sizeof entry, &entry, sizeof entry))
             return false;
-        if (displaced(index, entry.function) <= address) {
+        const uint64_t start = displaced(index, entry.function);
+        narrow(gap, address, (struct extent_of_code){ start, start });
+        if (start <= address) {
             found = entry;
             low = middle + 1;
         } else {
@@ -126,9 +152,50 @@ bool module_file_function(const struct module_file *file, uint64_t address, stru
     }
 
     const uint64_t at = displaced(index, found.description), start = displaced(index, found.function);
-    if (!found.description || !read_loaded(file, at, &description, sizeof description)
-        || displaced(at + offsetof(struct description, function), description.function) != start)
-        return false;
-    *function = (struct extent_of_code){ start, start + description.size };
-    return address < function->end;
+    return found.description && read_loaded(file, at, &description, sizeof description)
+           && displaced(at + offsetof(struct description, function), description.function) == start
+           && narrow(gap, address, (struct extent_of_code){ start, start + description.size });
+}
+
+static bool find_in_table(const struct module_file *file, const Elf64_Shdr *table, uint64_t address,
+                          struct extent_of_code *gap)
+{
+    const uint64_t all = table->sh_size / sizeof(Elf64_Sym);
+    Elf64_Sym symbols[SYMBOLS_PER_READ];
+
+    for (uint64_t first = 0; first < all && first < MAX_SYMBOLS; first += SYMBOLS_PER_READ) {
+        const size_t count = all - first < SYMBOLS_PER_READ ? all - first : SYMBOLS_PER_READ;
+
+        if (!read_at(file, table->sh_offset + first * sizeof *symbols, symbols, count * sizeof *symbols))
+            return false;
+        for (const Elf64_Sym *s = symbols; s < symbols + count; s++)
+            if (ELF64_ST_TYPE(s->st_info) == STT_FUNC && s->st_shndx != SHN_UNDEF
+                && narrow(gap, address, (struct extent_of_code){ s->st_value, s->st_value + s->st_size }))
+                return true;
+    }
+    return false;
+}
+
+/* Kernels written in assembler, as those of OpenBLAS are, often have no unwinding tables. */
+static bool find_by_symbols(const struct module_file *file, uint64_t address, struct extent_of_code *gap)
+{
+    Elf64_Shdr section;
+
+    for (uint64_t i = 0; i < file->section_count; i++) {
+        if (!read_at(file, file->sections + i * sizeof section, &section, sizeof section))
+            return false;
+        if ((section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM)
+            && find_in_table(file, &section, address, gap))
+            return true;
+    }
+    return false;
+}
+
+bool module_file_function(const struct module_file *file, uint64_t address, struct extent_of_code *function)
+{
+    *function = (struct extent_of_code){ address, address + 1 };
+    for (const struct segment *s = file->segments; s < file->segments + file->segment_count; s++)
+        if (address - s->address < s->size)
+            *function = (struct extent_of_code){ s->address, s->address + s->size };
+    return find_by_unwinding(file, address, function) || find_by_symbols(file, address, function);
 }

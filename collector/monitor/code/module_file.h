@@ -17,7 +17,8 @@ struct module_file {
         uint64_t offset, address, size;
     } segments[MAX_SEGMENTS];
     size_t segment_count;
-    uint64_t unwind_index; /* the address of .eh_frame_hdr, or 0 */
+    uint64_t unwind_index;           /* the address of .eh_frame_hdr, or 0 */
+    uint64_t sections, section_count; /* the offset of their headers */
 };
 
 /* Addresses here are the linker's: those of a process, less its load bias. */
@@ -31,7 +32,11 @@ bool module_file_read(struct module_file *file, int fd);
 /* The address of the byte at `offset` in the file. False if it is not loaded. */
 bool module_file_address(const struct module_file *file, uint64_t offset, uint64_t *address);
 
-/* The function that holds `address`, by the unwinding tables, which a stripped file has too. */
+/* Whether the file still has the build id that was read. */
+bool module_file_has_build_id(const struct module_file *file);
+
+/* The function that holds `address`: by the unwinding tables, which a stripped file has too, or else by the
+ * symbols. If neither knows, the result is false and the extent is the gap between known functions. */
 bool module_file_function(const struct module_file *file, uint64_t address, struct extent_of_code *function);
 
 #endif

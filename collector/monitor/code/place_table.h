@@ -1,4 +1,4 @@
-/* The node's places, as places.c and names.c share them. */
+/* The node's places, as places.c and namer.c share them. */
 #ifndef COLLECTOR_MONITOR_CODE_PLACE_TABLE_H
 #define COLLECTOR_MONITOR_CODE_PLACE_TABLE_H
 
@@ -10,8 +10,9 @@
 struct node_place {
     const struct node_module *module; /* it has its contents */
     struct code_place row;            /* all but `module`; what it points to is never changed or freed */
-    bool wants_name;
-    uint16_t index; /* 1 + its index in the run that is being written, or 0 */
+    uint32_t size;                    /* of a function; 1 for a call */
+    bool wants_name, was_taken;       /* the second, by a search for names */
+    uint16_t index;                   /* 1 + its index in the run that is being written, or 0 */
 };
 
 /* Nothing that can block is done under the lock. */

@@ -4,48 +4,71 @@
 #include <string.h>
 
 /* Places can be added while a run is being assembled. Those past this many wait for the next one. */
-enum { LATE_PLACES = 1024, HASH_SLOTS = 2 * MAX_PLACES, RECENT_FUNCTIONS = 2048, RECENT_GRAIN_BYTES = 128 };
+enum { LATE_PLACES = 1024 };
+enum { MAX_FUNCTIONS = MAX_PLACES / 4 * 3 }; /* the rest is left to calls */
 
 struct place_table place_table; /* a mutex of zeros is unlocked, and the table stays out of the executable */
 
-/* Under the table's lock. */
-static place_id slots[HASH_SLOTS];
-static struct recent_function {
-    uint32_t size;
-    place_id id;
-} recent[RECENT_FUNCTIONS];
+/* Under the table's lock: the ids by kind, module and address. */
+static place_id sorted[MAX_PLACES];
+static size_t function_count;
 
 /* The writer's own. */
 static uint16_t module_indexes[MAX_MODULES]; /* as node_place.index */
 static size_t room_for_places, room_for_modules;
 
-static size_t hash(const struct node_module *module, uint64_t address)
+struct key {
+    enum place_kind kind;
+    const struct node_module *module;
+    int64_t address;
+};
+
+static bool comes_after(const struct node_place *place, struct key key)
 {
-    return ((address + (module->number << 40)) * UINT64_C(0x9e3779b97f4a7c15)) >> 40;
+    if (place->row.kind != key.kind)
+        return place->row.kind > key.kind;
+    return place->module != key.module ? place->module > key.module : place->row.address > key.address;
 }
 
-static place_id intern(const struct node_module *module, int64_t address, enum place_kind kind)
+/* The place that holds the key's address, if any. `position` is where a new one would go in `sorted`. */
+static place_id find(struct key key, size_t *position)
 {
-    place_id id;
+    size_t low = 0, high = place_table.count;
+
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+
+        if (comes_after(&place_table.items[sorted[middle]], key))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    *position = low;
+    const struct node_place *before = &place_table.items[low ? sorted[low - 1] : NO_PLACE];
+    return before->module == key.module && before->row.kind == key.kind
+                   && key.address - before->row.address < before->size
+               ? sorted[low - 1]
+               : NO_PLACE;
+}
+
+static place_id intern(struct key key, uint32_t size, bool has_no_name)
+{
+    size_t position;
 
     pthread_mutex_lock(&place_table.lock);
-    size_t slot = hash(module, (uint64_t)address) % HASH_SLOTS;
-    for (; (id = slots[slot]) != NO_PLACE; slot = (slot + 1) % HASH_SLOTS) {
-        const struct node_place *place = &place_table.items[id];
+    place_id id = find(key, &position);
+    if (!id && place_table.count < MAX_PLACES && (key.kind == PLACE_CALL || function_count < MAX_FUNCTIONS)) {
+        memmove(sorted + position + 1, sorted + position, (place_table.count - position) * sizeof *sorted);
+        id = sorted[position] = (place_id)++place_table.count;
+        function_count += key.kind == PLACE_FUNCTION;
 
-        if (place->module == module && place->row.address == address && place->row.kind == kind)
-            break;
-    }
-    /* Functions leave a quarter of the table to calls. */
-    if (!id && place_table.count < (kind == PLACE_CALL ? MAX_PLACES : MAX_PLACES / 4 * 3)) {
-        id = slots[slot] = (place_id)++place_table.count;
         struct node_place *place = &place_table.items[id];
-        *place = (struct node_place){ .module = module,
-                                      .row = blank_code_place,
-                                      .wants_name = kind == PLACE_CALL };
-        place->row.address = address;
-        place->row.kind = kind;
-        place->row.looked_up = address == UNKNOWN;
+        *place = (struct node_place){
+            .module = key.module, .row = blank_code_place, .size = size, .wants_name = key.kind == PLACE_CALL
+        };
+        place->row.address = key.address;
+        place->row.kind = key.kind;
+        place->row.looked_up = has_no_name;
     }
     pthread_mutex_unlock(&place_table.lock);
     return id;
@@ -76,30 +99,27 @@ place_id place_of_call(struct member *member, uint64_t return_address)
     const struct mapping *mapping =
         mappings_find(&member->mappings, address, member->mappings.read_before_ns, INT64_MAX);
     const struct node_module *module = locate(member, mapping, address, &linked);
-    return module ? intern(module, linked, PLACE_CALL) : NO_PLACE;
+    return module ? intern((struct key){ PLACE_CALL, module, linked }, 1, linked == UNKNOWN) : NO_PLACE;
 }
 
-/* Code that has no unwinding tables is counted by the instruction. Its names bring it together again. */
-static place_id function_at(const struct node_module *module, uint64_t address)
+/* The file is read only for the first sample in each function. */
+static place_id function_at(const struct node_module *module, int64_t address)
 {
-    struct recent_function *cached = &recent[hash(module, address / RECENT_GRAIN_BYTES) % RECENT_FUNCTIONS];
-    struct extent_of_code function;
+    struct key key = { PLACE_FUNCTION, module, address };
+    struct extent_of_code code;
+    size_t position;
 
     pthread_mutex_lock(&place_table.lock);
-    const struct node_place *place = &place_table.items[cached->id];
-    place_id id = place->module == module && address - (uint64_t)place->row.address < cached->size
-                      ? cached->id
-                      : NO_PLACE;
+    const place_id id = find(key, &position);
+    const bool is_full = function_count == MAX_FUNCTIONS || place_table.count == MAX_PLACES;
     pthread_mutex_unlock(&place_table.lock);
-    if (id)
+    if (id || is_full)
         return id;
-    if (!module_file_function(&module->contents->file, address, &function))
-        function = (struct extent_of_code){ address, address + 1 };
-    id = intern(module, (int64_t)function.start, PLACE_FUNCTION);
-    pthread_mutex_lock(&place_table.lock);
-    *cached = (struct recent_function){ (uint32_t)(function.end - function.start), id };
-    pthread_mutex_unlock(&place_table.lock);
-    return id;
+    if (address == UNKNOWN)
+        return intern(key, 1, true);
+    const bool is_function = module_file_function(&module->contents->file, (uint64_t)address, &code);
+    key.address = (int64_t)code.start;
+    return intern(key, (uint32_t)within((int64_t)(code.end - code.start), 1, UINT32_MAX), !is_function);
 }
 
 place_id place_of_function(struct member *member, uint64_t address, int64_t at_ns)
@@ -112,10 +132,14 @@ place_id place_of_function(struct member *member, uint64_t address, int64_t at_n
         mapping = mappings_find(&member->mappings, address, at_ns, at_ns);
     }
     const struct node_module *module = locate(member, mapping, address, &linked);
-    if (!module)
-        return NO_PLACE;
-    return linked == UNKNOWN ? intern(module, UNKNOWN, PLACE_FUNCTION)
-                             : function_at(module, (uint64_t)linked);
+    return module ? function_at(module, linked) : NO_PLACE;
+}
+
+void place_want_name(place_id id)
+{
+    pthread_mutex_lock(&place_table.lock);
+    place_table.items[id].wants_name = true;
+    pthread_mutex_unlock(&place_table.lock);
 }
 
 const char *place_module_path(place_id id)

@@ -26,6 +26,9 @@ place_id place_of_call(struct member *member, uint64_t return_address);
 /* The function that held `address` at `at_ns`. NO_PLACE as above. */
 place_id place_of_function(struct member *member, uint64_t address, int64_t at_ns);
 
+/* Has a function named before it is in a run. Calls need no asking. */
+void place_want_name(place_id id);
+
 /* The path of its module, which is known at once and lasts as long as the monitor. NULL for NO_PLACE. */
 const char *place_module_path(place_id id);
 
