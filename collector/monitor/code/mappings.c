@@ -117,3 +117,13 @@ const struct mapping *mappings_find(const struct mappings *mappings, uint64_t ad
     }
     return found;
 }
+
+const struct mapping *mappings_find_or_read(struct member *member, uint64_t address, int64_t at_ns)
+{
+    const struct mapping *found = mappings_find(&member->mappings, address, at_ns, at_ns);
+
+    if (found)
+        return found;
+    mappings_read(member);
+    return mappings_find(&member->mappings, address, at_ns, at_ns);
+}

@@ -122,15 +122,9 @@ static place_id function_at(const struct node_module *module, int64_t address)
     return intern(key, (uint32_t)within((int64_t)(code.end - code.start), 1, UINT32_MAX), !is_function);
 }
 
-place_id place_of_function(struct member *member, uint64_t address, int64_t at_ns)
+place_id place_of_function(struct member *member, const struct mapping *mapping, uint64_t address)
 {
-    const struct mapping *mapping = mappings_find(&member->mappings, address, at_ns, at_ns);
     int64_t linked;
-
-    if (!mapping) {
-        mappings_read(member);
-        mapping = mappings_find(&member->mappings, address, at_ns, at_ns);
-    }
     const struct node_module *module = locate(member, mapping, address, &linked);
     return module ? function_at(module, linked) : NO_PLACE;
 }

@@ -14,6 +14,7 @@
 
 #include "schema/run/run.h"
 
+struct mapping;
 struct member;
 
 typedef uint16_t place_id;
@@ -23,8 +24,8 @@ enum { NO_PLACE = 0, MAX_PLACES = 16384 };
  * certain, or the node has MAX_PLACES. It may read the rank's mappings, at most once per look. */
 place_id place_of_call(struct member *member, uint64_t return_address);
 
-/* The function that held `address` at `at_ns`. NO_PLACE as above. */
-place_id place_of_function(struct member *member, uint64_t address, int64_t at_ns);
+/* The function that holds `address` in that mapping, which may be NULL. NO_PLACE as above. */
+place_id place_of_function(struct member *member, const struct mapping *mapping, uint64_t address);
 
 /* Has a function named before it is in a run. Calls need no asking. */
 void place_want_name(place_id id);

@@ -5,7 +5,8 @@
 #include "schema/run/types.h"
 
 enum place_kind { PLACE_FUNCTION, PLACE_CALL };
-extern const char *const place_kind_names[];
+enum profile_kind { PROFILE_MAIN, PROFILE_MAIN_IN_TEAM, PROFILE_OTHERS, PROFILE_KINDS };
+extern const char *const place_kind_names[], *const profile_kind_names[];
 
 /* clang-format off */
 #define CODE_LAUNCH_TABLES(X)                                                                                \
@@ -19,8 +20,8 @@ extern const char *const place_kind_names[];
       "the functions into which the compiler inlined a call's function, innermost first")
 
 #define CODE_PROCESS_TABLES(X)                                                                               \
-    X(profiles, profile, PROFILE_COLUMNS, NO_ID, 2, 2,                                                       \
-      "where samples found a process in its window: a row for its main thread, and one for all the others")
+    X(profiles, profile, PROFILE_COLUMNS, NO_ID, 3, 2,                                                       \
+      "where samples found a process in its window; it has a 'main' row if it was sampled")
 
 #define MODULE_COLUMNS(X)                                                                                    \
     X(path, REQUIRED_TEXT, RUN_MAX_TEXT, 2, "as a rank had it mapped, or a name such as '[vdso]'")           \
@@ -45,7 +46,8 @@ extern const char *const place_kind_names[];
     X(line, NUMBER, INT32_MAX, 2, "where it calls the function that was inlined")
 
 #define PROFILE_COLUMNS(X)                                                                                   \
-    X(is_main, REQUIRED_NUMBER, 1, 2, "1 for the thread that started MPI")                                   \
+    X(threads, WORD, profile_kind, 2,                                                                        \
+      "the thread that started MPI, outside OpenMP's parallel regions or in them; or all other threads")     \
     X(samples, REQUIRED_NUMBER, RUN_MAX_AMOUNT, 2, "how many were taken outside MPI")                        \
     X(openmp_ns, REQUIRED_NUMBER, RUN_MAX_NS, 2, "in the OpenMP runtime, where waiting threads spin")        \
     X(other_ns, REQUIRED_NUMBER, RUN_MAX_NS, 2, "useful time in functions that are not listed")              \
