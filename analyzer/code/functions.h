@@ -69,13 +69,15 @@ static inline bool process_is_sampled(const struct process *p)
     return p->profile_count > 0;
 }
 
-/* Adds the time of those threads of `p` to ns[i], for each functions->items[i]. It takes a step for each of the
- * process's own functions, of which there are 200 at most. Returns all their useful time, listed or not. */
+/* Adds the time of those threads of `p` to ns[i], for each functions->items[i]. It takes a step for each of
+ * the process's own functions, of which there are 200 at most. Returns all their useful time, listed or not.
+ */
 double functions_add_process(const struct functions *functions, const struct process *p, unsigned threads,
                              double *ns);
 
 /* "dense", or without a name "libblas.so.3+0x1f40". The caller frees these two. */
 char *function_label(const struct hot_function *function);
-char *function_with_place(const struct hot_function *function); /* "dense (solver.c:40)", "dgemm (libblas.so.3)" */
+char *
+function_with_place(const struct hot_function *function); /* "dense (solver.c:40)", "dgemm (libblas.so.3)" */
 
 #endif

@@ -63,8 +63,8 @@ static bool matches(const struct wanted *wanted, Elf *elf, int fd)
            && memcmp(build_id, wanted->build_id, (size_t)wanted->build_id_bytes) == 0;
 }
 
-__attribute__((format(printf, 2, 3))) static Elf *open_if_wanted(const struct wanted *wanted, const char *format,
-                                                                 ...)
+__attribute__((format(printf, 2, 3))) static Elf *open_if_wanted(const struct wanted *wanted,
+                                                                 const char *format, ...)
 {
     char path[2 * sizeof((struct module_files *)NULL)->path];
     struct stat status;
@@ -73,7 +73,8 @@ __attribute__((format(printf, 2, 3))) static Elf *open_if_wanted(const struct wa
     va_start(args, format);
     vsnprintf(path, sizeof path, format, args);
     va_end(args);
-    const int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_NONBLOCK) : -1;
+    const int fd =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_NONBLOCK) : -1;
     Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
 
     if (elf && matches(wanted, elf, fd))

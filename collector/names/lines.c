@@ -61,7 +61,8 @@ static const char *name_of(struct unit *unit, Dwarf_Die *function, char name[MAX
 }
 
 /* The symbol has the namespaces that the entry of a static function lacks, but knows no Fortran. */
-static const char *outermost_name(struct unit *unit, Dwarf_Die *function, size_t request, char name[MAX_NAME_BYTES])
+static const char *outermost_name(struct unit *unit, Dwarf_Die *function, size_t request,
+                                  char name[MAX_NAME_BYTES])
 {
     const char *symbol = unit->batch->symbols[request];
     const size_t length = strlen(symbol);
@@ -82,8 +83,8 @@ static const char *file_of(Dwarf_Die *die, unsigned name)
     Dwarf_Die unit;
 
     if (dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &index) != 0
-        || !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) || (!index && version < 5)
-        || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        || !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL)
+        || (!index && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
         return NULL;
     return dwarf_filesrc(files, index, NULL, NULL);
 }
@@ -93,8 +94,9 @@ static int line_of(Dwarf_Die *die, unsigned name)
     Dwarf_Attribute attribute;
     Dwarf_Word line;
 
-    return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &line) == 0 && line <= INT32_MAX ? (int)line
-                                                                                                         : 0;
+    return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &line) == 0 && line <= INT32_MAX
+               ? (int)line
+               : 0;
 }
 
 static void place_by_line_table(struct unit *unit, uint64_t address, struct frame *frame)
@@ -189,8 +191,8 @@ static bool read_unit(struct unit *unit, Dwarf_Die *die, size_t index)
     uint8_t type;
 
     (void)index;
-    if (dwarf_cu_info(die->cu, NULL, &type, NULL, &unit->entries, NULL, NULL, NULL) != 0 || type != DW_UT_skeleton
-        || !unit->entries.addr)
+    if (dwarf_cu_info(die->cu, NULL, &type, NULL, &unit->entries, NULL, NULL, NULL) != 0
+        || type != DW_UT_skeleton || !unit->entries.addr)
         unit->entries = *die;
     dwarf_getfuncs(&unit->entries, visit_function, unit, 0);
     each_request(unit, die, answer_by_line_table);

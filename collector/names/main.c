@@ -1,5 +1,5 @@
-/* rankscope-names: looks up addresses for the monitor, as monitor/code/naming.h describes. Each module is read
- * in a child, so that one which is damaged or huge costs only its own names. */
+/* rankscope-names: looks up addresses for the monitor, as monitor/code/naming.h describes. Each module is
+ * read in a child, so that one which is damaged or huge costs only its own names. */
 #include "collector/names/names.h"
 
 #include <errno.h>
@@ -96,7 +96,8 @@ static void read_each_module(const struct batch *all, reader *read_module)
     for (size_t first = 0, end = 0; first < all->count; first = end) {
         while (end < all->count && all->requests[end].fd == all->requests[first].fd)
             end++;
-        read_in_child(&(struct batch){ all->requests + first, all->symbols + first, end - first }, read_module);
+        read_in_child(&(struct batch){ all->requests + first, all->symbols + first, end - first },
+                      read_module);
     }
 }
 
@@ -133,8 +134,8 @@ int main(int argc, char **argv)
     if (!all.count)
         return 0;
     all.requests = mmap(NULL, (size_t)input.st_size, PROT_READ, MAP_PRIVATE, STDIN_FILENO, 0);
-    all.symbols =
-        mmap(NULL, all.count * sizeof *all.symbols, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    all.symbols = mmap(NULL, all.count * sizeof *all.symbols, PROT_READ | PROT_WRITE,
+                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (all.requests == MAP_FAILED || all.symbols == MAP_FAILED)
         return 1;
     /* Symbols are quick, so all of them come first. */

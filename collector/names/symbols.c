@@ -15,7 +15,8 @@ struct candidate {
     int standing;
 };
 
-/* Among names for the same code, programmers know the exported one, and the one with no leading underscores. */
+/* Among names for the same code, programmers know the exported one, and the one with no leading underscores.
+ */
 static int standing_of(const GElf_Sym *symbol, const char *name)
 {
     return 4 * (GELF_ST_BIND(symbol->st_info) != STB_LOCAL) - (int)strspn(name, "_")

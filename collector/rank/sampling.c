@@ -113,10 +113,12 @@ void sampling_announce_thread(void)
 void sampling_mark(struct meter *meter, bool was_in_mpi)
 {
     struct meter_sampling *sampling = &meter->sampling;
-    const uint64_t head = LOAD(*this_ring_head), end = head / MARK_BYTES, first = sampling->marked / MARK_BYTES;
+    const uint64_t head = LOAD(*this_ring_head), end = head / MARK_BYTES,
+                   first = sampling->marked / MARK_BYTES;
     const enum mark mark = was_in_mpi ? MARK_MPI
-                           : meter == block->meters && stopwatch_running(&record->omp.in_regions) ? MARK_TEAM
-                                                                                                  : MARK_PROGRAM;
+                           : meter == block->meters && stopwatch_running(&record->omp.in_regions)
+                               ? MARK_TEAM
+                               : MARK_PROGRAM;
 
     for (uint64_t at = end - first > MARK_COUNT ? end - MARK_COUNT : first; at != end; at++)
         STORE(sampling->marks[at % MARK_COUNT], (uint8_t)mark);

@@ -15,7 +15,8 @@ void sampling_announce_thread(void);
 
 void sampling_mark(struct meter *meter, bool was_in_mpi);
 
-/* The thread leaves MPI or the program's code, or the main thread is about to begin or end a parallel region. */
+/* The thread leaves MPI or the program's code, or the main thread is about to begin or end a parallel region.
+ */
 HOT void sampling_leave(struct meter *meter, bool was_in_mpi)
 {
     const uint64_t *head = this_ring_head;

@@ -1,6 +1,6 @@
-/* Which of a thread's samples fell in MPI. The kernel writes samples into a ring that the monitor reads. A thread
- * that calls MPI maps that ring too, and whenever it passes into or out of a call and finds that the ring's
- * head has moved, it marks the new records with what it was doing. */
+/* Which of a thread's samples fell in MPI. The kernel writes samples into a ring that the monitor reads. A
+ * thread that calls MPI maps that ring too, and whenever it passes into or out of a call and finds that the
+ * ring's head has moved, it marks the new records with what it was doing. */
 #ifndef COLLECTOR_SHARED_SAMPLING_H
 #define COLLECTOR_SHARED_SAMPLING_H
 

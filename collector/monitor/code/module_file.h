@@ -17,7 +17,7 @@ struct module_file {
         uint64_t offset, address, size;
     } segments[MAX_SEGMENTS];
     size_t segment_count;
-    uint64_t unwind_index;           /* the address of .eh_frame_hdr, or 0 */
+    uint64_t unwind_index;            /* the address of .eh_frame_hdr, or 0 */
     uint64_t sections, section_count; /* the offset of their headers */
 };
 

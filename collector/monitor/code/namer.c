@@ -55,8 +55,8 @@ static struct search take_places(void)
             continue;
         place->was_taken = true;
         search.requests[search.count++] =
-            (struct name_request){ (uint64_t)place->row.address, place->module->contents->file.fd, (uint16_t)id,
-                                   place->row.kind == PLACE_CALL };
+            (struct name_request){ (uint64_t)place->row.address, place->module->contents->file.fd,
+                                   (uint16_t)id, place->row.kind == PLACE_CALL };
     }
     pthread_mutex_unlock(&place_table.lock);
     if (search.count)
@@ -93,7 +93,8 @@ static int write_requests(const struct search *search, posix_spawn_file_actions_
         sent[count].fd = next;
         count += is_readable;
     }
-    const bool is_written = fd >= 0 && sent && write(fd, sent, count * sizeof *sent) == (ssize_t)(count * sizeof *sent);
+    const bool is_written =
+        fd >= 0 && sent && write(fd, sent, count * sizeof *sent) == (ssize_t)(count * sizeof *sent);
     free(sent);
     if (fd >= 0 && !is_written)
         close(fd);

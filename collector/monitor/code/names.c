@@ -35,7 +35,8 @@ static struct search_limits limits_of_node(void)
     for (const struct member *member = node_members(); member; member = member->next) {
         const int64_t rank = LOAD(member->placed_rank), size = LOAD(member->placed_world_size);
 
-        limits.with_lines |= rank != UNKNOWN && (rank % (size / READERS_OF_LINES + 1) == 0 || rank == size - 1);
+        limits.with_lines |=
+            rank != UNKNOWN && (rank % (size / READERS_OF_LINES + 1) == 0 || rank == size - 1);
         limits.memory_bytes += within(LOAD(member->row.last_bytes), 0, INT64_C(1) << 40) / MEMORY_SHARE;
     }
     limits.memory_bytes = within(limits.memory_bytes, LEAST_MEMORY_BYTES, INT64_MAX);
@@ -97,8 +98,9 @@ void names_finish(void)
     const struct timespec until = { until_ns / NS_PER_S, until_ns % NS_PER_S };
 
     /* Whichever lane is free takes what the last ranks have added. */
-    start(&names.lanes[LOAD(names.lanes[LANE_END].runs) && !LOAD(names.lanes[LANE_ROUTINE].runs) ? LANE_ROUTINE
-                                                                                                 : LANE_END]);
+    start(
+        &names.lanes[LOAD(names.lanes[LANE_END].runs) && !LOAD(names.lanes[LANE_ROUTINE].runs) ? LANE_ROUTINE
+                                                                                               : LANE_END]);
     pthread_mutex_lock(&names.lock);
     while ((names.lanes[LANE_ROUTINE].runs || names.lanes[LANE_END].runs)
            && pthread_cond_timedwait(&names.idle, &names.lock, &until) == 0)

@@ -106,7 +106,9 @@ static bool name_module_procedure(const char *symbol, char name[MAX_NAME_BYTES])
 {
     static const struct {
         const char *before, *between, *after;
-    } forms[] = { { "__", "_MOD_", "" } /* GNU */, { "", "_mp_", "_" } /* Intel */, { "_QM", "P", "" } /* LLVM */ };
+    } forms[] = { { "__", "_MOD_", "" } /* GNU */,
+                  { "", "_mp_", "_" } /* Intel */,
+                  { "_QM", "P", "" } /* LLVM */ };
 
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
         if (strncmp(symbol, forms[i].before, strlen(forms[i].before)) != 0)

@@ -78,8 +78,8 @@ static struct marking marking_of(const struct member *member, const struct sampl
     return marking;
 }
 
-static void take_sample(struct member *member, const struct sampled_thread *thread, const struct marking *marking,
-                        uint64_t position, const union record *record)
+static void take_sample(struct member *member, const struct sampled_thread *thread,
+                        const struct marking *marking, uint64_t position, const union record *record)
 {
     struct sampler *sampler = &member->sampler;
     const int64_t at_ns = (int64_t)record->sample.at_ns;
@@ -90,11 +90,13 @@ static void take_sample(struct member *member, const struct sampled_thread *thre
         sampler->lost++;
         return;
     }
-    const enum mark mark = is_marked ? LOAD(marking->shared->marks[position / MARK_BYTES % MARK_COUNT]) : marking->now;
+    const enum mark mark =
+        is_marked ? LOAD(marking->shared->marks[position / MARK_BYTES % MARK_COUNT]) : marking->now;
     if (mark >= MARK_MPI)
         return;
-    struct sample_tally *tally =
-        &sampler->tallies[!thread->is_main ? PROFILE_OTHERS : mark == MARK_TEAM ? PROFILE_MAIN_IN_TEAM : PROFILE_MAIN];
+    struct sample_tally *tally = &sampler->tallies[!thread->is_main    ? PROFILE_OTHERS
+                                                   : mark == MARK_TEAM ? PROFILE_MAIN_IN_TEAM
+                                                                       : PROFILE_MAIN];
     const struct mapping *mapping = mappings_find_or_read(member, record->sample.address, at_ns);
     const bool spins = mapping && mapping->module && is_openmp_runtime(mapping->module->path);
 

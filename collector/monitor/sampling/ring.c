@@ -39,7 +39,8 @@ static const char *refusal(int cause)
     if (cause != EACCES && cause != EPERM)
         return "this kernel cannot sample with perf_event_open";
     if (read_text("/proc/sys/kernel/perf_event_paranoid", level, sizeof level) && strtol(level, NULL, 10) > 2)
-        return "the kernel refuses sampling, as perf_event_paranoid is above 2; an administrator can allow it with "
+        return "the kernel refuses sampling, as perf_event_paranoid is above 2; an administrator can allow "
+               "it with "
                "sysctl kernel.perf_event_paranoid=2";
     return "perf_event_open was refused, by a container, a security policy or a change of user; it has to be "
            "allowed, with kernel.perf_event_paranoid at 2 or less";

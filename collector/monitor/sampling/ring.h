@@ -37,12 +37,13 @@ union record {
     } mapping;
 };
 
-/* Returns NULL, or why the thread cannot be sampled, as a sentence's end that lasts. `is_gone` tells a thread that
- * has ended from a refusal. */
+/* Returns NULL, or why the thread cannot be sampled, as a sentence's end that lasts. `is_gone` tells a thread
+ * that has ended from a refusal. */
 const char *ring_open(struct ring *ring, int64_t tid, bool *is_gone);
 void ring_close(struct ring *ring);
 
-/* The first event of an idle node takes the kernel some milliseconds. This has them pass at a harmless time. */
+/* The first event of an idle node takes the kernel some milliseconds. This has them pass at a harmless time.
+ */
 void ring_warm_up(void);
 
 /* Positions count the bytes ever written. Records lie from the tail up to the head. */

@@ -19,7 +19,8 @@ static const char *why_incomplete(const struct sampler *sampler, const struct pr
         if (p->threads[i].role == ROLE_MPI && p->threads[i].window_cpu_ns > 0)
             wanted_ns -= p->threads[i].window_cpu_ns;
     if (is_much(wanted_ns - sampler->ended_ns - sampler->living_ns, wanted_ns))
-        return sampler->refusal ? sampler->refusal : "threads were too many or too short-lived for all to be sampled";
+        return sampler->refusal ? sampler->refusal
+                                : "threads were too many or too short-lived for all to be sampled";
     return is_much(sampler->lost * SAMPLE_PERIOD_NS, sampler->taken * SAMPLE_PERIOD_NS)
                ? "samples were lost, as the monitor fell behind"
                : NULL;

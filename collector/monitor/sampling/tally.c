@@ -6,7 +6,8 @@ enum { GROWTH = 64 };
 
 static int by_place(const void *left, const void *right)
 {
-    return (int)((const struct function_samples *)left)->place - (int)((const struct function_samples *)right)->place;
+    return (int)((const struct function_samples *)left)->place
+           - (int)((const struct function_samples *)right)->place;
 }
 
 static int by_samples(const void *left, const void *right)
@@ -52,7 +53,8 @@ size_t tally_hottest(const struct sample_tally *tally, struct function_samples h
 {
     size_t count = 0;
 
-    for (const struct function_samples *next = tally->functions; next < tally->functions + tally->count; next++) {
+    for (const struct function_samples *next = tally->functions; next < tally->functions + tally->count;
+         next++) {
         if (count == LISTED_FUNCTIONS && by_samples(next, &hottest[count - 1]) > 0)
             continue;
         size_t at = count < LISTED_FUNCTIONS ? count++ : count - 1;

@@ -10,7 +10,7 @@ enum { TALLY_FUNCTIONS = 1024, LISTED_FUNCTIONS = TIMELINE_STEPS /* the longest 
 struct sample_tally {
     struct function_samples {
         uint64_t place : 16, samples : 48;
-    } *functions; /* by place */
+    } * functions; /* by place */
     size_t count;
     int64_t samples; /* all of them */
     int64_t openmp;  /* of those: in an OpenMP runtime */
