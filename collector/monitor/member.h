@@ -7,6 +7,7 @@
 #include "collector/monitor/probes/memory.h"
 #include "collector/monitor/probes/threads.h"
 #include "collector/monitor/rows/timeline.h"
+#include "collector/monitor/sampling/sampler.h"
 
 struct member {
     struct member *next;
@@ -42,6 +43,7 @@ struct member {
     struct family family;
     struct timeline timeline;
     struct mappings mappings;
+    struct sampler sampler;
 };
 
 /* Takes in what a rank says of itself as it joins. `now` bounds its times. */

@@ -1,5 +1,6 @@
 #include "collector/monitor/watcher.h"
 
+#include "collector/monitor/code/names.h"
 #include "collector/monitor/node.h"
 #include "collector/monitor/probes/process.h"
 
@@ -37,16 +38,19 @@ static void enter_stage(struct member *member)
         if (node_place(member)) {
             mappings_read(member);
             threads_open_window(member);
+            sampler_start(member);
         } else {
             RELEASE(member->block->answers.verdict, VERDICT_FOREIGN);
         }
         break;
     case STAGE_CLOSED:
+        sampler_stop(member);
         threads_survey(member, DEPTH_FULL);
         sample(member, DEPTH_FULL);
         memory_close_window(member);
         family_close_window(member);
         extend_timeline(member);
+        names_hurry();
         node_finalize(member);
         break;
     case STAGE_WITHDRAWN:
@@ -63,12 +67,14 @@ static void look(struct member *member, enum depth depth)
     const enum rank_stage before = member->stage;
 
     process_note_time(member);
+    sampler_read(member, depth);
     while (!LOAD(member->withdrawn) && member_advance(member))
         enter_stage(member);
     if (LOAD(member->withdrawn) || (member->stage != before && member->stage != STAGE_OPEN && !depth))
         return;
     if (member->stage != STAGE_CLOSED)
         threads_survey(member, depth);
+    sampler_follow(member);
     if (depth != DEPTH_ASKED)
         sample(member, depth);
     if (member->stage == STAGE_OPEN && depth != DEPTH_ASKED)
@@ -113,6 +119,7 @@ static enum outcome observe(struct member *member, bool asked)
     if (!exits && !died)
         return aborts ? ABORTS : GOES_ON;
     member->row.ended = true;
+    sampler_stop(member);
     return member->stage == STAGE_CLOSED && member->row.exit_status == 0 ? LEAVES : FAILS;
 }
 
@@ -142,6 +149,7 @@ void *watcher_run(void *argument)
     lifeline_hold(&block->answers.monitor_lives);
     RELEASE(block->answers.verdict, VERDICT_WATCHED);
     close(member->connection);
+    sampler_prepare();
     for (uint32_t served = 0; outcome <= ABORTS;) {
         pthread_mutex_lock(&member->lock);
         int64_t tick_ns = next_tick_ns(member);

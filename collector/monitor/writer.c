@@ -1,6 +1,7 @@
 #include "collector/monitor/writer.h"
 
 #include "base/refresh.h"
+#include "collector/monitor/code/names.h"
 #include "collector/monitor/code/places.h"
 #include "collector/monitor/counters/counting.h"
 #include "collector/monitor/host/cgroup.h"
@@ -189,6 +190,8 @@ static int write_run(struct run *run, const struct schedule *schedule, bool last
         return -1;
     if (first && !last && run->processes->rank == 0)
         move_earlier_run();
+    if (!last)
+        names_follow(run);
     writer.world_size = run->world_size;
     writer.ranks = run->process_count;
     return 0;
@@ -260,6 +263,7 @@ static void finish(const struct schedule *schedule)
     const struct identity *identity = &writer.identity;
     struct error err;
 
+    names_finish();
     ask_deadline(schedule);
     if (write_part(schedule, true, &err) < 0) {
         note_failure(&err, writer.part.name[0] ? "the job is not affected, but the run lacks this node's end"

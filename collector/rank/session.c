@@ -5,6 +5,7 @@
 #include "collector/rank/loader/resolve.h"
 #include "collector/rank/mpi/dispatch.h"
 #include "collector/rank/openmp/work.h"
+#include "collector/rank/sampling.h"
 #include "collector/rank/threads.h"
 #include "collector/shared/procfs.h"
 
@@ -182,6 +183,7 @@ void session_open_window(void *library)
         return;
     }
     relay_note();
+    sampling_join(this_meter);
     meter_calibrate(clock_ns_per_tick(record->clock_origin, clock_now()));
     record->opened = edge_now();
     STORE(this_meter->call, CALL_NONE);
@@ -197,8 +199,10 @@ void session_close_window(void)
     if (!__atomic_exchange_n(&recorded_library, NULL, __ATOMIC_ACQ_REL))
         return;
     STORE(omp_recording, false);
-    if (this_meter && this_meter->call == CALL_NONE)
+    if (this_meter && this_meter->call == CALL_NONE) {
+        sampling_leave(this_meter, false);
         STORE(this_meter->call, CALL_Finalize);
+    }
     record->closed = closed;
     RELEASE(record->stage, STAGE_CLOSED);
     link_ask(ASK_MS);

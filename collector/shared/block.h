@@ -126,6 +126,7 @@ struct answers {
     uint32_t answered;      /* the last request that was served */
     uint32_t speaks;        /* this rank says so if the monitor is lost; one per node does */
     uint32_t wants_threads; /* a new thread waits for its counters to be attached */
+    uint32_t samples;       /* the rank's threads are being sampled */
     uint32_t finished;      /* the monitor has done all that it could */
     uint32_t has_note;
     char note[NOTE_BYTES]; /* for the rank's stderr */

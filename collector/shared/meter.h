@@ -6,6 +6,7 @@
 #include "collector/shared/calls.h"
 #include "collector/shared/clock.h"
 #include "collector/shared/pauses.h"
+#include "collector/shared/sampling.h"
 #include "collector/shared/sites.h"
 #include "collector/shared/waits.h"
 
@@ -56,6 +57,7 @@ struct meter {
 
     uint64_t earlier_ticks; /* the `mpi` of the threads that had the meter before */
     struct pauses pauses;
+    struct meter_sampling sampling;
 
     struct call_total calls[CALL_COUNT];
     struct meter_sites sites;

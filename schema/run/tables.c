@@ -4,6 +4,7 @@
 const char *const run_source_names[] = { "collector", "topology-table", "placement-log", NULL };
 const char *const ending_names[] = { "unseen", "finalized", "aborted", "exited", NULL };
 const char *const thread_role_names[] = { "main", "openmp", "mpi", "other", NULL };
+const char *const profile_kind_names[] = { "main", "main-in-team", "others", NULL };
 const char *const place_kind_names[] = { "function", "call", NULL };
 const char *const wait_kind_names[] = { "other",      "send",   "receive", "receive-any",
                                         "collective", "member", NULL };

@@ -1,9 +1,16 @@
 #include "collector/rank/openmp/work.h"
 
 #include "collector/rank/mpi/meter.h"
+#include "collector/rank/sampling.h"
 #include "collector/rank/threads.h"
 
 bool omp_recording;
+
+static void mark_samples(void)
+{
+    if (this_meter)
+        sampling_leave(this_meter, this_meter->call != CALL_NONE);
+}
 
 enum region_class omp_region_begin(void)
 {
@@ -17,6 +24,7 @@ enum region_class omp_region_begin(void)
         return REGION_FOREIGN;
 
     uint64_t now = clock_ticks();
+    mark_samples();
     ADD(record->omp.regions, 1);
     stopwatch_start(&record->omp.in_regions, now);
     stopwatch_start(&record->omp.useful_in_regions, meter_useful_clock(this_meter, now));
@@ -29,6 +37,7 @@ void omp_region_end(enum region_class class)
         return;
 
     uint64_t now = clock_ticks();
+    mark_samples();
     stopwatch_stop(&record->omp.in_regions, now);
     stopwatch_stop(&record->omp.useful_in_regions, meter_useful_clock(this_meter, now));
 }
