@@ -48,7 +48,7 @@ static bool is_definition(const struct symbols *symbols, size_t index, const cha
     return symbol->st_shndx != SHN_UNDEF && strcmp(symbols->names + symbol->st_name, name) == 0;
 }
 
-static bool find_by_hash(const struct symbols *symbols, const char *name)
+static const ElfW(Sym) * find_by_hash(const struct symbols *symbols, const char *name)
 {
     const uint32_t *header = symbols->gnu_hash;
     const uint32_t *buckets =
@@ -60,19 +60,19 @@ static bool find_by_hash(const struct symbols *symbols, const char *name)
         hash = hash * 33 + (unsigned char)*at;
     for (uint32_t index = header[BUCKET_COUNT] ? buckets[hash % header[BUCKET_COUNT]] : 0; index; index++) {
         if (is_definition(symbols, index, name))
-            return true;
+            return &symbols->table[index];
         if (chains[index - header[FIRST_HASHED]] & 1)
             break;
     }
-    return false;
+    return NULL;
 }
 
-bool symbols_define(const struct symbols *symbols, const char *name)
+const ElfW(Sym) * symbols_define(const struct symbols *symbols, const char *name)
 {
     if (symbols->gnu_hash)
         return find_by_hash(symbols, name);
     for (size_t i = 0; i < symbols->undefined_count; i++)
         if (is_definition(symbols, i, name))
-            return true;
-    return false;
+            return &symbols->table[i];
+    return NULL;
 }

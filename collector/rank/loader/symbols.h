@@ -16,6 +16,7 @@ struct symbols {
 };
 
 bool symbols_read(const struct dl_phdr_info *object, struct symbols *symbols); /* false if it has none */
-bool symbols_define(const struct symbols *symbols, const char *name);
+/* The definition in any of its versions, or NULL. */
+const ElfW(Sym) * symbols_define(const struct symbols *symbols, const char *name);
 
 #endif
