@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <gnu/libc-version.h>
 #include <limits.h>
 #include <sched.h>
 #include <signal.h>
@@ -80,6 +81,13 @@ static int go_between(void *argument)
     return start->failure;
 }
 
+/* Sharing the rank's memory saves copying its page tables. But an old glibc's clone() overwrites the thread
+ * id that it keeps there, which would break the rank's mutexes and pthread_kill() (its bug 19957). */
+static int sharing_flags(void)
+{
+    return strverscmp(gnu_get_libc_version(), "2.25") < 0 ? CLONE_VFORK : CLONE_VM | CLONE_VFORK;
+}
+
 /* Returns 0 or an errno. A rank that is itself init, as in some containers, would inherit the monitor. */
 static int run_go_between(struct start *start)
 {
@@ -92,7 +100,7 @@ static int run_go_between(struct start *start)
     prctl(PR_GET_CHILD_SUBREAPER, &reaper, 0, 0, 0);
     if (reaper)
         prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0);
-    int child = clone(go_between, stacks[0] + STACK_BYTES, start->keeps ? 0 : CLONE_VM | CLONE_VFORK, start);
+    int child = clone(go_between, stacks[0] + STACK_BYTES, start->keeps ? 0 : sharing_flags(), start);
     int cause = child < 0 ? errno : 0;
     if (child > 0 && !start->keeps && waitpid(child, &status, (int)__WCLONE) == child && WIFEXITED(status))
         cause = WEXITSTATUS(status);
