@@ -1,6 +1,7 @@
 /* The groups of ranks that do the same job. People see them only if there are several. */
 #include "analyzer/groups/groups.h"
 #include "report/sections/shared.h"
+#include "report/sections/time/brief.h"
 
 #define BRIEF_GROUPS 3
 #define USUAL_GROUPS 32
@@ -12,8 +13,6 @@ static char *ranks_of(const struct doc *doc, const struct run *run, const struct
 
 static void put_group(struct doc *doc, const struct analysis *analysis, const struct rank_group *group)
 {
-    double useful = group->parallel_efficiency;
-
     doc_row(doc);
     doc_put(doc, "name", "Group", value_text(group->name));
     doc_put(doc, "kind", NULL, value_text(group_kind_names[group->kind]));
@@ -22,17 +21,18 @@ static void put_group(struct doc *doc, const struct analysis *analysis, const st
     doc_put(doc, "mean_useful_s", "Mean useful (s)", value_seconds(group->mean_useful_ns));
     doc_put(doc, "max_useful_s", "Most (s)", value_seconds(group->max_useful_ns));
     doc_put(doc, "load_balance", "Load balance", value_ratio(group->load_balance));
-    doc_put(doc, "parallel_efficiency", NULL, value_ratio(useful));
+    doc_put(doc, "parallel_efficiency", "Parallel efficiency", value_ratio(group->parallel_efficiency));
     doc_put(doc, "busiest_rank", NULL, rank_at(analysis->run, group->busiest, group->measured));
     doc_put(doc, "fair_rank_count", NULL,
             value_integer(group->fair_count ? (int64_t)group->fair_count : UNKNOWN));
-    doc_put(doc, NULL, "", value_bar(useful, 1 - useful));
 }
 
-static void say_in_brief(struct doc *doc, const struct analysis *analysis)
+void say_groups_in_brief(struct doc *doc, const struct analysis *analysis)
 {
     const struct rank_groups *groups = analysis->groups;
 
+    if (groups->count < 2)
+        return;
     doc_say(doc, "Groups:");
     for (size_t i = 0; i < groups->count && i < BRIEF_GROUPS; i++) {
         const struct rank_group *group = &groups->items[i];
@@ -56,8 +56,6 @@ void groups_section(struct doc *doc, const struct analysis *analysis)
 
     if (shown)
         doc_section(doc, "groups", "Groups");
-    else if (groups->count > 1)
-        say_in_brief(doc, analysis);
     if (!doc_table(doc, "groups", shown ? EVERYWHERE : FOR_SCRIPTS))
         return;
     for (size_t i = 0; i < rows; i++)

@@ -1,6 +1,7 @@
 /* The stretches of the run in which the ranks behaved alike. People see them only if there are several. */
 #include "analyzer/phases/phases.h"
 #include "report/sections/shared.h"
+#include "report/sections/time/brief.h"
 
 static struct label remark_on(const struct analysis *analysis, const struct phase *phase)
 {
@@ -24,11 +25,15 @@ static void put_phase(struct doc *doc, const struct analysis *analysis, const st
     doc_put(doc, "parallel_efficiency", "Parallel efficiency", value_ratio(phase->parallel_efficiency));
     doc_put(doc, "busiest_rank", NULL, rank_at(analysis->run, phase->busiest, !isnan(phase->load_balance)));
     doc_put(doc, "serial", NULL, value_flag(phase->serial));
-    doc_put(doc, NULL, "", value_text(*remark.text ? remark.text : NULL));
+    doc_put(doc, NULL, "", value_text(remark.text));
 }
 
-static void say_in_brief(struct doc *doc, const struct phases *phases)
+void say_phases_in_brief(struct doc *doc, const struct analysis *analysis)
 {
+    const struct phases *phases = analysis->phases;
+
+    if (phases->count < 2)
+        return;
     doc_say(doc, "Parallel efficiency by phase:");
     for (size_t i = 0; i < phases->count; i++)
         doc_add(doc, " %s until %s%s", as_ratio(phases->items[i].parallel_efficiency).text,
@@ -42,8 +47,6 @@ void phases_section(struct doc *doc, const struct analysis *analysis)
 
     if (shown)
         doc_section(doc, "phases", "Phases");
-    else if (phases->count > 1)
-        say_in_brief(doc, phases);
     if (!doc_table(doc, "phases", shown ? EVERYWHERE : FOR_SCRIPTS))
         return;
     for (size_t i = 0; i < phases->count || doc_needs_header(doc); i++)
