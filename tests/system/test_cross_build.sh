@@ -11,6 +11,7 @@ library=$(find arm -name libcollect.so)
 readelf --file-header --dynamic "$library" >elf
 expect_text elf "Machine: +AArch64"
 expect_no_text <(grep NEEDED elf | grep -Ev 'libc\.so|libdl|libpthread|ld-linux') .
+"$SOURCE/scripts/check_glibc" 2.17 "$library"
 
 exports() {
   readelf --wide --dyn-syms "$1" | awk '$4 == "FUNC" && $7 != "UND" { print $8 }' | sort
