@@ -13,13 +13,13 @@ if(NOT RANKSCOPE_SANITIZE)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS rank/*.c)
   add_library(collect SHARED ${sources} ${shared} ../base/error.c)
   # The wrappers' cost is the product's, whatever the build type, and dlsym() must end in a jump.
-  target_compile_options(collect PRIVATE -O2 -foptimize-sibling-calls -fno-stack-protector -ffunction-sections
-    -fno-lto -include collector/rank/old_glibc.h)
+  target_compile_options(collect PRIVATE -O2 -foptimize-sibling-calls -fno-stack-protector -ffunction-sections -fno-lto)
   set_source_files_properties(rank/mpi/wrappers.c PROPERTIES COMPILE_OPTIONS -g1)
   # Bound at once: a lazy binding saves all vector registers, and may come on a thread with a tiny stack.
   target_link_options(collect PRIVATE LINKER:--gc-sections,--no-undefined,-z,nodelete,-z,now)
-  # A glibc before 2.34 has some of its functions in these two.
-  target_link_libraries(collect PRIVATE launchers -Wl,--no-as-needed -l:libpthread.so.0 -l:libdl.so.2)
+  target_link_libraries(collect PRIVATE launchers)
+  include(../cmake/old_glibc.cmake)
+  link_for_old_glibc(collect)
   install(TARGETS collect LIBRARY DESTINATION ${RANKSCOPE_LIBDIR})
 endif()
 if(NOT TARGET schema)

@@ -13,7 +13,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
   EXTRA_PACKAGES=(python3-mpi4py chromium fonts-dejavu-core file dpkg-dev man-db bash-completion
     environment-modules)
   ROOT_PACKAGES=(iproute2 slurmctld slurmd slurm-client munge libpmix-dev)
-  LINT_PACKAGES=(clang-format clang-tidy shellcheck)
+  LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8)
 }
 [[ $(uname -m) != x86_64 ]] || EXTRA_PACKAGES+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 command -v npm >/dev/null || EXTRA_PACKAGES+=(npm)
@@ -34,6 +34,15 @@ install() {
   fi
   echo "Could not install them. Ask an administrator for: apt-get install ${missing[*]}" >&2
   return 1
+}
+
+# conda_install DIRECTORY PACKAGE...: from conda-forge, unless it holds them already.
+conda_install() {
+  [[ ! -f $1/packages || $(<"$1/packages") != "${*:2}" ]] || return 0
+  echo "Getting ${*:2}"
+  rm -rf "$1"
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+  echo "${*:2}" >"$1/packages"
 }
 
 # The page's test and lint tools. The product needs none of them.
