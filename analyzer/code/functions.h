@@ -75,9 +75,9 @@ static inline bool process_is_sampled(const struct process *p)
 double functions_add_process(const struct functions *functions, const struct process *p, unsigned threads,
                              double *ns);
 
-/* "dense", or without a name "libblas.so.3+0x1f40". The caller frees these two. */
-char *function_label(const struct hot_function *function);
-char *
-function_with_place(const struct hot_function *function); /* "dense (solver.c:40)", "dgemm (libblas.so.3)" */
+/* The caller frees these. */
+char *function_label(const struct hot_function *function);  /* "dense", or with no name "libblas.so.3+0x1f40" */
+char *function_source(const struct hot_function *function); /* "solver.c:40", or NULL */
+char *function_with_place(const struct hot_function *function); /* "dense (solver.c:40)", "f (libf.so)" */
 
 #endif
