@@ -199,9 +199,9 @@ static void list_modules(struct functions *functions, const struct run *run, con
     for (size_t i = 0; i < functions->module_count; i++) {
         const char *path = run->modules[sums->touched[i]].path;
 
-        functions->modules[i] = (struct hot_module){
-            basename(path), path, time_of(functions, &sums->items[sums->touched[i]], totals->useful_ns)
-        };
+        functions->modules[i] =
+            (struct hot_module){ basename(path), path,
+                                 time_of(functions, &sums->items[sums->touched[i]], totals->useful_ns) };
     }
 }
 
@@ -226,7 +226,8 @@ static void list(struct functions *functions, const struct run *run, struct tota
                                            .module_index = of_module[place->module],
                                            .time = time_of(functions, sum, totals->useful_ns),
                                            .main_ns = mean_ns(functions, sum->main_ns) };
-        functions->lacks_lookups |= !place->function && !place->looked_up && function->time.share >= MINOR_SHARE;
+        functions->lacks_lookups |=
+            !place->function && !place->looked_up && function->time.share >= MINOR_SHARE;
     }
     for (size_t i = 0; i < run->code_place_count; i++)
         if (functions->of_place[i] != NO_FUNCTION)
@@ -237,7 +238,8 @@ static void list(struct functions *functions, const struct run *run, struct tota
 
 static void sum_up(struct functions *functions, const struct run *run)
 {
-    struct totals totals = { .places = sums_new(run->code_place_count), .modules = sums_new(run->module_count) };
+    struct totals totals = { .places = sums_new(run->code_place_count),
+                             .modules = sums_new(run->module_count) };
 
     for (size_t i = 0; i < run->process_count; i++)
         if (process_is_sampled(&run->processes[i]))

@@ -76,8 +76,9 @@ double functions_add_process(const struct functions *functions, const struct pro
                              double *ns);
 
 /* The caller frees these. */
-char *function_label(const struct hot_function *function);  /* "dense", or with no name "libblas.so.3+0x1f40" */
-char *function_source(const struct hot_function *function); /* "solver.c:40", or NULL */
+char *
+function_label(const struct hot_function *function); /* "dense", or with no name "libblas.so.3+0x1f40" */
+char *function_source(const struct hot_function *function);     /* "solver.c:40", or NULL */
 char *function_with_place(const struct hot_function *function); /* "dense (solver.c:40)", "f (libf.so)" */
 
 #endif

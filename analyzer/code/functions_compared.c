@@ -79,8 +79,9 @@ static bool judge(struct function_change *change, const struct function_changes 
     change->spread_ns = fmax(0, most_ns - least_ns);
     change->differs = change->spread_ns > fmax(NOISE_SHARE * total_ns, NOISE_RATIO * most_ns)
                       && change->spread_ns > DEVIATIONS * sqrt((most_ns + least_ns) * sample_ns);
-    change->change_ns =
-        changes->runs[0].is_whole && changes->runs[last].is_whole ? change->mean_ns[last] - change->mean_ns[0] : NAN;
+    change->change_ns = changes->runs[0].is_whole && changes->runs[last].is_whole
+                            ? change->mean_ns[last] - change->mean_ns[0]
+                            : NAN;
     return matters;
 }
 
@@ -88,7 +89,8 @@ static int by_spread(const void *left, const void *right)
 {
     const struct function_change *a = left, *b = right;
 
-    return a->spread_ns != b->spread_ns ? (a->spread_ns < b->spread_ns) - (a->spread_ns > b->spread_ns) : by_name(a, b);
+    return a->spread_ns != b->spread_ns ? (a->spread_ns < b->spread_ns) - (a->spread_ns > b->spread_ns)
+                                        : by_name(a, b);
 }
 
 static void finish(struct function_changes *changes)
@@ -105,18 +107,20 @@ static void finish(struct function_changes *changes)
     qsort(changes->items, changes->count, sizeof *changes->items, by_spread);
 }
 
-void function_changes_add(struct function_changes *changes, const struct run *run, const struct functions *functions)
+void function_changes_add(struct function_changes *changes, const struct run *run,
+                          const struct functions *functions)
 {
     const size_t index = changes->added++;
 
     changes->runs[index] =
-        functions->sampled
-            ? (struct sampled_run){ (double)functions->total_ns, (double)functions->period_ns / (double)functions->sampled,
-                                    run->state == RUN_FINISHED && !functions->incomplete }
-            : (struct sampled_run){ NAN, NAN, false };
-    changes->items = must_resize(changes->items, changes->count + functions->count + 1, sizeof *changes->items);
-    for (const struct hot_function *function = functions->items; function < functions->items + functions->count;
-         function++) {
+        functions->sampled ? (struct sampled_run){ (double)functions->total_ns,
+                                                   (double)functions->period_ns / (double)functions->sampled,
+                                                   run->state == RUN_FINISHED && !functions->incomplete }
+                           : (struct sampled_run){ NAN, NAN, false };
+    changes->items =
+        must_resize(changes->items, changes->count + functions->count + 1, sizeof *changes->items);
+    for (const struct hot_function *function = functions->items;
+         function < functions->items + functions->count; function++) {
         struct function_change *change = &changes->items[changes->count++];
 
         *change = (struct function_change){ .name = function->name ? must_format("%s", function->name) : NULL,

@@ -20,12 +20,13 @@ struct function_changes {
     struct sampled_run {
         double total_ns, sample_ns; /* per rank: all useful time, and the part that one sample stands for */
         bool is_whole;
-    } *runs;
+    } * runs;
 };
 
 /* Add exactly `run_count` runs; adding the last one finishes it. Nothing points into a run. */
 struct function_changes *function_changes_new(size_t run_count);
-void function_changes_add(struct function_changes *changes, const struct run *run, const struct functions *functions);
+void function_changes_add(struct function_changes *changes, const struct run *run,
+                          const struct functions *functions);
 void function_changes_free(struct function_changes *changes); /* NULL is fine */
 
 #endif

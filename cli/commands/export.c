@@ -1,6 +1,7 @@
 #include "cli/hint.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "report/exports/folded.h"
 #include "report/exports/trace.h"
 
 #include <string.h>
@@ -67,31 +68,53 @@ static int export_trace(const struct invocation *call, const struct run *run, co
     return out ? EXIT_DONE : EXIT_BAD;
 }
 
+static int export_folded(const struct invocation *call, const struct run *run)
+{
+    struct analysis *analysis = analysis_of_times(run);
+    struct stacks stacks = stacks_compute(analysis);
+    FILE *out = stacks.count ? output_open(call) : NULL;
+
+    if (out)
+        folded_write(out, &stacks);
+    else if (!stacks.count)
+        cli_fail("%s: holds no samples and no call sites", run->path);
+    stacks_free(&stacks);
+    analysis_free(analysis);
+    return out ? EXIT_DONE : EXIT_BAD;
+}
+
 static int export(const struct invocation *call)
 {
-    bool xml = format_is(call, "xml");
+    bool xml = format_is(call, "xml"), folded = format_is(call, "folded");
     const char *host = flag_value(call, "host");
+
+    if (folded && host)
+        return cli_misuse(call, "--host is for the trace and xml formats");
     struct run *run = input_run(call, xml ? RUN_WITH_XML : 0);
     const struct node *chosen = run && host ? find_host(run, host) : NULL;
     int status = EXIT_BAD;
 
     if (run && (chosen || !host))
-        status = xml ? export_xml(call, run, chosen) : export_trace(call, run, chosen);
+        status = folded ? export_folded(call, run)
+                 : xml  ? export_xml(call, run, chosen)
+                        : export_trace(call, run, chosen);
     run_free(run);
     return status;
 }
 
 const struct command export_command = {
     .name = "export",
-    .summary = "write the timeline for Perfetto, or a node's hardware for lstopo",
+    .summary = "write a timeline for Perfetto, stacks for speedscope, or a node for lstopo",
     .operands = "[RUN]",
     .description =
         "The trace format is trace-event JSON: each rank's phases and threads, and its useful time and "
-        "memory step by step. The xml format is one node's hwloc topology.\n"
+        "memory step by step. The xml format is one node's hwloc topology. The folded format is stacks for "
+        "flame graphs, in microseconds per rank.\n"
         "  rankscope export job.db -o trace.json\n"
+        "  rankscope export job.db -o job.folded\n"
         "  rankscope export job.db --host node7 -o node7.xml && lstopo -i node7.xml",
     .max_operands = 1,
-    .formats = "trace|xml",
+    .formats = "trace|xml|folded",
     .flags = { { "host", "NAME", "that node alone; for xml the default is the first" } },
     .run = export,
 };

@@ -40,7 +40,8 @@ static void put_time(struct doc *doc, const struct analysis *analysis, const str
 }
 
 /* A terminal has room for one of source and module. */
-static void put_function(struct doc *doc, const struct analysis *analysis, const struct hot_function *function)
+static void put_function(struct doc *doc, const struct analysis *analysis,
+                         const struct hot_function *function)
 {
     const bool is_narrow = doc_is(doc, IN_TEXT) && doc->detail != DETAIL_ALL;
     char *source = function_source(function);
@@ -50,7 +51,8 @@ static void put_function(struct doc *doc, const struct analysis *analysis, const
     if (doc_is(doc, FOR_PEOPLE))
         doc_put(doc, NULL, "Function", value_function(doc, function_label(function)));
     doc_put(doc, "module", is_narrow ? NULL : "Module", value_text(function->module));
-    doc_put(doc, NULL, is_narrow ? "In" : "Source", value_text(source || !is_narrow ? source : function->module));
+    doc_put(doc, NULL, is_narrow ? "In" : "Source",
+            value_text(source || !is_narrow ? source : function->module));
     doc_put(doc, "offset", NULL, value_integer(function->address));
     doc_put(doc, "file", NULL, value_text(function->file));
     doc_put(doc, "line", NULL, value_integer(function->line));
@@ -126,7 +128,8 @@ static bool is_notable(const struct functions *functions, size_t index)
     const struct code_time *time = &functions->items[index].time;
 
     return (!index || time->share >= NOTABLE_SHARE)
-           && (double)time->mean_ns * (double)functions->sampled >= NOTABLE_SAMPLES * (double)functions->period_ns;
+           && (double)time->mean_ns * (double)functions->sampled
+                  >= NOTABLE_SAMPLES * (double)functions->period_ns;
 }
 
 static void say_in_brief(struct doc *doc, const struct functions *functions)
@@ -142,7 +145,8 @@ static void say_in_brief(struct doc *doc, const struct functions *functions)
         doc_add(doc, "%s %s %s", i ? "," : "", name.text, as_duration(functions->items[i].time.mean_ns).text);
         free(name.owned);
     }
-    doc_add(doc, "%s. `rankscope code` has more.", functions->incomplete ? " (not all threads were sampled)" : "");
+    doc_add(doc, "%s. `rankscope code` has more.",
+            functions->incomplete ? " (not all threads were sampled)" : "");
 }
 
 static double unnamed_share(const struct functions *functions)
@@ -150,7 +154,9 @@ static double unnamed_share(const struct functions *functions)
     double share = 0;
 
     for (size_t i = 0; i < functions->count; i++)
-        share += !functions->items[i].name && functions->items[i].address != UNKNOWN ? functions->items[i].time.share : 0;
+        share += !functions->items[i].name && functions->items[i].address != UNKNOWN
+                     ? functions->items[i].time.share
+                     : 0;
     return share;
 }
 
@@ -159,13 +165,17 @@ static void say_limits(struct doc *doc, const struct functions *functions)
     const double total_ns = (double)functions->total_ns;
 
     if (functions->incomplete)
-        doc_warn(doc, "The samples of %s are missing or incomplete: %s.", as_count(functions->incomplete, "rank").text,
-                 functions->reason);
-    if ((double)functions->outside_ns > MUCH_SHARE * total_ns && functions->outside_ns > NOTABLE_SAMPLES * functions->period_ns)
-        doc_say(doc, "Another %s per rank outside MPI is in no function: the main thread was in the kernel, "
-                     "blocked, or waiting for a CPU.", as_duration(functions->outside_ns).text);
+        doc_warn(doc, "The samples of %s are missing or incomplete: %s.",
+                 as_count(functions->incomplete, "rank").text, functions->reason);
+    if ((double)functions->outside_ns > MUCH_SHARE * total_ns
+        && functions->outside_ns > NOTABLE_SAMPLES * functions->period_ns)
+        doc_say(doc,
+                "Another %s per rank outside MPI is in no function: the main thread was in the kernel, "
+                "blocked, or waiting for a CPU.",
+                as_duration(functions->outside_ns).text);
     if ((double)functions->openmp_ns > MUCH_SHARE * total_ns)
-        doc_say(doc, "Another %s per rank is not useful: threads were waiting in the OpenMP runtime, or yielding.",
+        doc_say(doc,
+                "Another %s per rank is not useful: threads were waiting in the OpenMP runtime, or yielding.",
                 as_duration(functions->openmp_ns).text);
     if (functions->lacks_lookups)
         doc_say(doc, "Some names had not been looked up when the run was written.");
@@ -190,7 +200,8 @@ static void say_why_none(struct doc *doc, const struct analysis *analysis)
 void functions_section(struct doc *doc, const struct analysis *analysis)
 {
     const struct functions *functions = analysis->functions;
-    const bool is_shown = doc->detail != DETAIL_BRIEF && (!doc_is(doc, IN_PAGE) || functions->sampled || functions->reason);
+    const bool is_shown =
+        doc->detail != DETAIL_BRIEF && (!doc_is(doc, IN_PAGE) || functions->sampled || functions->reason);
     const bool has_rows = is_shown && functions->total_ns > 0;
 
     if (is_shown)

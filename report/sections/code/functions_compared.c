@@ -32,11 +32,13 @@ static void put_for_scripts(struct doc *doc, const struct function_changes *chan
 
 static void put_row(struct doc *doc, const struct function_changes *changes, const struct function_change *f)
 {
-    const struct label change = as_label("%c%s", f->change_ns < 0 ? '-' : '+', as_duration(duration(fabs(f->change_ns)).integer).text);
+    const struct label change = as_label("%c%s", f->change_ns < 0 ? '-' : '+',
+                                         as_duration(duration(fabs(f->change_ns)).integer).text);
 
     doc_row(doc);
     doc_put(doc, NULL, "Function",
-            value_function(doc, f->name ? must_format("%s", f->name) : must_format("(unnamed in %s)", f->module)));
+            value_function(doc,
+                           f->name ? must_format("%s", f->name) : must_format("(unnamed in %s)", f->module)));
     for (size_t run = 0; run < changes->run_count; run++)
         doc_put(doc, NULL, as_label("#%zu", run + 1).text, duration(f->mean_ns[run]));
     if (f->differs && !isnan(f->change_ns))
