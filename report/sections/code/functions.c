@@ -11,6 +11,8 @@ enum { NAME_WIDTH = 42 }; /* in a table on a terminal */
 /* The brief report names no function with less than these. */
 #define NOTABLE_SHARE 0.05
 enum { NOTABLE_SAMPLES = 10 };
+
+#define SLIGHT_SHARE 0.005
 #define MUCH_SHARE 0.1
 
 struct value value_function(const struct doc *doc, char *label)
@@ -19,13 +21,22 @@ struct value value_function(const struct doc *doc, char *label)
 
     if (doc_is(doc, IN_TEXT) && doc->detail != DETAIL_ALL && length > NAME_WIDTH) {
         const char *end = label + length - (NAME_WIDTH - strlen("..."));
+        const char *scope = strstr(end, "::");
 
+        if (scope && strstr(scope + 2, "::") && !strchr(label, '<')) /* whole outer scopes go first */
+            end = scope + 2;
         while ((*end & 0xc0) == 0x80) /* not within a character */
             end++;
         memmove(label + strlen("..."), end, strlen(end) + 1);
         memset(label, '.', strlen("..."));
     }
     return (struct value){ .unit = UNIT_CODE, .text = label, .owned = label };
+}
+
+/* Too small for the usual text. */
+static bool is_slight(const struct doc *doc, const struct code_time *time)
+{
+    return doc_is(doc, IN_TEXT) && doc->detail != DETAIL_ALL && time->share < SLIGHT_SHARE;
 }
 
 static void put_time(struct doc *doc, const struct analysis *analysis, const struct code_time *time)
@@ -65,8 +76,10 @@ static void put_function(struct doc *doc, const struct analysis *analysis,
 static void put_functions(struct doc *doc, const struct analysis *analysis, enum audience audience)
 {
     const struct functions *functions = analysis->functions;
-    const size_t shown = doc_rows(doc, functions->count, 0, USUAL_FUNCTIONS);
+    size_t shown = doc_rows(doc, functions->count, 0, USUAL_FUNCTIONS);
 
+    while (shown > 1 && is_slight(doc, &functions->items[shown - 1].time))
+        shown--;
     if (!doc_table(doc, "functions", audience))
         return;
     for (size_t i = 0; i < shown; i++)
@@ -94,8 +107,10 @@ static void put_module(struct doc *doc, const struct analysis *analysis, const s
 static void put_modules(struct doc *doc, const struct analysis *analysis, enum audience audience)
 {
     const struct functions *functions = analysis->functions;
-    const size_t shown = doc_rows(doc, functions->module_count, 0, USUAL_MODULES);
+    size_t shown = doc_rows(doc, functions->module_count, 0, USUAL_MODULES);
 
+    while (shown > 1 && is_slight(doc, &functions->modules[shown - 1].time))
+        shown--;
     if (audience == EVERYWHERE)
         doc_heading(doc, "By module");
     if (!doc_table(doc, "modules", audience))
@@ -134,19 +149,24 @@ static bool is_notable(const struct functions *functions, size_t index)
 
 static void say_in_brief(struct doc *doc, const struct functions *functions)
 {
-    if (!functions->sampled && functions->reason)
-        doc_say(doc, "Functions were not sampled: %s.", functions->reason);
-    if (!functions->count || !is_notable(functions, 0))
+    const bool is_refused = !functions->sampled && functions->reason;
+
+    if (!is_refused && (!functions->count || !is_notable(functions, 0)))
         return;
-    doc_say(doc, "Hot functions, per rank:");
+    doc_section(doc, "functions", "Hot functions");
+    if (is_refused) {
+        doc_say(doc, "Not sampled: %s.", functions->reason);
+        return;
+    }
+    doc_add(doc, "useful time per rank%s; `rankscope code` has more",
+            functions->incomplete ? ", sampled in part" : "");
+    doc_say(doc, "%s", "");
     for (size_t i = 0; i < functions->count && i < BRIEF_FUNCTIONS && is_notable(functions, i); i++) {
         struct value name = value_function(doc, function_label(&functions->items[i]));
 
-        doc_add(doc, "%s %s %s", i ? "," : "", name.text, as_duration(functions->items[i].time.mean_ns).text);
+        doc_add(doc, "%s%s %s", i ? ", " : "", name.text, as_duration(functions->items[i].time.mean_ns).text);
         free(name.owned);
     }
-    doc_add(doc, "%s. `rankscope code` has more.",
-            functions->incomplete ? " (not all threads were sampled)" : "");
 }
 
 static double unnamed_share(const struct functions *functions)
@@ -206,7 +226,7 @@ void functions_section(struct doc *doc, const struct analysis *analysis)
 
     if (is_shown)
         doc_section(doc, "functions", "Hot functions");
-    else
+    else if (doc_is(doc, IN_TEXT))
         say_in_brief(doc, functions);
     if (has_rows)
         doc_add(doc, "useful time%s, from a sample every %s", functions->has_threads ? " of all threads" : "",
