@@ -1,5 +1,6 @@
 #include "analyzer/analysis.h"
 
+#include "analyzer/code/functions.h"
 #include "analyzer/findings/findings.h"
 #include "analyzer/groups/groups.h"
 #include "analyzer/phases/phases.h"
@@ -23,6 +24,7 @@ struct analysis *analysis_of_times(const struct run *run)
     analysis->ending = job_ending_of(run);
     analysis->groups = rank_groups_compute(run, analysis->balance);
     analysis->phases = phases_compute(run, analysis->balance);
+    analysis->functions = functions_compute(run);
     analysis->status = status_compute(run);
     analysis->counters = counters_compute(run, analysis->balance);
     return analysis;
@@ -51,6 +53,7 @@ void analysis_free(struct analysis *analysis)
     placement_free(analysis->placement);
     counters_free(analysis->counters);
     status_free(analysis->status);
+    functions_free(analysis->functions);
     free(analysis->phases);
     rank_groups_free(analysis->groups);
     balance_free(analysis->balance);

@@ -17,6 +17,7 @@ struct analysis {
     struct balance *balance;
     struct rank_groups *groups;
     struct phases *phases;
+    struct functions *functions;
     struct status *status;
     struct job_ending ending;
     struct counters *counters;

@@ -17,6 +17,7 @@
     X(calls, "balance")       \
     X(phases, "")             \
     X(groups, "")             \
+    X(functions, "")          \
     X(counters, "counters")   \
     X(topology, "")           \
     X(placement, "placement") \

@@ -4,6 +4,7 @@
 #include "analyzer/phases/phases.h"
 #include "analyzer/placement/matrix.h"
 #include "analyzer/status/memory_trend.h"
+#include "report/exports/folded.h"
 
 #include <math.h>
 
@@ -95,6 +96,7 @@ void charts_of_run(struct json *json, const struct analysis *analysis, const str
                  balance->basis == BASIS_WHOLE_RUN ? balance->mean_useful_ns : UNKNOWN);
     charts_of_processes(json, analysis, excerpt);
     charts_of_nodes(json, analysis, excerpt);
+    charts_of_stacks(json, analysis);
     if (analysis->balance->timeline.step_count)
         put_timeline(json, analysis, excerpt);
     if (matrix && matrix->largest > 0)

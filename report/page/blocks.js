@@ -54,7 +54,8 @@ function drawCell(cell, layout, run) {
 }
 
 /** A row that starts with the selected rank's host is marked. @param {TableBlock} block @param {Run | null} run */
-function drawTable({ id, columns, rows }, run) {
+function drawTable(block, run) {
+  const { id, columns, rows } = block;
   const kinds = { text: 'text', code: 'prose', number: '', percent: '', bar: 'wide' };
   /** @type {Column<Cell[]>[]} */
   const drawn = columns.map(({ label, layout }, i) => ({
@@ -62,6 +63,7 @@ function drawTable({ id, columns, rows }, run) {
     kind: kinds[layout],
     cell: (row) => drawCell(row[i], layout, run),
   }));
+  if (run && SORTABLE_TABLES.includes(id ?? '')) return sortableTable(block, drawn);
   const shownColumns = () =>
     id === 'calls' && run && run.selected !== NONE ? [...drawn, ownCallTime(run)] : drawn;
   /** @param {Cell[]} row */

@@ -54,7 +54,11 @@ interface ChartData extends Record<
   matrix?: { side: number; ranks_per_cell: number; largest_bytes: number; bytes: number[] };
   tightest_node: number;
   memory: MemoryCurve[];
+  stacks: Stack[];
 }
+
+/** Seconds per rank, then the frames from the outermost. */
+type Stack = [number, ...string[]];
 
 interface Timeline {
   step_s: number;

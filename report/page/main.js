@@ -8,6 +8,7 @@ const CHARTS = {
   traffic: trafficCard,
   machines: machinesCard,
   memory: memoryCard,
+  flame: flameGraph,
 };
 
 /** @param {Block[]} blocks @param {string} name */
