@@ -7,8 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define SECONDS_PER_HOUR 3600.0
-
 struct comparison *comparison_new(size_t run_count)
 {
     struct draft *draft = must_calloc(1, sizeof *draft);
@@ -62,55 +60,11 @@ void comparison_add(struct comparison *comparison, const struct analysis *analys
         .too_short = analysis->balance->too_short,
         .lists_calls = run->source == SOURCE_COLLECTOR,
     };
+    for (enum time_part part = 0; part < PART_COUNT; part++)
+        draft->runs[draft->added].part_s[part] = account_part_ns(analysis->account, part) / 1e9;
     figures_add(draft, analysis);
     finding_changes_add(draft, analysis);
     draft->added++;
-}
-
-static int compare_points(const void *left, const void *right)
-{
-    const struct scaling_point *a = left, *b = right;
-
-    if (a->cores != b->cores) /* as unsigned, UNKNOWN sorts last */
-        return (uint64_t)a->cores < (uint64_t)b->cores ? -1 : 1;
-    return (a->run > b->run) - (a->run < b->run);
-}
-
-/* An import has no time to scale. */
-static bool sizes_differ(const struct draft *draft)
-{
-    const struct draft_run *first = NULL;
-
-    for (const struct draft_run *run = draft->runs; run < draft->runs + draft->result.run_count; run++) {
-        if (run->cores == UNKNOWN)
-            continue;
-        first = first ? first : run;
-        if (run->cores != first->cores || run->ranks != first->ranks)
-            return true;
-    }
-    return false;
-}
-
-static void study_scaling(struct draft *draft)
-{
-    struct comparison *c = &draft->result;
-    const struct scaling_point *base = NULL;
-
-    c->scaling = must_calloc(c->run_count, sizeof *c->scaling);
-    for (size_t i = 0; i < c->run_count; i++)
-        c->scaling[i] = (struct scaling_point){
-            i, draft->runs[i].ranks, draft->runs[i].nodes, draft->runs[i].cores, NAN, NAN, NAN, NAN
-        };
-    qsort(c->scaling, c->run_count, sizeof *c->scaling, compare_points);
-    for (struct scaling_point *point = c->scaling; point < c->scaling + c->run_count; point++) {
-        if (!c->runs[point->run].timed)
-            continue;
-        base = base ? base : point;
-        point->elapsed_s = c->runs[point->run].elapsed_s;
-        point->core_hours = point->elapsed_s * (double)point->cores / SECONDS_PER_HOUR;
-        point->speedup = base->elapsed_s / point->elapsed_s;
-        point->efficiency = point->speedup * (double)base->cores / (double)point->cores;
-    }
 }
 
 static void add_caveat(struct comparison *c, char *sentence)
@@ -151,8 +105,7 @@ void comparison_finish(struct comparison *comparison)
         runs[i].speedup = runs[0].timed && runs[i].timed ? runs[0].elapsed_s / runs[i].elapsed_s : NAN;
     rows_finish(draft);
     finding_changes_finish(draft);
-    if (sizes_differ(draft))
-        study_scaling(draft);
+    scaling_study(draft);
     find_caveats(draft);
 }
 
@@ -170,6 +123,7 @@ void comparison_free(struct comparison *comparison)
         free(comparison->caveats[i]);
     free(comparison->caveats);
     free(comparison->scaling);
+    free(comparison->scaling_loss);
     free(comparison->runs);
     free(draft->runs);
     free(draft);

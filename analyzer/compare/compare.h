@@ -5,14 +5,15 @@
 #ifndef ANALYZER_COMPARE_COMPARE_H
 #define ANALYZER_COMPARE_COMPARE_H
 
-#include "schema/run/run.h"
+#include "analyzer/account/account.h"
 
 enum compare_section {
     COMPARE_LAUNCH,
     COMPARE_SETTINGS, /* environment variables; NULL text means unset */
     COMPARE_PLACEMENT,
     COMPARE_BALANCE,
-    COMPARE_CALLS, /* the mean time per rank in each MPI call, costliest first */
+    COMPARE_ACCOUNT, /* the mean core's time by kind */
+    COMPARE_CALLS,   /* the mean time per rank in each MPI call, costliest first */
     COMPARE_MEMORY,
     COMPARE_SECTION_COUNT
 };
@@ -54,12 +55,21 @@ struct compared_run {
     double speedup;   /* the first run's time over this one's; NAN unless both are timed */
 };
 
+struct scaling_part {
+    double core_hours, added_core_hours; /* the second is against the smallest timed run */
+    double
+        share_of_loss; /* those of the window add up to 1; NAN for the others, or if no speed-up was lost */
+};
+
 /* A core is a thread that computes: each rank's main and OpenMP threads. */
 struct scaling_point {
     size_t run; /* index into comparison.runs */
     int64_t ranks, nodes, cores;
     double elapsed_s, core_hours; /* this line and the next: NAN unless the run is timed */
     double speedup, efficiency; /* against the smallest timed run; efficiency = speed-up / growth in cores */
+    double lost_speedup;        /* the growth in cores less the speed-up */
+    struct scaling_part parts[PART_COUNT];
+    enum time_part grew_most; /* PART_COUNT if no speed-up was lost, or parts are unknown */
 };
 
 struct comparison {
@@ -72,6 +82,7 @@ struct comparison {
     struct compared_finding *findings; /* by fate */
     size_t finding_count;
     struct scaling_point *scaling; /* per run, fewest cores first; NULL when all have the same size */
+    char *scaling_loss;            /* a sentence on what cost the largest run its speed-up, or NULL */
 };
 
 struct analysis;

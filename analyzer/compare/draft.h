@@ -6,6 +6,7 @@
 
 struct draft_run {
     int64_t ranks, nodes, cores;
+    double part_s[PART_COUNT]; /* for the mean core */
     bool too_short;
     bool lists_calls; /* so a call that is absent was never made */
 };
@@ -19,6 +20,7 @@ struct draft {
 };
 
 void figures_add(struct draft *draft, const struct analysis *analysis);
+void scaling_study(struct draft *draft);
 
 struct row_place {
     struct draft *draft;

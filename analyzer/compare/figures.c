@@ -5,8 +5,10 @@
 #include "analyzer/placement/placement.h"
 #include "analyzer/resources/resources.h"
 #include "base/memory.h"
+#include "base/units.h"
 #include "launchers/launcher.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,12 +123,23 @@ static void add_balance(struct row_place in, const struct analysis *a)
 
     add_whole(in, "elapsed_s", "Elapsed", COMPARE_SECONDS, a->tree->elapsed_ns);
     add_whole(in, "mean_useful_s", "Useful time, mean rank", COMPARE_SECONDS, b->mean_useful_ns);
-    add_whole(in, "max_useful_s", "Useful time, slowest rank", COMPARE_SECONDS, b->max_useful_ns);
+    add_whole(in, "max_useful_s", "Useful time, busiest rank", COMPARE_SECONDS, b->max_useful_ns);
     add_number(in, "load_balance", "Load balance", COMPARE_SHARE, b->load_balance);
     add_number(in, "communication_efficiency", "Communication efficiency", COMPARE_SHARE,
                b->communication_efficiency);
     add_number(in, "parallel_efficiency", "Parallel efficiency", COMPARE_SHARE, b->parallel_efficiency);
     add_number(in, "openmp_load_balance", "OpenMP load balance", COMPARE_SHARE, b->openmp.load_balance);
+}
+
+static void add_account(struct row_place in, const struct account *account)
+{
+    for (enum time_part part = 0; part < PART_COUNT; part++) {
+        struct label label = as_label("%s", time_part_words[part]);
+
+        label.text[0] = (char)toupper((unsigned char)label.text[0]);
+        add_number(in, as_label("%s_s", time_part_keys[part]).text, label.text, COMPARE_SECONDS,
+                   account_part_ns(account, part) / 1e9);
+    }
 }
 
 static void add_memory(struct row_place in, const struct analysis *a)
@@ -150,6 +163,7 @@ void figures_add(struct draft *draft, const struct analysis *analysis)
     add_settings((struct row_place){ draft, COMPARE_SETTINGS }, analysis->run);
     add_placement((struct row_place){ draft, COMPARE_PLACEMENT }, analysis);
     add_balance((struct row_place){ draft, COMPARE_BALANCE }, analysis);
+    add_account((struct row_place){ draft, COMPARE_ACCOUNT }, analysis->account);
     for (const struct call_total *call = b->calls; call < b->calls + b->call_count; call++)
         add_whole((struct row_place){ draft, COMPARE_CALLS }, call->name, call->name, COMPARE_SECONDS,
                   call->mean_ns);

@@ -11,11 +11,10 @@
 #define NOISE_RATIO 0.02
 #define NOISE_SHARE 0.01
 
-const char *const compare_section_keys[] = {
-    "launch", "settings", "placement", "balance", "calls", "memory"
-};
-const char *const compare_section_titles[] = { "Launch",           "Settings",  "Placement",
-                                               "Time and balance", "MPI calls", "Memory" };
+const char *const compare_section_keys[] = { "launch",  "settings", "placement", "balance",
+                                             "account", "calls",    "memory" };
+const char *const compare_section_titles[] = { "Launch",       "Settings",  "Placement", "Time and balance",
+                                               "Time account", "MPI calls", "Memory" };
 
 struct row_entry {
     enum compare_section section;

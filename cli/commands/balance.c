@@ -27,8 +27,9 @@ static int show(FILE *out, struct analysis *analysis, const struct invocation *c
 
     report_write(out, call->format, analysis,
                  &(struct view){ .sections = SECTION(run) | SECTION(balance) | SECTION(openmp)
-                                             | SECTION(calls) | SECTION(phases) | SECTION(groups)
-                                             | SECTION(counters) | SECTION(nodes) | SECTION(ranks),
+                                             | SECTION(calls) | SECTION(account) | SECTION(phases)
+                                             | SECTION(groups) | SECTION(counters) | SECTION(nodes)
+                                             | SECTION(ranks),
                                  .detail = detail_asked(call),
                                  .table = table ? table : "ranks" });
     return minimum ? gate_balance(analysis, read_share(minimum)) : EXIT_DONE;
@@ -59,7 +60,7 @@ const struct command balance_command = {
     .formats = "text|json|csv",
     .flags = { { "min", "SHARE", "exit with 1 if load balance is below this, such as 0.8, or is unknown" },
                { "all", NULL, "list every rank, node, thread and call, however many" },
-               { "table", "ranks|nodes|calls|timeline|counters|phases|groups",
+               { "table", "ranks|nodes|calls|timeline|counters|phases|groups|parts|files",
                  "what a row of the CSV is; the first is the default" } },
     .run = run,
 };

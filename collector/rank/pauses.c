@@ -41,7 +41,7 @@ static void charge(struct interval *interval, uint64_t totals[PLACE_COUNT], enum
 static uint64_t entered_place(const struct meter *meter, enum place place)
 {
     if (place == PLACE_FILE)
-        return meter->pauses.file.began;
+        return meter->pauses.file_began;
     if (place == PLACE_MPI)
         return meter->entered;
     return MAX(MAX(meter->poll_ended, meter->progressed), meter->pauses.file_ended);

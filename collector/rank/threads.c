@@ -194,6 +194,8 @@ static struct thread_slot enter(unsigned number)
     pthread_mutex_unlock(&threads_lock);
     if (window_is_open() && LOAD(block->answers.wants_threads))
         link_ask(THREAD_ASK_MS);
+    else
+        sampling_announce_thread();
     return copy;
 }
 
@@ -229,6 +231,8 @@ struct meter *threads_meter(void)
         STORE(record->calls_lost, true);
     }
     pthread_mutex_unlock(&threads_lock);
+    if (this_meter)
+        sampling_join(this_meter);
     return this_meter;
 }
 

@@ -22,8 +22,8 @@ struct pauses {
     uint64_t look_due;
     struct look last;
     struct span file, sleep;
-    uint64_t file_ended;
-    uint64_t nap_ticks; /* of sleep.ticks: between failed polls, so that it counts as MPI */
+    uint64_t file_began, file_ended; /* of the latest file call that has returned */
+    uint64_t nap_ticks;              /* of sleep.ticks: between failed polls, so that it counts as MPI */
 
     /* Off the CPU, up to the last look. */
     uint64_t blocked[PLACE_COUNT], preempted[PLACE_COUNT];

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define USUAL_CALLS 6
+#define SMALLEST_SHARE_OF_LOSS 0.01
 #define WIDEST_CELL 18 /* on a terminal; longer texts get a line each */
 
 static struct label number_of(size_t run)
@@ -53,6 +54,57 @@ static void put_runs(struct doc *doc, const struct comparison *c)
     }
 }
 
+static void put_scaling_parts(struct doc *doc, const struct scaling_point *point)
+{
+    doc_put(doc, "lost_speedup", NULL, value_ratio(point->lost_speedup));
+    doc_put(doc, "grew_most", NULL,
+            value_text(point->grew_most == PART_COUNT ? NULL : time_part_keys[point->grew_most]));
+    if (!doc_is(doc, IN_JSON))
+        return;
+    doc_table(doc, "parts", IN_JSON);
+    for (enum time_part part = 0; part < PART_COUNT; part++) {
+        const struct scaling_part *own = &point->parts[part];
+
+        doc_row(doc);
+        doc_put(doc, "name", NULL, value_text(time_part_keys[part]));
+        doc_put(doc, "core_hours", NULL, value_amount(own->core_hours));
+        doc_put(doc, "added_core_hours", NULL, value_amount(own->added_core_hours));
+        doc_put(doc, "share_of_loss", NULL, value_percent(own->share_of_loss));
+        doc_put(doc, "lost_speedup", NULL, value_ratio(own->share_of_loss * point->lost_speedup));
+    }
+    doc_close(doc);
+}
+
+static bool explains_a_loss(const struct comparison *c, enum time_part part)
+{
+    for (const struct scaling_point *p = c->scaling; p < c->scaling + c->run_count; p++)
+        if (fabs(p->parts[part].share_of_loss) >= SMALLEST_SHARE_OF_LOSS)
+            return true;
+    return false;
+}
+
+static void put_losses(struct doc *doc, const struct comparison *c)
+{
+    if (!c->scaling_loss || !doc_table(doc, "losses", FOR_PEOPLE))
+        return;
+    for (enum time_part part = 0; part < PART_COUNT; part++) {
+        if (!explains_a_loss(c, part))
+            continue;
+        doc_row(doc);
+        doc_put(doc, NULL, "Speed-up lost to", value_text(time_part_words[part]));
+        for (const struct scaling_point *p = c->scaling; p < c->scaling + c->run_count; p++) {
+            const double share = p->parts[part].share_of_loss;
+            const struct label words = as_label("%.2f (%.0f%%)", share * p->lost_speedup, 100 * share);
+
+            doc_put(doc, NULL, number_of(p->run).text,
+                    shown_as(value_ratio(share), isnan(share) ? NULL : words.text));
+        }
+    }
+    doc_close(doc);
+    doc_explain(doc, "A part costs speed-up when its core time grows. Computing grows if every rank repeats "
+                     "some work, or if ranks slow each other down, as over memory.");
+}
+
 static void put_scaling(struct doc *doc, const struct comparison *c)
 {
     if (!c->scaling) {
@@ -74,11 +126,13 @@ static void put_scaling(struct doc *doc, const struct comparison *c)
         doc_put(doc, "efficiency", "Efficiency", value_ratio(p->efficiency));
         doc_put(doc, "core_hours", "Core-hours",
                 shown_as(value_amount(p->core_hours), isnan(p->core_hours) ? NULL : hours.text));
+        put_scaling_parts(doc, p);
     }
     doc_close(doc);
     doc_explain(
         doc,
         "Against the smallest finished run, for the same total work. A core is a rank or OpenMP thread.");
+    put_losses(doc, c);
     doc_chart(doc, "scaling");
 }
 
@@ -200,7 +254,9 @@ static void put_row(struct doc *doc, const struct comparison *c, const struct co
 {
     if (first_of_its_kind) {
         struct label title = as_label("%s%s", compare_section_titles[row->section],
-                                      row->section == COMPARE_CALLS ? ", per rank" : "");
+                                      row->section == COMPARE_CALLS     ? ", per rank"
+                                      : row->section == COMPARE_ACCOUNT ? ", per core"
+                                                                        : "");
 
         doc_row(doc);
         doc_put(doc, NULL, "", styled(value_text(title.text), STYLE_BOLD));
@@ -252,12 +308,14 @@ static void put_changes(struct doc *doc, const struct comparison *c)
     }
 }
 
-static void put_figures(struct doc *doc, const struct comparison *c)
+static void put_figures(struct doc *doc, const struct comparison *c, bool of_account)
 {
     static const char *const units[] = { "text", "count", "seconds", "bytes", "share" };
 
-    doc_table(doc, "figures", IN_JSON);
+    doc_table(doc, of_account ? "account" : "figures", IN_JSON);
     for (const struct compare_row *row = c->rows; row < c->rows + c->row_count; row++) {
+        if ((row->section == COMPARE_ACCOUNT) != of_account)
+            continue;
         doc_row(doc);
         doc_put(doc, "section", NULL, value_text(compare_section_keys[row->section]));
         doc_put(doc, "key", NULL, value_text(row->key));
@@ -279,7 +337,8 @@ static void put_figures(struct doc *doc, const struct comparison *c)
 
 void put_comparison(struct doc *doc, const struct comparison *comparison)
 {
-    char *headline = comparison_headline(comparison);
+    char *speed = comparison_headline(comparison), *loss = comparison->scaling_loss;
+    char *headline = must_format("%s%s%s", speed, loss ? " " : "", loss ? loss : "");
 
     doc_title(doc, as_label("%zu runs compared", comparison->run_count).text);
     doc_object(doc, "verdict", true);
@@ -287,11 +346,14 @@ void put_comparison(struct doc *doc, const struct comparison *comparison)
     doc_close(doc);
     doc_headline(doc, STYLE_PLAIN, headline);
     free(headline);
+    free(speed);
     put_runs(doc, comparison);
     put_scaling(doc, comparison);
     put_findings(doc, comparison);
-    if (doc_is(doc, FOR_PEOPLE))
+    if (doc_is(doc, FOR_PEOPLE)) {
         put_changes(doc, comparison);
-    else
-        put_figures(doc, comparison);
+    } else {
+        put_figures(doc, comparison, false);
+        put_figures(doc, comparison, true);
+    }
 }

@@ -4,6 +4,7 @@
 #include "analyzer/verdict.h"
 #include "base/decimal.h"
 #include "report/sections/shared.h"
+#include "report/sections/time/account.h"
 
 #include <string.h>
 
@@ -122,6 +123,7 @@ static void put_rank(struct doc *doc, const struct analysis *analysis, size_t in
     doc_put(doc, "written_bytes", "Written", value_bytes(p->written_bytes));
     doc_put(doc, "affinity", "CPU mask", value_text(p->affinity));
     put_activity(doc, analysis->run, p);
+    put_rank_account(doc, analysis->run, p);
     if (doc_object(doc, "openmp", openmp->used && openmp->ranks[index].threads != UNKNOWN)) {
         doc_put(doc, "threads", NULL, value_integer(openmp->ranks[index].threads));
         doc_put(doc, "serial_s", NULL, value_duration(openmp->ranks[index].serial_ns));
@@ -163,6 +165,7 @@ static void put_flat_rank(struct doc *doc, const struct analysis *analysis, size
             value_ratio(openmp->used ? openmp->ranks[index].load_balance : NAN));
     doc_put(doc, "openmp_serial_s", NULL,
             value_duration(openmp->used ? openmp->ranks[index].serial_ns : UNKNOWN));
+    put_rank_account(doc, analysis->run, &analysis->run->processes[index]);
 }
 
 void ranks_section(struct doc *doc, const struct analysis *analysis)

@@ -55,6 +55,7 @@ static void read_slot(const struct member *member, struct seen_thread *thread, c
     const uint64_t now = member_window_end(member).ticks;
 
     thread->role = role < ROLE_COUNT ? role : ROLE_OTHER;
+    thread->meter = meter ? number : 0;
     if (state == SLOT_LIVING) {
         thread->in_team = LOAD(slot->summary.in_team);
         thread->mpi_ticks = meter ? stopwatch_read(&meter->mpi, now) : 0;

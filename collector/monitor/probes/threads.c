@@ -19,6 +19,9 @@ enum { TICKS_PER_RUN = 20 };
 /* A thread this young is most likely about to announce itself. */
 #define NEWBORN_NS (50 * NS_PER_MS)
 
+#define SHORTEST_WEIGHED_NS (10 * NS_PER_MS)
+enum { FEW_WORKERS = 8 };
+
 static size_t read_task_file(const struct member *member, int64_t tid, const char *name, char *text,
                              size_t size)
 {
@@ -66,11 +69,28 @@ static void read_details(const struct member *member, struct seen_thread *thread
     thread->detailed_cpu_ns = thread->usage.cpu_ns;
 }
 
+/* The kernel's times lag while a thread runs or queues, so its idleness is never taken to fall. */
+static void weigh(struct seen_thread *thread)
+{
+    const int64_t length_ns =
+        thread->seen_ns - (thread->weighed_ns ? thread->weighed_ns : thread->started_ns);
+    const int64_t idle_ns = thread->seen_ns - thread->started_ns - thread->usage.cpu_ns
+                            - within(thread->usage.wait_ns, 0, RUN_MAX_NS);
+    const int64_t more_ns = within(idle_ns - thread->idle_ns, 0, RUN_MAX_NS);
+
+    if (length_ns < SHORTEST_WEIGHED_NS || thread->start_is_late)
+        return;
+    thread->busy_share = more_ns < length_ns ? 1 - (double)more_ns / (double)length_ns : 0;
+    thread->idle_ns += more_ns;
+    thread->weighed_ns = thread->seen_ns;
+}
+
 static bool sample(const struct member *member, struct seen_thread *thread, enum depth depth)
 {
     if (!read_times(member, thread->tid, &thread->usage))
         return false;
     thread->seen_ns = member->seen.ns;
+    weigh(thread);
     if (depth != DEPTH_FULL && thread->name[0])
         return true;
     if (thread->usage.cpu_ns != thread->detailed_cpu_ns
@@ -179,6 +199,31 @@ void threads_survey(struct member *member, enum depth depth)
         list->surveyed_ns = member->seen.ns;
     if (list->baseline_ns && member->stage < STAGE_CLOSED && !member->has_died)
         attach_counters(member, false);
+}
+
+static bool is_worker(const struct seen_thread *thread)
+{
+    return thread->ended_ns == UNKNOWN && (thread->role == ROLE_OTHER || thread->meter > 1);
+}
+
+void threads_sample_workers(struct member *member)
+{
+    struct thread_list *list = &member->threads;
+    size_t workers = 0, callers = 0;
+
+    threads_read_table(member);
+    for (size_t i = 0; i < list->count; i++)
+        workers += is_worker(&list->items[i]);
+    for (struct seen_thread *thread = list->items; thread < list->items + list->count; thread++) {
+        const bool wanted =
+            thread->role == ROLE_MAIN
+                ? LOAD(member->block->rank.meters_used) > 1
+                : is_worker(thread)
+                      && (workers <= FEW_WORKERS || (thread->meter && ++callers <= FEW_WORKERS));
+
+        if (wanted && thread->ended_ns == UNKNOWN && thread->seen_ns != member->seen.ns)
+            sample(member, thread, DEPTH_TICK);
+    }
 }
 
 void threads_open_window(struct member *member)

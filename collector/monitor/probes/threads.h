@@ -13,7 +13,8 @@ struct usage {
 
 struct seen_thread {
     int64_t tid, folded;
-    int slot; /* -1 if it was found in /proc */
+    int slot;       /* -1 if it was found in /proc */
+    unsigned meter; /* 1 + index into block.meters, or 0 */
     enum thread_role role;
     bool in_team;
     bool start_is_late;                    /* started_ns is when it announced itself, so /proc knows better */
@@ -21,7 +22,9 @@ struct seen_thread {
     int64_t slot_started_ns;               /* tells it from the slot's next thread */
     int64_t started_ns, ended_ns, seen_ns; /* ended_ns is UNKNOWN while it lives */
     struct usage usage, before_window;
-    int64_t detailed_cpu_ns; /* usage.cpu_ns when its name, CPU and switches were last read */
+    int64_t detailed_cpu_ns;     /* usage.cpu_ns when its name, CPU and switches were last read */
+    double busy_share;           /* between its last two samples, it ran or was ready to */
+    int64_t weighed_ns, idle_ns; /* when that was set, and the time that it had been blocked until then */
     uint64_t mpi_ticks, omp_ticks;
     char name[THREAD_NAME_BYTES];
     struct cpu_mask affinity, seen;
@@ -41,6 +44,10 @@ struct thread_list {
 };
 
 void threads_survey(struct member *member, enum depth depth);
+
+/* Brings busy_share up to date for the threads that call MPI, and for the program's others if they are few.
+ */
+void threads_sample_workers(struct member *member);
 
 /* Notes what each thread has used so far, and starts their counters. */
 void threads_open_window(struct member *member);

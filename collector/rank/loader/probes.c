@@ -2,6 +2,7 @@
 
 #include "collector/rank/loader/resolve.h"
 #include "collector/rank/loader/symbols.h"
+#include "collector/rank/mpi/unseen.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -119,6 +120,8 @@ __attribute__((noinline)) static bool screen(void *handle, const char *name, con
         if (loads > loads_mended)
             probes_unbind();
         loads_mended = loads;
+        if (starts_with(name, "MPI_"))
+            unseen_note_lookup(handle, name);
     }
     if (!may_be_wrapped(name) || !finds_only_us(handle, name, caller))
         return false;

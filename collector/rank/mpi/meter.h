@@ -3,6 +3,7 @@
 #define COLLECTOR_RANK_MPI_METER_H
 
 #include "collector/rank/pauses.h"
+#include "collector/rank/sampling.h"
 
 /* NULL until the thread's first call in the window, and in a process that is not being recorded. */
 INTERNAL THREAD_LOCAL struct meter *this_meter;
@@ -57,6 +58,7 @@ HOT void meter_enter(struct meter *meter, enum call_id id, bool poll, const void
 
     stopwatch_start(&meter->mpi, waiting_since);
     pauses_leave(meter, poll && waiting_since == meter->poll_ended ? PLACE_MPI : PLACE_PROGRAM, now);
+    sampling_leave(meter, poll && waiting_since == meter->poll_ended);
     meter->frame = frame;
     STORE(meter->entered, now);
     ADD(meter->calls[id].count, 1);
@@ -77,6 +79,7 @@ HOT void meter_leave(struct meter *meter, enum call_id id, bool failed_poll, con
         meter_count_first_nap(meter);
     }
     pauses_leave(meter, PLACE_MPI, now);
+    sampling_leave(meter, true);
     if (failed_poll)
         STORE(meter->poll_call, id);
     else

@@ -1,6 +1,8 @@
 /* Efficiencies, a bar per rank, and balance over time. */
+#include "analyzer/groups/groups.h"
 #include "analyzer/verdict.h"
 #include "report/sections/shared.h"
+#include "report/sections/time/brief.h"
 
 #define POOR 0.8 /* the POP project's line for an efficiency that needs attention */
 #define BRIEF_ROWS 4
@@ -111,8 +113,11 @@ static void put_rank_bar(struct doc *doc, const struct analysis *analysis, size_
     const struct balance *b = analysis->balance;
     const struct process *p = &analysis->run->processes[process];
     struct rank_balance times = b->ranks[process];
+    const struct rank_groups *groups = analysis->groups;
 
-    if (b->max_useful_ns > b->min_useful_ns && (process == b->slowest || process == b->fastest))
+    if (groups->count > 1 && groups->items[groups->of_process[process]].name)
+        remark = groups->items[groups->of_process[process]].name;
+    else if (b->max_useful_ns > b->min_useful_ns && (process == b->slowest || process == b->fastest))
         remark = process == b->slowest ? "busiest" : "least busy";
     doc_row(doc);
     doc_put(doc, NULL, "Rank", value_integer(p->rank));
@@ -244,4 +249,8 @@ void balance_section(struct doc *doc, const struct analysis *analysis)
     put_timeline(doc, run, &b->timeline);
     if (doc_is(doc, IN_TEXT) && doc->detail != DETAIL_BRIEF && b->timeline.step_count > 1 && b->measured > 1)
         draw_timeline(doc, &b->timeline);
+    if (doc->detail == DETAIL_BRIEF) {
+        say_phases_in_brief(doc, analysis);
+        say_groups_in_brief(doc, analysis);
+    }
 }
