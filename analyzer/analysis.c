@@ -21,6 +21,7 @@ struct analysis *analysis_of_times(const struct run *run)
     analysis->title = title_of_run(run);
     analysis->tree = tree_compute(run);
     analysis->balance = balance_compute(run);
+    analysis->account = account_compute(run, analysis->balance);
     analysis->ending = job_ending_of(run);
     analysis->groups = rank_groups_compute(run, analysis->balance);
     analysis->phases = phases_compute(run, analysis->balance);
@@ -56,6 +57,7 @@ void analysis_free(struct analysis *analysis)
     functions_free(analysis->functions);
     free(analysis->phases);
     rank_groups_free(analysis->groups);
+    free(analysis->account);
     balance_free(analysis->balance);
     tree_free(analysis->tree);
     free(analysis->title);

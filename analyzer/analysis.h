@@ -2,6 +2,7 @@
 #ifndef ANALYZER_ANALYSIS_H
 #define ANALYZER_ANALYSIS_H
 
+#include "analyzer/account/account.h"
 #include "analyzer/balance/balance.h"
 #include "analyzer/balance/counters.h"
 #include "analyzer/status/ending.h"
@@ -15,6 +16,7 @@ struct analysis {
     char *title;           /* see title.h */
     struct tree *tree;
     struct balance *balance;
+    struct account *account;
     struct rank_groups *groups;
     struct phases *phases;
     struct functions *functions;
@@ -28,7 +30,7 @@ struct analysis {
     struct verdict *verdict;
 };
 
-/* Only the title, tree, balance, groups, phases, status and counters. The caller may add other parts, to be
+/* Only the title, tree, balance, account, groups, phases, status and counters. The caller may add other parts, to be
  * freed with it. */
 struct analysis *analysis_of_times(const struct run *run);
 /* `requirements` may be NULL: the model then takes them from the measured peaks. */

@@ -15,6 +15,7 @@
     X(balance, "balance")     \
     X(openmp, "balance")      \
     X(calls, "balance")       \
+    X(account, "account")     \
     X(phases, "")             \
     X(groups, "")             \
     X(functions, "")          \

@@ -78,6 +78,7 @@ struct findings *findings_compute(const struct analysis *analysis)
     struct rule_context context = {
         .run = analysis->run,
         .balance = analysis->balance,
+        .account = analysis->account,
         .groups = analysis->groups,
         .phases = analysis->phases,
         .status = analysis->status,

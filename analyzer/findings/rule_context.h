@@ -19,6 +19,7 @@
 struct rule_context {
     const struct run *run;
     const struct balance *balance;
+    const struct account *account;
     const struct rank_groups *groups;
     const struct phases *phases;
     const struct status *status;

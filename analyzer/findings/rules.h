@@ -23,6 +23,7 @@ enum rule_kind {
     X(missing_ranks, "missing-ranks", "Some ranks left no record", RULE_DATA, 0) \
     X(incomplete_run, "incomplete-run", "The job did not finish", RULE_DATA, CAUSE(memory_near_limit)) \
     X(partial_record, "partial-record", "Part of the job was not recorded", RULE_PLAIN, 0) \
+    X(unseen_calls, "unseen-calls", "Some MPI calls went unseen", RULE_DATA, 0) \
     X(idle_nodes, "idle-nodes", "Nodes sit idle", RULE_TIMED, 0) \
     X(cpu_quota, "cpu-quota", "A CPU quota throttles the job", RULE_TIMED, 0) \
     X(uneven_nodes, "uneven-nodes", "Nodes carry unequal loads", RULE_PLAIN, 0) \
@@ -35,6 +36,11 @@ enum rule_kind {
       CAUSE(uneven_nodes) | SHARED_CPUS | CAUSE(smt_sharing)) \
     X(unbound, "unbound", "Ranks are not bound to CPUs", RULE_TIMED, SHARED_CPUS) \
     X(numa_span, "numa-span", "Ranks span NUMA domains", RULE_TIMED, CAUSE(unbound)) \
+    X(slow_start, "slow-start", "Start-up takes much of the time", RULE_PLAIN, 0) \
+    X(slow_finish, "slow-finish", "The job goes on after MPI_Finalize", RULE_PLAIN, 0) \
+    X(io_bound, "io-bound", "File I/O takes much of the time", RULE_TIMED, CPU_SHORTAGES) \
+    X(blocked_outside_mpi, "blocked-outside-mpi", "Ranks are blocked outside MPI", RULE_TIMED, \
+      CAUSE(memory_near_limit) | CAUSE(cpu_quota)) \
     X(slow_node, "slow-node", "A node is slow", RULE_TIMED, CPU_SHORTAGES) \
     X(serial_phase, "serial-phase", "Part of the run is serial", RULE_TIMED, CAUSE(incomplete_run)) \
     X(serial_rank, "serial-rank", "Every rank waits for one", RULE_TIMED, \

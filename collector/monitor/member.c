@@ -87,11 +87,3 @@ int64_t member_ns(const struct member *member, uint64_t ticks, int64_t limit_ns)
 
     return ns < (double)limit_ns ? within((int64_t)ns, 0, limit_ns) : limit_ns;
 }
-
-int64_t member_mpi_ns(const struct member *member)
-{
-    const struct instant end = member_window_end(member);
-
-    return member_ns(member, stopwatch_read(&member->block->meters->mpi, end.ticks),
-                     end.ns - member->opened.at.ns);
-}

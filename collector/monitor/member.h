@@ -4,6 +4,7 @@
 
 #include "collector/monitor/code/mappings.h"
 #include "collector/monitor/probes/family.h"
+#include "collector/monitor/probes/lead.h"
 #include "collector/monitor/probes/memory.h"
 #include "collector/monitor/probes/threads.h"
 #include "collector/monitor/rows/timeline.h"
@@ -41,6 +42,7 @@ struct member {
     struct thread_list threads;
     struct memory memory;
     struct family family;
+    struct lead lead;
     struct timeline timeline;
     struct mappings mappings;
     struct sampler sampler;
@@ -57,9 +59,6 @@ struct instant member_window_end(const struct member *member);
 
 /* Ticks as nanoseconds, and at most `limit_ns`. */
 int64_t member_ns(const struct member *member, uint64_t ticks, int64_t limit_ns);
-
-/* Of the window so far, for the thread that started MPI. */
-int64_t member_mpi_ns(const struct member *member);
 
 static inline int64_t within(int64_t value, int64_t least, int64_t most)
 {

@@ -18,8 +18,9 @@ static void extend_timeline(struct member *member)
 {
     int64_t elapsed_ns = member_window_end(member).ns - member->opened.at.ns;
 
+    lead_sample(member);
     if (elapsed_ns >= timeline_due_ns(&member->timeline))
-        timeline_extend(&member->timeline, elapsed_ns, elapsed_ns - member_mpi_ns(member),
+        timeline_extend(&member->timeline, elapsed_ns, elapsed_ns - lead_mpi_ns(member),
                         (uint32_t)within(member->row.last_bytes / 1024, 0, UINT32_MAX));
 }
 

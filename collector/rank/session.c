@@ -186,6 +186,7 @@ void session_open_window(void *library)
     sampling_join(this_meter);
     meter_calibrate(clock_ns_per_tick(record->clock_origin, clock_now()));
     record->opened = edge_now();
+    pauses_look(this_meter, PLACE_PROGRAM, record->opened.at.ticks);
     STORE(this_meter->call, CALL_NONE);
     RELEASE(record->stage, STAGE_OPEN);
     RELEASE(recorded_library, library);
@@ -201,6 +202,7 @@ void session_close_window(void)
     STORE(omp_recording, false);
     if (this_meter && this_meter->call == CALL_NONE) {
         sampling_leave(this_meter, false);
+        pauses_look(this_meter, PLACE_PROGRAM, closed.at.ticks);
         STORE(this_meter->call, CALL_Finalize);
     }
     record->closed = closed;

@@ -70,7 +70,8 @@ struct omp_account {
 
 /* Of all the program's threads in the window, outside MPI calls. */
 struct file_totals {
-    uint64_t ticks, read_bytes, written_bytes;
+    uint64_t read_bytes, written_bytes;
+    uint64_t unmetered_ticks; /* in file calls, of the threads that have no meter */
 };
 
 /* The fields that a stage names are set before the rank enters it. */

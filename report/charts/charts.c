@@ -5,6 +5,7 @@
 #include "analyzer/placement/matrix.h"
 #include "analyzer/status/memory_trend.h"
 #include "report/exports/folded.h"
+#include "report/sections/time/account.h"
 
 #include <math.h>
 
@@ -89,8 +90,7 @@ void charts_of_run(struct json *json, const struct analysis *analysis, const str
     struct matrix *matrix = matrix_compute(analysis->run, MATRIX_SIDE);
 
     json_int(json, "ranks", analysis->tree->ranks);
-    json_number(json, "parallel_efficiency", balance->parallel_efficiency);
-    json_number(json, "communication_efficiency", balance->communication_efficiency);
+    put_time_chart(json, analysis);
     /* Under any other basis the mean covers less time than the ranks' bars. */
     json_seconds(json, "mean_useful_s",
                  balance->basis == BASIS_WHOLE_RUN ? balance->mean_useful_ns : UNKNOWN);

@@ -46,8 +46,7 @@ interface ChartData extends Record<
   Packed
 > {
   ranks: number;
-  parallel_efficiency: Figure;
-  communication_efficiency: Figure;
+  time_split: TimeSlice[];
   mean_useful_s: Figure;
   call_names: string[];
   timeline?: Timeline;
@@ -59,6 +58,12 @@ interface ChartData extends Record<
 
 /** Seconds per rank, then the frames from the outermost. */
 type Stack = [number, ...string[]];
+
+interface TimeSlice {
+  key: string;
+  words: string;
+  share: number;
+}
 
 interface Timeline {
   step_s: number;

@@ -2,6 +2,7 @@
 #include "analyzer/verdict.h"
 #include "analyzer/findings/findings.h"
 #include "report/sections/shared.h"
+#include "report/sections/time/account.h"
 
 #define BRIEF_FINDINGS 3
 #define SMALLEST_CORE_HOURS 0.1
@@ -12,7 +13,7 @@ void verdict_section(struct doc *doc, const struct analysis *analysis)
 
     doc_put(doc, "headline", NULL, value_text(analysis->verdict->headline));
     doc_headline(doc, styles[analysis->verdict->outcome], analysis->verdict->headline);
-    doc_chart(doc, "time-split");
+    put_time_picture(doc, analysis);
 }
 
 static struct label core_hours_of(const struct finding *f)

@@ -214,6 +214,7 @@ extern const char *const call_kind_names[];
       "of blocked_ns: in calls such as sleep(), whose length the program chose")                             \
     X(file_read_bytes, NUMBER, RUN_MAX_AMOUNT, 2, "by all threads in the window, outside MPI calls")         \
     X(file_written_bytes, NUMBER, RUN_MAX_AMOUNT, 2, "likewise")                                             \
+    X(file_ns, NUMBER, RUN_MAX_NS, 2, "the time that all threads spent in those calls")                      \
     X(init_begin_ns, NUMBER, RUN_MAX_NS, 2, "when it entered MPI_Init, after started_at")                    \
     X(unseen_call, TEXT, RUN_MAX_TEXT, 2,                                                                    \
       "an MPI call that it looked up in a dlopen handle, past the collector")                                \

@@ -71,7 +71,7 @@ static bool describe_window(struct run *run, struct process *p, const struct mem
     const struct meter *meter = member->block->meters;
 
     p->init_end_ns = member->opened.at.ns - member->started_ns;
-    p->mpi_ns = member_mpi_ns(member);
+    p->mpi_ns = lead_mpi_ns(member);
     p->poll_gap_ns = member_ns(member, LOAD(meter->gap_ticks), p->mpi_ns);
     p->slow_gap_ns = member_ns(member, LOAD(meter->slow_gap_ticks), process_useful_ns(p));
     describe_cpu(p, member);
@@ -104,6 +104,7 @@ bool describe_member(struct run *run, const struct member *member)
         return false;
     describe_open_call(p, member);
     drop_partial_openmp(p);
+    describe_account(p, member);
     if (run->started_at == UNKNOWN || p->started_at < run->started_at)
         run->started_at = p->started_at;
     return true;

@@ -12,6 +12,7 @@ bool describe_member(struct run *run, const struct member *member);
 bool describe_calls(struct run *run, struct process *p, const struct member *member);
 void describe_open_call(struct process *p, const struct member *member);
 bool describe_threads(struct run *run, struct process *p, const struct member *member);
+void describe_account(struct process *p, const struct member *member); /* and its threads */
 
 /* Whether a sample is too old to stand for the member's whole window. */
 bool is_stale(const struct member *member, int64_t sampled_ns);
