@@ -238,6 +238,7 @@ struct status *status_compute(const struct run *run)
         run->world_size == UNKNOWN ? UNKNOWN : MAX(run->world_size - (int64_t)run->process_count, 0);
     form_groups(status, run);
     status->odd = find_odd(status, run);
+    status->hang = hang_find(run);
     add_freshness(status, run);
     status_add_memory_trend(status, run);
     return status;
@@ -247,6 +248,7 @@ void status_free(struct status *status)
 {
     if (!status)
         return;
+    hang_free(status->hang);
     free(status->groups);
     free(status->members);
     free(status->nodes);

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_STATUS_STATUS_H
 #define ANALYZER_STATUS_STATUS_H
 
-#include "schema/run/run.h"
+#include "analyzer/hangs/hang.h"
 
 enum activity {
     ACTIVITY_UNKNOWN, /* an import */
@@ -40,6 +40,7 @@ struct status {
     struct status_group *groups; /* largest first */
     size_t group_count;
     const struct status_group *odd; /* the ranks to look at first, or NULL */
+    struct hang *hang;              /* NULL if there is no sign of one */
     int64_t missing_ranks;          /* of the world, with no record; UNKNOWN if its size is */
     int64_t newest_age_ns, oldest_age_ns;
     struct node_status *nodes; /* as run.nodes */

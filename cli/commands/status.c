@@ -88,8 +88,9 @@ const struct command status_command = {
     .summary = "show what the ranks of a running, hung or dead job were last doing",
     .operands = "[RUN]",
     .description =
-        "Shows which ranks are in which MPI call and for how long, who is the odd one out, how old "
-        "the data is, and whether memory is climbing toward the limit. It reads what the job has "
+        "Shows which ranks are in which MPI call and for how long, whether they are deadlocked, who is "
+        "the odd one out, how old the data is, and whether memory is climbing toward the limit. It reads "
+        "what the job has "
         "written, and never stops or signals it.\n\n" RUN_HELP,
     .max_operands = 1,
     .formats = "text|json|csv",

@@ -54,10 +54,11 @@ enum call_form {
     WIDE = 1,          /* counts are MPI_Count */
     PERSISTENT = 2,    /* the last argument receives a request, whose every start sends the payload */
     NONBLOCKING = 4,   /* the last argument receives the request of a point-to-point operation */
-    TOGETHER = 8,      /* it blocks, and all ranks of its communicator must make it in the same order */
+    TOGETHER = 8,      /* it blocks, and all ranks of its communicator or file make it in the same order */
     ONE_REQUEST = 16,  /* it completes the request that is its first argument */
     ALL_REQUESTS = 32, /* it completes an array of them, which follows their count */
     ANY_REQUEST = 64,  /* or only some of that array */
+    IN_ORDER = 128,    /* as TOGETHER, but its last argument receives a request */
 };
 
 /* clang-format off */
@@ -66,20 +67,22 @@ enum call_form {
 #define SENDS(X, name, nonblocking) \
     AND_WIDE(X, name, 6, POINT, SEND, PLAIN) AND_WIDE(X, nonblocking, 7, POINT, SEND, NONBLOCKING) \
     AND_WIDE(X, name##_init, 7, POINT, SEND, PERSISTENT)
-#define COLLECTIVES(X, ...) THREE_FORMS(X, TOGETHER, __VA_ARGS__)
-#define NEIGHBORLY(X, ...) THREE_FORMS(X, PLAIN, __VA_ARGS__)
+#define COLLECTIVES(X, ...) THREE_FORMS(X, TOGETHER, IN_ORDER, __VA_ARGS__)
+#define NEIGHBORLY(X, ...) THREE_FORMS(X, PLAIN, PLAIN, __VA_ARGS__)
 #define MAKES_COMM(X, name, count) X(name, count, SETUP, NEW_COMM, TOGETHER)
-#define THREE_FORMS(X, form, name, nonblocking, count, rule) \
+#define JOINS_COMM(X, name, count) X(name, count, SETUP, NEW_COMM, PLAIN)
+#define WHOLE_FILE(X, name, count) X(name, count, IO, NONE, TOGETHER)
+#define THREE_FORMS(X, form, nonblocking_form, name, nonblocking, count, rule) \
     AND_WIDE(X, name, count, COLLECTIVE, rule, form) \
-    AND_WIDE(X, nonblocking, PLUS_1(count), COLLECTIVE, rule, PLAIN) \
+    AND_WIDE(X, nonblocking, PLUS_1(count), COLLECTIVE, rule, nonblocking_form) \
     AND_WIDE(X, name##_init, PLUS_2(count), COLLECTIVE, rule, PERSISTENT)
 #define TRANSFERS(X, verb) \
     AND_WIDE(X, File_##verb,                  5, IO, BUFFER_2, PLAIN) \
-    AND_WIDE(X, File_##verb##_all,            5, IO, BUFFER_2, PLAIN) \
+    AND_WIDE(X, File_##verb##_all,            5, IO, BUFFER_2, TOGETHER) \
     AND_WIDE(X, File_##verb##_shared,         5, IO, BUFFER_2, PLAIN) \
-    AND_WIDE(X, File_##verb##_ordered,        5, IO, BUFFER_2, PLAIN) \
+    AND_WIDE(X, File_##verb##_ordered,        5, IO, BUFFER_2, TOGETHER) \
     AND_WIDE(X, File_##verb##_at,             6, IO, BUFFER_3, PLAIN) \
-    AND_WIDE(X, File_##verb##_at_all,         6, IO, BUFFER_3, PLAIN) \
+    AND_WIDE(X, File_##verb##_at_all,         6, IO, BUFFER_3, TOGETHER) \
     AND_WIDE(X, File_i##verb,                 5, IO, BUFFER_2, PLAIN) \
     AND_WIDE(X, File_i##verb##_all,           5, IO, BUFFER_2, PLAIN) \
     AND_WIDE(X, File_i##verb##_shared,        5, IO, BUFFER_2, PLAIN) \
@@ -98,7 +101,7 @@ enum call_form {
     AND_WIDE(X, Irecv,              7, POINT, RECV,     NONBLOCKING) \
     AND_WIDE(X, Recv_init,          7, POINT, RECV,     PERSISTENT) \
     AND_WIDE(X, Mrecv,              5, POINT, NONE,     PLAIN) \
-    AND_WIDE(X, Imrecv,             5, POINT, NONE,     PLAIN) \
+    AND_WIDE(X, Imrecv,             5, POINT, NONE,     NONBLOCKING) \
     AND_WIDE(X, Sendrecv,          12, POINT, SENDRECV, PLAIN) \
     AND_WIDE(X, Isendrecv,         12, POINT, SENDRECV, NONBLOCKING) \
     AND_WIDE(X, Sendrecv_replace,   9, POINT, REPLACE,  PLAIN) \
@@ -106,7 +109,7 @@ enum call_form {
     X(Psend_init,   9, POINT, PARTITIONED,  PERSISTENT) \
     X(Start,        1, POINT, START,        PLAIN) \
     X(Startall,     2, POINT, STARTALL,     PLAIN) \
-    X(Request_free, 1, POINT, FREE_REQUEST, PLAIN) \
+    X(Request_free, 1, POINT, FREE_REQUEST, ONE_REQUEST) \
     TIMED(X, Precv_init, 9, POINT) TIMED(X, Pready, 2, POINT) TIMED(X, Pready_range, 3, POINT) \
     TIMED(X, Pready_list, 3, POINT) TIMED(X, Cancel, 1, POINT)
 
@@ -134,7 +137,7 @@ enum call_form {
 
 #define COLLECTIVE_CALLS(X) \
     X(Barrier, 1, COLLECTIVE, NONE, TOGETHER) \
-    TIMED(X, Ibarrier, 2, COLLECTIVE) TIMED(X, Barrier_init, 3, COLLECTIVE) \
+    X(Ibarrier, 2, COLLECTIVE, NONE, IN_ORDER) TIMED(X, Barrier_init, 3, COLLECTIVE) \
     COLLECTIVES(X, Bcast,                Ibcast,                5, BCAST) \
     COLLECTIVES(X, Reduce,               Ireduce,               7, REDUCE) \
     COLLECTIVES(X, Allreduce,            Iallreduce,            6, BUFFER_2) \
@@ -181,11 +184,11 @@ enum call_form {
     X(Comm_disconnect, 1, SETUP, FREE_COMM, PLAIN) \
     MAKES_COMM(X, Comm_dup, 2)            MAKES_COMM(X, Comm_dup_with_info, 3) \
     TIMED(X, Comm_idup, 3, SETUP)         TIMED(X, Comm_idup_with_info, 4, SETUP) \
-    MAKES_COMM(X, Comm_create, 3)         TIMED(X, Comm_create_group, 4, SETUP) \
+    MAKES_COMM(X, Comm_create, 3)         JOINS_COMM(X, Comm_create_group, 4) \
     MAKES_COMM(X, Comm_split, 4)          MAKES_COMM(X, Comm_split_type, 5) \
-    TIMED(X, Comm_set_info, 2, SETUP)     TIMED(X, Comm_create_from_group, 5, SETUP) \
-    TIMED(X, Intercomm_create, 6, SETUP)  TIMED(X, Intercomm_create_from_groups, 8, SETUP) \
-    TIMED(X, Intercomm_merge, 3, SETUP)   TIMED(X, Comm_join, 2, SETUP) \
+    TIMED(X, Comm_set_info, 2, SETUP)     JOINS_COMM(X, Comm_create_from_group, 5) \
+    JOINS_COMM(X, Intercomm_create, 6)    JOINS_COMM(X, Intercomm_create_from_groups, 8) \
+    MAKES_COMM(X, Intercomm_merge, 3)     TIMED(X, Comm_join, 2, SETUP) \
     TIMED(X, Comm_spawn, 8, SETUP)        TIMED(X, Comm_spawn_multiple, 9, SETUP) \
     TIMED(X, Comm_accept, 5, SETUP)       TIMED(X, Comm_connect, 5, SETUP) \
     TIMED(X, Publish_name, 3, SETUP)      TIMED(X, Unpublish_name, 3, SETUP) \
@@ -200,9 +203,9 @@ enum call_form {
 
 #define IO_CALLS(X) \
     TRANSFERS(X, read) TRANSFERS(X, write) \
-    TIMED(X, File_open, 5, IO)          TIMED(X, File_close, 1, IO)       TIMED(X, File_delete, 2, IO) \
-    TIMED(X, File_set_size, 2, IO)      TIMED(X, File_get_size, 2, IO)    TIMED(X, File_preallocate, 2, IO) \
-    TIMED(X, File_set_view, 6, IO)      TIMED(X, File_set_info, 2, IO)    TIMED(X, File_sync, 1, IO) \
+    WHOLE_FILE(X, File_open, 5)         WHOLE_FILE(X, File_close, 1)      TIMED(X, File_delete, 2, IO) \
+    WHOLE_FILE(X, File_set_size, 2)     TIMED(X, File_get_size, 2, IO)    TIMED(X, File_preallocate, 2, IO) \
+    WHOLE_FILE(X, File_set_view, 6)     TIMED(X, File_set_info, 2, IO)    WHOLE_FILE(X, File_sync, 1) \
     TIMED(X, File_set_atomicity, 2, IO) TIMED(X, File_seek, 3, IO)        TIMED(X, File_seek_shared, 3, IO) \
     TIMED(X, File_get_position_shared, 2, IO)
 
@@ -233,6 +236,19 @@ HOT bool rule_names_peer(enum call_rule rule)
 HOT bool call_names_peer(const struct call_row *row)
 {
     return rule_names_peer(row->rule) && !(row->form & (NONBLOCKING | PERSISTENT));
+}
+
+/* The root is the argument before the communicator. */
+HOT bool rule_has_root(enum call_rule rule)
+{
+    return rule == RULE_BCAST || rule == RULE_REDUCE || rule == RULE_GATHER || rule == RULE_GATHERV
+           || rule == RULE_SCATTER || rule == RULE_SCATTERV;
+}
+
+/* Such a send completes at once, while its message may stay in the buffer. */
+HOT bool call_is_buffered(enum call_id id)
+{
+    return id >= CALL_Bsend && id <= CALL_Bsend_init_c;
 }
 
 /* Positions among the arguments, for a rule that names a peer. The tag follows the peer. */

@@ -94,6 +94,76 @@ static void say_odd(struct doc *doc, const struct run *run, const struct status_
     doc_add(doc, " pid %s on %s", as_integer(first->pid).text, run->nodes[first->node].host);
 }
 
+static void say_stopped(struct doc *doc, const struct run *run)
+{
+    size_t *processes = must_calloc(run->process_count, sizeof *processes), count = 0;
+
+    for (size_t i = 0; i < run->process_count; i++)
+        if (process_is_stopped(&run->processes[i]))
+            processes[count++] = i;
+    char *ranks = ranklist_of_processes(run, processes, count, list_limit(doc));
+
+    if (count)
+        doc_warn(doc, "A signal or a debugger %s stopped %s %s.", run->state == RUN_RUNNING ? "has" : "had",
+                 count == 1 ? "rank" : "ranks", ranks);
+    free(ranks);
+    free(processes);
+}
+
+/* `link` is NULL for a rank that has none. */
+static void put_link(struct doc *doc, const struct hang_link *link)
+{
+    const struct wait *wait = link ? link->wait : &blank_wait;
+
+    doc_put(doc, "waits_for", NULL, value_rank(link ? link->next->rank : UNKNOWN));
+    doc_put(doc, "operation", NULL, value_text(link ? wait_kind_names[wait->kind] : NULL));
+    doc_put(doc, "tag", NULL, value_integer(wait->tag));
+}
+
+static void put_hang(struct doc *doc, const struct run *run, const struct hang *hang)
+{
+    if (!doc_object(doc, "hang", hang_is_certain(hang)))
+        return;
+    doc_put(doc, "kind", NULL, value_text(hang_kind_names[hang->kind]));
+    doc_put(doc, "for_s", NULL, value_duration(hang->for_ns));
+    doc_put(doc, "rank_list", NULL,
+            value_taken(ranklist_of_processes(run, hang->processes, hang->process_count, RANKLIST_WHOLE)));
+    doc_put(doc, "is_cycle", NULL, value_flag(hang->is_cycle));
+    if (doc_table(doc, "links", IN_JSON)) {
+        for (const struct hang_link *link = hang->links; link < hang->links + hang->link_count; link++) {
+            doc_row(doc);
+            doc_put(doc, "rank", NULL, value_rank(link->process->rank));
+            doc_put(doc, "in_call", NULL, value_text(link->process->in_call));
+            put_link(doc, link);
+        }
+        doc_close(doc);
+    }
+    doc_close(doc);
+}
+
+/* A report has said it already, in the verdict and the finding. */
+static void say_hang(struct doc *doc, const struct analysis *analysis)
+{
+    const struct hang *hang = analysis->status->hang;
+    const bool in_full = doc->detail == DETAIL_ALL;
+
+    if (!hang || (analysis->verdict && hang_is_certain(hang) && !doc_is(doc, IN_PAGE) && !in_full))
+        return;
+    char *headline = hang_headline(hang, analysis->run);
+    const size_t links = hang->link_count > 1 || hang->kind == HANG_NO_PROGRESS ? hang->link_count : 0;
+    const size_t shown = doc_rows(doc, links, BRIEF_GROUPS, BRIEF_GROUPS);
+
+    doc_warn(doc, "%s", headline);
+    for (size_t i = 0; i < shown; i++) {
+        char *sentence = hang_link_sentence(&hang->links[i]);
+
+        doc_say(doc, "%s", sentence);
+        free(sentence);
+    }
+    doc_left_out(doc, links - shown, "rank");
+    free(headline);
+}
+
 static void put_freshness(struct doc *doc, const struct run *run, const struct status *status)
 {
     struct label newest = as_duration(status->newest_age_ns), oldest = as_duration(status->oldest_age_ns);
@@ -149,16 +219,30 @@ static void put_memory(struct doc *doc, const struct run *run, const struct stat
 
 static void put_each_rank(struct doc *doc, const struct run *run, const struct status *status)
 {
+    const struct hang *hang = hang_is_certain(status->hang) ? status->hang : NULL;
+
     if (!doc_table(doc, "status", IN_CSV))
         return;
+    const struct hang_link **links = must_calloc(run->process_count, sizeof(const struct hang_link *));
+    size_t stuck = 0;
+
+    for (size_t i = 0; hang && i < hang->link_count; i++)
+        links[hang->links[i].process - run->processes] = &hang->links[i];
     for (const struct process *p = run->processes; p < run->processes + run->process_count; p++) {
+        const bool is_stuck =
+            hang && stuck < hang->process_count && p == &run->processes[hang->processes[stuck]];
+
+        stuck += is_stuck;
         doc_row(doc);
         put_process(doc, run, p);
         put_activity(doc, run, p);
         doc_put(doc, "elapsed_s", NULL, value_duration(process_window_ns(p)));
         doc_put(doc, "age_s", NULL, value_duration(status->nodes[p->node].age_ns));
+        doc_put(doc, "hang", NULL, value_text(is_stuck ? hang_kind_names[hang->kind] : NULL));
+        put_link(doc, links[p - run->processes]);
     }
     doc_close(doc);
+    free(links);
 }
 
 void status_section(struct doc *doc, const struct analysis *analysis)
@@ -170,11 +254,15 @@ void status_section(struct doc *doc, const struct analysis *analysis)
     if (run->state == RUN_FINISHED && (doc->detail == DETAIL_BRIEF || doc_is(doc, IN_PAGE)))
         return;
     doc_section(doc, "status", "Status");
-    if (doc_is(doc, FOR_PEOPLE))
+    if (doc_is(doc, FOR_PEOPLE)) {
         say_groups(doc, run, status);
+        say_stopped(doc, run);
+        say_hang(doc, analysis);
+    }
     put_groups(doc, run, status);
+    put_hang(doc, run, status->hang);
     put_missing(doc, run, status);
-    if (status->odd)
+    if (status->odd && !hang_is_certain(status->hang))
         say_odd(doc, run, status->odd);
     put_freshness(doc, run, status);
     put_memory(doc, run, status);

@@ -25,10 +25,12 @@ int main(void)
                 + DIFFERS(root, MPI_ROOT) + DIFFERS(cart, MPI_CART) + DIFFERS(graph, MPI_GRAPH)
                 + DIFFERS(dist_graph, MPI_DIST_GRAPH) + differs("MPI_UNDEFINED < 0", 1, MPI_UNDEFINED < 0)
                 + differs("MPI_ANY_SOURCE < 0", 1, MPI_ANY_SOURCE < 0)
+                + differs("MPI_ANY_TAG < 0", 1, MPI_ANY_TAG < 0)
+                + DIFFERS(thread_multiple, MPI_THREAD_MULTIPLE)
                 + differs("the version fits", 1, MPI_MAX_LIBRARY_VERSION_STRING <= 8192);
 
     if (is.comm_world)
         wrong += DIFFERS(comm_world, MPI_COMM_WORLD) + DIFFERS(comm_null, MPI_COMM_NULL)
-                 + DIFFERS(datatype_null, MPI_DATATYPE_NULL);
+                 + DIFFERS(datatype_null, MPI_DATATYPE_NULL) + DIFFERS(request_null, MPI_REQUEST_NULL);
     return wrong;
 }

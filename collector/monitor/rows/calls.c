@@ -1,22 +1,14 @@
-/* A member's calls and traffic, summed over its meters, and the call that it is in. */
+/* A member's calls and traffic, summed over its meters. */
 #include "collector/monitor/rows/describe.h"
 
 #include <stdlib.h>
-
-/* A rank whose last poll failed no longer ago than this is still polling. */
-#define POLLING_NS (20 * NS_PER_MS)
 
 static int64_t amount(uint64_t value)
 {
     return value < (uint64_t)RUN_MAX_AMOUNT ? (int64_t)value : RUN_MAX_AMOUNT;
 }
 
-static size_t meters_used(const struct member *member)
-{
-    return (size_t)within(ACQUIRE(member->block->rank.meters_used), 1, MAX_METERS);
-}
-
-static uint64_t ticks_since(const struct member *member, uint64_t then)
+uint64_t ticks_since(const struct member *member, uint64_t then)
 {
     const uint64_t now = member_window_end(member).ticks;
 
@@ -127,44 +119,4 @@ bool describe_calls(struct run *run, struct process *p, const struct member *mem
                                                        member_ns(member, totals[id].ticks, RUN_MAX_NS),
                                                        sized ? amount(totals[id].bytes) : UNKNOWN };
     return !sized || describe_traffic(run, p, member);
-}
-
-/* CALL_NONE unless the main thread is in a call, or between two failed polls. */
-static enum call_id open_call(const struct process *p, const struct member *member, uint64_t *since)
-{
-    const struct meter *meter = member->block->meters;
-    const uint64_t polled = LOAD(meter->poll_ended);
-    uint32_t id = ACQUIRE(meter->call);
-
-    *since = LOAD(meter->entered);
-    if (id == CALL_NONE && p->ending == ENDING_ABORTED) {
-        *since = UINT64_MAX;
-        return CALL_Abort;
-    }
-    if (id == CALL_NONE && polled && p->ending == ENDING_UNSEEN
-        && member_ns(member, ticks_since(member, polled), POLLING_NS) < POLLING_NS)
-        id = LOAD(meter->poll_call);
-    if (id >= CALL_Finalize || (id >= CALL_Init && p->init_end_ns != UNKNOWN))
-        return CALL_NONE;
-    if (polled && call_rows[id].kind == KIND_POLL)
-        *since = LOAD(meter->poll_began);
-    return id;
-}
-
-void describe_open_call(struct process *p, const struct member *member)
-{
-    const struct rank_record *record = &member->block->rank;
-    const struct meter *meter = member->block->meters;
-    uint64_t since;
-    const enum call_id id = open_call(p, member, &since);
-    const int peer = LOAD(meter->peer);
-
-    if (id == CALL_NONE)
-        return;
-    p->in_call = call_name(id);
-    p->in_call_ns = member_ns(member, ticks_since(member, since), p->end_ns);
-    if (rule_names_peer(call_rows[id].rule) && record->abi_known && peer >= 0) {
-        p->in_call_peer = peer;
-        p->in_call_peer_is_world = ((uintptr_t)LOAD(meter->comm) & record->handle_mask) == record->comm_world;
-    }
 }

@@ -36,9 +36,13 @@ uint64_t payload_by_rule(enum call_rule rule, unsigned form, const word *a);
 
 HOT struct payload payload_message(struct meter *meter, int64_t count, word type, word to, word comm)
 {
-    if (word_int(to) == abi.is.proc_null)
-        return (struct payload){ 0, TO_NOBODY };
-    return (struct payload){ payload_bytes(count, type), traffic_world_rank(meter, comm, word_int(to)) };
+    struct payload payload = { 0, TO_NOBODY };
+
+    if (word_int(to) != abi.is.proc_null)
+        payload = (struct payload){ payload_bytes(count, type),
+                                    traffic_world_rank(&meter->traffic, comm, word_int(to)) };
+    meter->waits.sent_bytes = payload.bytes;
+    return payload;
 }
 
 HOT struct payload payload_of(struct meter *meter, enum call_rule rule, unsigned form, const word *a)

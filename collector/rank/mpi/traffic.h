@@ -8,16 +8,16 @@
 /* Handles are reused, so call this before any communicator is freed. */
 void traffic_forget_comms(void);
 
-/* Returns the communicator's index in the meter's groups. Unless negative, `rank` becomes a world rank. */
-uint32_t traffic_locate(struct meter *meter, word comm, int *rank);
+/* These give TO_ELSEWHERE for a rank that is not in the world. The second remembers its answers. */
+int traffic_ask_world_rank(word comm, bool remote, int rank);
+int traffic_translate(struct traffic_table *table, word comm, int rank);
+
 void traffic_count(struct traffic_table *table, int world_rank, uint64_t bytes);
 
 /* Only after a call with these arguments has succeeded. */
-HOT int traffic_world_rank(struct meter *meter, word comm, int rank)
+HOT int traffic_world_rank(struct traffic_table *table, word comm, int rank)
 {
-    if (abi_handle(comm) != abi.is.comm_world)
-        traffic_locate(meter, comm, &rank);
-    return rank;
+    return abi_handle(comm) == abi.is.comm_world ? rank : traffic_translate(table, comm, rank);
 }
 
 #endif
