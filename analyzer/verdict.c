@@ -87,6 +87,16 @@ static char *extend_by_group(char *text, const struct run *run, const struct sta
     return text;
 }
 
+static char *hung_job(const struct analysis *analysis)
+{
+    if (!hang_is_certain(analysis->status->hang))
+        return NULL;
+    const struct finding *ending = findings_find(analysis->findings, "incomplete-run");
+    char *text = hang_headline(analysis->status->hang, analysis->run);
+
+    return ending && ending->headline ? extend(text, " %s", ending->headline) : text;
+}
+
 static char *unfinished_job(const struct analysis *analysis)
 {
     const struct finding *ending = findings_find(analysis->findings, "incomplete-run");
@@ -145,7 +155,8 @@ static char *not_judged(const struct analysis *analysis)
 }
 
 /* The first that has something to say gives the headline. A run about which none has is healthy. */
-static char *(*const headlines[])(const struct analysis *) = { unfinished_job, main_cause, not_judged };
+static char *(*const headlines[])(const struct analysis *) = { hung_job, unfinished_job, main_cause,
+                                                               not_judged };
 
 static char *efficiencies(const struct analysis *analysis)
 {
@@ -176,7 +187,8 @@ struct verdict *verdict_compute(const struct analysis *analysis)
                                                                                  : OUTCOME_HEALTHY;
     if (!verdict->headline)
         verdict->headline =
-            must_format("There are no warnings%s. %s", analysis->run->state == RUN_FINISHED && !analysis->ending.running ? "" : " so far",
+            must_format("There are no warnings%s. %s",
+                        analysis->run->state == RUN_FINISHED && !analysis->ending.running ? "" : " so far",
                         verdict->efficiencies);
     return verdict;
 }

@@ -95,6 +95,9 @@ struct findings *findings_compute(const struct analysis *analysis)
     for (size_t row = 0; row < RULE_COUNT; row++) {
         struct finding *next = &found->items[found->count];
 
+        /* The times of a hung job say nothing of how to tune it. */
+        if (row > ROW_partial_record && hang_is_certain(analysis->status->hang))
+            break;
         context.causes = rules[row].causes;
         context.explaining_ratio = EXPLAINING_RATIO;
         if (rules[row].kind != RULE_TIMED || elapsed_ns >= SHORTEST_JUDGED_NS)

@@ -6,13 +6,14 @@
 #include <stdint.h>
 
 enum rule_kind {
-    RULE_DATA,  /* the record itself is at fault: listed first */
+    RULE_DATA,  /* the record is at fault, or the job failed: listed first */
     RULE_TIMED, /* needs a run long enough to judge */
     RULE_PLAIN,
 };
 
 /* Sets of rules. */
 #define CAUSE(name) (UINT64_C(1) << ROW_##name)
+#define HANGS (CAUSE(deadlock) | CAUSE(no_progress))
 #define SHARED_CPUS (CAUSE(ranks_share_cpu) | CAUSE(threads_share_cpu))
 #define CPU_SHORTAGES (CAUSE(cpu_quota) | CAUSE(uneven_nodes) | SHARED_CPUS | CAUSE(cpu_contention))
 
@@ -21,7 +22,10 @@ enum rule_kind {
     X(singletons, "singletons", "The ranks ran as separate jobs", RULE_DATA, 0) \
     X(memory_near_limit, "memory-near-limit", "Memory is near its limit", RULE_PLAIN, 0) \
     X(missing_ranks, "missing-ranks", "Some ranks left no record", RULE_DATA, 0) \
-    X(incomplete_run, "incomplete-run", "The job did not finish", RULE_DATA, CAUSE(memory_near_limit)) \
+    X(deadlock, "deadlock", "Ranks are deadlocked", RULE_DATA, 0) \
+    X(no_progress, "no-progress", "The job makes no progress", RULE_DATA, 0) \
+    X(incomplete_run, "incomplete-run", "The job did not finish", RULE_DATA, \
+      HANGS | CAUSE(memory_near_limit)) \
     X(partial_record, "partial-record", "Part of the job was not recorded", RULE_PLAIN, 0) \
     X(unseen_calls, "unseen-calls", "Some MPI calls went unseen", RULE_DATA, 0) \
     X(idle_nodes, "idle-nodes", "Nodes sit idle", RULE_TIMED, 0) \

@@ -6,6 +6,7 @@
 #include "collector/monitor/probes/family.h"
 #include "collector/monitor/probes/lead.h"
 #include "collector/monitor/probes/memory.h"
+#include "collector/monitor/probes/stall.h"
 #include "collector/monitor/probes/threads.h"
 #include "collector/monitor/rows/timeline.h"
 #include "collector/monitor/sampling/sampler.h"
@@ -42,6 +43,7 @@ struct member {
     struct thread_list threads;
     struct memory memory;
     struct family family;
+    struct stall_watch stall;
     struct lead lead;
     struct timeline timeline;
     struct mappings mappings;

@@ -78,8 +78,10 @@ static void look(struct member *member, enum depth depth)
     sampler_follow(member);
     if (depth != DEPTH_ASKED)
         sample(member, depth);
-    if (member->stage == STAGE_OPEN && depth != DEPTH_ASKED)
+    if (member->stage == STAGE_OPEN && depth != DEPTH_ASKED) {
         extend_timeline(member);
+        stall_sample(member, depth);
+    }
 }
 
 void watcher_look_closely(struct member *member)

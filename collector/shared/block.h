@@ -141,6 +141,7 @@ struct block {
     struct answers answers;
     struct rank_record rank;
     struct thread_table threads;
+    struct comm_table comms;
     struct site_table sites;
     struct meter meters[MAX_METERS]; /* the first is that of the thread that started MPI */
 };

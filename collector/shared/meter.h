@@ -30,7 +30,6 @@ struct traffic_table {
         intptr_t handle;
         uint64_t epoch;
         int size;
-        uint32_t group;
         int *world_ranks; /* in the rank's own memory; plus 2, so that 0 means not yet asked */
     } comms[KNOWN_COMMS];
     uint16_t slots[PEER_SLOTS]; /* 1 + index into peers */
@@ -40,8 +39,6 @@ struct traffic_table {
 struct meter {
     struct stopwatch mpi; /* calls, and waiting between failed polls */
     uint32_t call;        /* the outermost open call; those that it makes in turn are not counted */
-    int peer;             /* whom it names, if its rule has one */
-    word comm;
     uint64_t entered;
     const void *frame; /* of its wrapper */
 

@@ -6,8 +6,6 @@ const char *const ending_names[] = { "unseen", "finalized", "aborted", "exited",
 const char *const thread_role_names[] = { "main", "openmp", "mpi", "other", NULL };
 const char *const profile_kind_names[] = { "main", "main-in-team", "others", NULL };
 const char *const place_kind_names[] = { "function", "call", NULL };
-const char *const wait_kind_names[] = { "other",      "send",   "receive", "receive-any",
-                                        "collective", "member", NULL };
 const char *const call_kind_names[] = { "point",     "wait",  "poll", "collective",
                                         "one-sided", "setup", "io",   NULL };
 

@@ -187,10 +187,6 @@ extern const char *const call_kind_names[];
     X(abort_code, NUMBER, INT32_MAX, 2, "what it passed to MPI_Abort, unless that was negative")             \
     X(progress_ns, NUMBER, RUN_MAX_NS, 2,                                                                    \
       "when one of its MPI calls last returned, failed polls aside, after started_at")                       \
-    X(stalled_ns, NUMBER, RUN_MAX_NS, 2,                                                                     \
-      "of the time since progress_ns: it was watched and not suspended; NULL if it has no rows in waits")    \
-    X(unlisted_waits, NUMBER, 1, 2, "1 if it may have had sends or receives open that have no row in waits") \
-    X(other_callers, NUMBER, 1, 2, "1 if another of its threads was free to call MPI during that time")      \
     X(child_cpu_ns, NUMBER, RUN_MAX_NS, 2, "CPU time of its descendants in the window")                      \
     X(life_cpu_ns, NUMBER, RUN_MAX_NS, 2, "CPU time over its whole life, with its descendants")              \
     X(life_peak_bytes, NUMBER, RUN_MAX_AMOUNT, 2,                                                            \

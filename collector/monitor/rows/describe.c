@@ -99,8 +99,8 @@ bool describe_member(struct run *run, const struct member *member)
     if (member->cpu_ns != UNKNOWN)
         p->life_cpu_ns = within(member->cpu_ns + member->family.cpu_ns, 0, RUN_MAX_NS);
     describe_ending(p, member);
-    if ((member->stage >= STAGE_OPEN && !describe_window(run, p, member)) || !describe_threads(run, p, member)
-        || !describe_samples(run, p, member))
+    if ((member->stage >= STAGE_OPEN && !describe_window(run, p, member)) || !describe_waits(run, p, member)
+        || !describe_threads(run, p, member) || !describe_samples(run, p, member))
         return false;
     describe_open_call(p, member);
     drop_partial_openmp(p);

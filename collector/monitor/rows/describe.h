@@ -11,8 +11,12 @@ bool describe_member(struct run *run, const struct member *member);
 /* Its parts. Each needs the process's times to be set. */
 bool describe_calls(struct run *run, struct process *p, const struct member *member);
 void describe_open_call(struct process *p, const struct member *member);
+bool describe_waits(struct run *run, struct process *p, const struct member *member);
 bool describe_threads(struct run *run, struct process *p, const struct member *member);
 void describe_account(struct process *p, const struct member *member); /* and its threads */
+
+/* From `then` to the end of the window so far. */
+uint64_t ticks_since(const struct member *member, uint64_t then);
 
 /* Whether a sample is too old to stand for the member's whole window. */
 bool is_stale(const struct member *member, int64_t sampled_ns);

@@ -28,23 +28,21 @@ int dispatch_slowly(enum call_id id, enum call_prefix prefix, const void *caller
 /* Also for calls that are not counted: a handle must be forgotten before MPI can reuse it. */
 HOT void dispatch_forget(enum call_rule rule, const word *a)
 {
-    if (rule == RULE_FREE_COMM)
+    if (rule == RULE_FREE_COMM && abi.known && a[0]) {
         traffic_forget_comms();
-    else if (rule == RULE_FREE_REQUEST && abi.known && a[0])
+        comms_remove(abi_handle_at(a[0], 0));
+    } else if (rule == RULE_FREE_REQUEST && abi.known && a[0]) {
         persistent_forget(abi_handle_at(a[0], 0));
+    }
 }
 
 HOT void dispatch_before(struct meter *meter, enum call_id id, const struct call_row *row, const void *frame,
                          const word *a)
 {
     dispatch_forget(row->rule, a);
-    if (call_names_peer(row)) {
-        STORE(meter->peer, word_int(a[rule_peer_at(row->rule)]));
-        STORE(meter->comm, a[rule_comm_at(row->rule)]);
-    }
     meter_enter(meter, id, row->kind == KIND_POLL, frame);
     if (abi.known)
-        waits_before(meter, row, a);
+        waits_before(meter, id, row, a);
 }
 
 HOT void dispatch_count(struct meter *meter, enum call_id id, struct payload payload)
@@ -57,20 +55,19 @@ HOT void dispatch_count(struct meter *meter, enum call_id id, struct payload pay
 HOT void dispatch_size(struct meter *meter, enum call_id id, const struct call_row *row, const word *a)
 {
     struct payload payload = { 0, TO_NOBODY };
-    struct operation operation = { TO_ELSEWHERE, -1, WAIT_OTHER, GROUP_UNKNOWN };
+    struct operation operation;
 
     if (row->rule == RULE_START || row->rule == RULE_STARTALL) {
         bool all = row->rule == RULE_STARTALL;
         for (int i = 0; i < (all ? word_int(a[0]) : 1); i++)
             if (persistent_find(abi_handle_at(a[all], (size_t)i), &payload, &operation)) {
                 dispatch_count(meter, id, payload);
-                waits_open(&meter->waits, waits_handle_at(a[all], i), operation);
+                waits_open(&meter->waits, waits_handle_at(a[all], i), operation, true);
             }
     } else if (row->form & PERSISTENT) {
-        if (rule_names_peer(row->rule))
-            operation = waits_named(meter, row->rule, a);
-        persistent_remember(abi_handle_at(a[row->arguments - 1], 0),
-                            payload_of(meter, row->rule, row->form, a), operation);
+        payload = payload_of(meter, row->rule, row->form, a);
+        operation = waits_of_request(meter, id, row, a);
+        persistent_remember(abi_handle_at(a[row->arguments - 1], 0), payload, operation);
     } else if (row->rule >= RULE_BUFFER_1 || (row->rule >= RULE_SEND && row->rule <= RULE_PARTITIONED)) {
         dispatch_count(meter, id, payload_of(meter, row->rule, row->form, a));
     }
@@ -82,11 +79,14 @@ HOT void dispatch_after(struct meter *meter, enum call_id id, const struct call_
     bool failed_poll = false;
 
     if (rc == 0 && row->kind == KIND_POLL)
-        failed_poll = *(const int *)a[row->rule == RULE_IPROBE ? 3 : 1 + row->rule - RULE_FLAG_1] == 0;
+        failed_poll = *(const int *)a[row->rule == RULE_IPROBE ? 3 : 1 + row->rule - RULE_FLAG_1] == 0
+                      || waits_tested_in_vain(meter, row);
     else if (rc == 0 && abi.known)
         dispatch_size(meter, id, row, a);
     if (rc == 0 && !failed_poll && abi.known)
         waits_after(meter, id, row, a);
+    else if (UNLIKELY(rc != 0))
+        waits_forget_receives(&meter->waits);
     meter_leave(meter, id, failed_poll, frame);
 }
 
