@@ -61,6 +61,8 @@ void stage_load(struct run *run, int64_t rank, size_t thread, double busy, doubl
 
     p->threads[thread].window_cpu_ns = llround(busy * (double)process_window_ns(p));
     p->threads[thread].cpu_wait_ns = llround(waiting * (double)process_window_ns(p));
+    if (thread == 0)
+        p->cpu_wait_ns = llround(waiting * (double)process_useful_ns(p));
 }
 
 void stage_crowd(struct run *run, int64_t first_rank, int64_t last_rank, const char *cpus, double busy)

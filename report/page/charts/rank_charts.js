@@ -277,17 +277,3 @@ function rankChartsCard(run) {
     view.perRow > 1 && el('div.toolbar', view.grouping, zoomable && [view.zoomIn, view.zoomOut]),
   );
 }
-
-/** The three shares add up to the whole run. @param {Run} run */
-function timeSplit({ data: { parallel_efficiency: useful, communication_efficiency: busiest } }) {
-  if (!known(useful) || !known(busiest)) return null;
-  return el(
-    'div.stack.split',
-    bar(['useful', useful], ['mpi', busiest - useful], ['transfer', 1 - busiest]),
-    legend(
-      ['useful', `Outside MPI ${percent(useful)}`],
-      ['mpi', `Waiting for the busiest rank ${percent(busiest - useful)}`],
-      ['transfer', `Communicating ${percent(1 - busiest)}`],
-    ),
-  );
-}
