@@ -19,6 +19,7 @@
     X(phases, "")             \
     X(groups, "")             \
     X(functions, "")          \
+    X(regions, "")            \
     X(counters, "counters")   \
     X(topology, "")           \
     X(placement, "placement") \

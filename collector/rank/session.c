@@ -5,6 +5,7 @@
 #include "collector/rank/loader/resolve.h"
 #include "collector/rank/mpi/dispatch.h"
 #include "collector/rank/openmp/work.h"
+#include "collector/rank/regions/regions.h"
 #include "collector/rank/sampling.h"
 #include "collector/rank/threads.h"
 #include "collector/shared/procfs.h"
@@ -191,6 +192,7 @@ void session_open_window(void *library)
     RELEASE(record->stage, STAGE_OPEN);
     RELEASE(recorded_library, library);
     STORE(omp_recording, true);
+    regions_open_window();
 }
 
 void session_close_window(void)

@@ -6,6 +6,7 @@
 #include "collector/shared/identity.h"
 #include "collector/shared/lifeline.h"
 #include "collector/shared/meter.h"
+#include "collector/shared/regions.h"
 
 enum {
     MAX_THREAD_SLOTS = 3072,
@@ -143,6 +144,7 @@ struct block {
     struct thread_table threads;
     struct comm_table comms;
     struct site_table sites;
+    struct region_table regions;
     struct meter meters[MAX_METERS]; /* the first is that of the thread that started MPI */
 };
 

@@ -1,6 +1,7 @@
 /* The union of one launch's pieces. Threads, calls and text stay where the pieces' readers put them. */
 #include "schema/parts/join.h"
 
+#include "schema/parts/join_regions.h"
 #include "schema/run/columns.h"
 
 #include <stdlib.h>
@@ -223,7 +224,8 @@ struct run *pieces_join(struct piece *pieces, size_t count)
     }
 
     struct run *run = start_union(pieces, count);
-    bool failed = !run || pieces_join_places(run, pieces, count) < 0;
+    bool failed =
+        !run || pieces_join_places(run, pieces, count) < 0 || pieces_join_regions(run, pieces, count) < 0;
     for (size_t i = 0; i < count; i++) {
         failed = failed || append(run, pieces[i].run) < 0;
         if (run)

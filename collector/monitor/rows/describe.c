@@ -1,5 +1,7 @@
 #include "collector/monitor/rows/describe.h"
 
+#include "collector/monitor/rows/regions.h"
+
 bool is_stale(const struct member *member, int64_t sampled_ns)
 {
     const int64_t end_ns = member_window_end(member).ns;
@@ -84,7 +86,7 @@ static bool describe_window(struct run *run, struct process *p, const struct mem
     p->useful_permille.count = p->memory_kib.count =
         timeline_export(&member->timeline, p->useful_permille.values, p->memory_kib.values);
     p->step_ns = timeline_step_ns(&member->timeline);
-    return describe_calls(run, p, member);
+    return describe_calls(run, p, member) && describe_regions(run, p, member);
 }
 
 bool describe_member(struct run *run, const struct member *member)
