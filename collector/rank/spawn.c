@@ -85,7 +85,9 @@ static int go_between(void *argument)
  * id that it keeps there, which would break the rank's mutexes and pthread_kill() (its bug 19957). */
 static int sharing_flags(void)
 {
-    return strverscmp(gnu_get_libc_version(), "2.25") < 0 ? CLONE_VFORK : CLONE_VM | CLONE_VFORK;
+    const bool is_old = gnu_get_libc_version && strverscmp(gnu_get_libc_version(), "2.25") < 0;
+
+    return is_old ? CLONE_VFORK : CLONE_VM | CLONE_VFORK;
 }
 
 /* Returns 0 or an errno. A rank that is itself init, as in some containers, would inherit the monitor. */

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The preload follows a job into containers, where a symbol or library that is missing would stop the program.
 # A symbol that fails here needs a line in cmake/old_glibc.cmake, or a system call in its place.
-# shellcheck source=tests/support/lib.sh
-source "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/launch.sh
+source "$(dirname "$0")/../support/launch.sh"
 [[ $(uname -m) =~ ^(x86_64|aarch64|ppc64le)$ ]] || skip "glibc 2.17 did not run on this CPU"
 
 step "libcollect.so needs nothing but glibc 2.17"
@@ -21,3 +21,13 @@ step "the check notices a newer symbol"
 echo 'int getentropy(void *, unsigned long); int f(void) { return getentropy(0, 0); }' | cc -shared -fPIC -x c - -o newer.so
 expect_status 1 "$SOURCE/scripts/check_glibc" 2.17 newer.so
 expect_text "$ERR" "needs GLIBC_2.25: getentropy$"
+
+step "a program of musl, as in Alpine, runs as it does bare"
+need_command musl-gcc
+musl-gcc -O2 -D_GNU_SOURCE -rdynamic "$SOURCE/tests/programs/any_libc.c" -o any_libc
+expect_status 7 ./any_libc
+cp "$OUT" bare
+expect_text bare "^read back: written$"
+LD_PRELOAD=$COLLECTOR expect_status 7 ./any_libc
+diff bare "$OUT"
+expect_no_text "$ERR" .

@@ -1,15 +1,40 @@
 #include "collector/rank/loader/resolve.h"
 
+#include "collector/rank/loader/symbols.h"
 #include "collector/rank/old_glibc.h"
 
 #include <dlfcn.h>
+
+static int find_dlsym(struct dl_phdr_info *object, size_t size, void *found)
+{
+    struct symbols symbols;
+
+    (void)size;
+    if (!symbols_read(object, &symbols) || object_is_ours(symbols.table))
+        return 0;
+    const ElfW(Sym) *symbol = symbols_define(&symbols, "dlsym");
+    if (symbol)
+        *(void **)found = int_word((intptr_t)(object->dlpi_addr + symbol->st_value));
+    return 0;
+}
+
+/* Without dlvsym(), the last definition is taken: that of the C library. */
+static dlsym_function look_for_dlsym(void)
+{
+    void *found = NULL;
+
+    if (dlvsym)
+        return dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC);
+    objects_visit(find_dlsym, &found);
+    return found;
+}
 
 dlsym_function real_dlsym(void)
 {
     static dlsym_function cached;
 
     if (!LOAD(cached))
-        STORE(cached, (dlsym_function)dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC));
+        STORE(cached, look_for_dlsym());
     return LOAD(cached);
 }
 
