@@ -5,15 +5,100 @@
 #ifndef COLLECTOR_RANK_SITES_SITES_H
 #define COLLECTOR_RANK_SITES_SITES_H
 
-#include "collector/shared/meter.h"
+#include "collector/rank/mpi/meter.h"
+#include "collector/rank/mpi/payload.h"
 
-/* After meter_enter(). `caller` and `frame` are the wrapper's return address and frame. */
+/* The block's, from the first call on. Unlike `block`, it stays usable in a child forked within a call. */
+INTERNAL struct site_table *site_table;
+
+/* After meter_enter() and waits_before(). `caller` and `frame` are the wrapper's return address and frame. */
 void sites_enter(struct meter *meter, enum call_id id, const void *caller, const void *frame);
 
-/* After the meter has closed the call, at `now`. One of these two ends each call. */
-void sites_leave_pending(struct meter *meter, uint64_t now); /* a failed poll, or the start of a request */
-/* The call's size is the payload since a call last completed, plus `expected` elements to be received.
- * `peer` is the world rank that it names, or negative. */
-void sites_leave(struct meter *meter, uint64_t now, uint64_t expected, int peer);
+/* The rare halves of sites_leave(). */
+void sites_consider_path(struct meter *meter, uint64_t now);
+void sites_note_slow(struct meter *meter, enum call_id id, const word *a, uint64_t sent, uint64_t ticks);
+
+/* Returns the first of `wanted` items that lie below `bound`, or 0. Item 0 is never given out. */
+static inline uint16_t sites_claim(uint32_t *count, unsigned wanted, uint32_t bound)
+{
+    if (LOAD(*count) + wanted >= bound)
+        return 0;
+    const uint32_t before = __atomic_fetch_add(count, wanted, __ATOMIC_RELAXED);
+    return before + wanted < bound ? (uint16_t)(before + 1) : 0;
+}
+
+/* That of the collective in progress, as a site's partner. */
+static inline int64_t sites_communicator(const struct waits *waits)
+{
+    const uint32_t group = waits->named[0].group;
+
+    if (!abi.known || group >= GROUP_UNKNOWN)
+        return NO_PARTNER;
+    return group == GROUP_WORLD ? 0 : (int64_t)waits->groups[group].size << 32 | waits->groups[group].id;
+}
+
+/* Such as MPI_Iallreduce. */
+HOT bool is_immediate(enum call_id id)
+{
+    return call_name(id)[sizeof "MPI"] == 'I';
+}
+
+/* Whether the call only starts a transfer, which a later one completes. */
+HOT bool call_starts_transfer(enum call_id id, const struct call_row *row)
+{
+    return row->form & (NONBLOCKING | PERSISTENT) || row->rule == RULE_START || row->rule == RULE_STARTALL
+           || row->rule >= RULE_REMOTE || id == CALL_Imrecv || id == CALL_Imrecv_c
+           || (row->kind == KIND_COLLECTIVE && !(row->form & TOGETHER) && is_immediate(id));
+}
+
+/* The size of a receive's buffer. With no source, its type may be anything. */
+HOT uint64_t sites_expected(const word *count, word source, unsigned form)
+{
+    return word_int(source) == abi.is.proc_null ? 0 : payload_buffer(count, form);
+}
+
+/* A library may move a request's data in any later call, so each wait is given the size of the whole batch. */
+HOT void sites_note_start(struct meter_sites *own, const struct call_row *row, const word *a, uint64_t sent)
+{
+    if (own->batch_is_over)
+        own->batch_sent = own->batch_expected = own->batch_is_over = 0;
+    own->batch_sent += sent;
+    if (row->rule == RULE_RECV && row->form & NONBLOCKING)
+        own->batch_expected += sites_expected(a + 1, a[3], row->form);
+}
+
+/* After meter_leave() has closed the call, and before its requests are forgotten. `a` is NULL if the
+ * arguments must not be read. `sent` is the payload. */
+HOT void sites_leave(struct meter *meter, enum call_id id, const struct call_row *row, const word *a,
+                     uint64_t sent, bool failed_poll)
+{
+    struct meter_sites *own = &meter->sites;
+    const uint64_t now = failed_poll ? meter->poll_ended : meter->progressed, mpi = meter->mpi.word / 2;
+    uint64_t ticks = mpi - own->mpi_then;
+
+    if (UNLIKELY(own->unplaced_caller))
+        sites_consider_path(meter, now);
+    struct site *site = &site_table->sites[own->open]; /* site 0 takes the calls that found no room */
+    ADD(site->span_ticks, now - own->left);
+    ADD(site->ticks, ticks);
+    STORE(own->left, now);
+    STORE(own->mpi_then, mpi);
+    if (failed_poll)
+        return;
+    if (row->kind == KIND_POLL) {
+        ticks = site->ticks - site->settled_ticks;
+        ADD(site->successes, 1);
+        STORE(site->settled_ticks, site->ticks);
+    }
+    if (call_starts_transfer(id, row)) {
+        if (a)
+            sites_note_start(own, row, a, sent);
+        return;
+    }
+    if (row->kind == KIND_WAIT || row->kind == KIND_POLL || row->kind == KIND_ONE_SIDED)
+        own->batch_is_over = true;
+    if (UNLIKELY(ticks > gap_limits.slow))
+        sites_note_slow(meter, id, a, sent, ticks);
+}
 
 #endif
