@@ -14,23 +14,28 @@ struct code_frame {
     int64_t address;    /* in the module */
 };
 
+#define OTHER_SITE UINT32_MAX
+
 /* One rank at one site. */
 struct site_use {
-    uint32_t site, process;
+    uint32_t site, process; /* the site is OTHER_SITE for the calls whose path found no room */
     int64_t count, time_ns;
     int64_t before_ns; /* useful time between the previous MPI call and this one */
     int64_t wait_ns;   /* of time_ns; the rest is transfer */
     int64_t doubt_ns;  /* how far wait_ns may be off */
 
-    /* What the estimate rests on; see site_times in the schema. */
-    int64_t completed, bytes;
-    int32_t peer, members;
+    /* What the estimate rests on; see path_times in the schema. */
+    int64_t unhindered_ns;
+    float completed, bytes;
+    int32_t peer;    /* a process, or UNKNOWN */
+    int32_t members; /* or UNKNOWN */
     int64_t comm;
 };
 
 struct call_site {
     const char *call;
     enum call_kind kind;
+    bool synchronizes;         /* no rank leaves the call before all have entered it */
     struct code_frame *frames; /* the program's own, innermost first; there may be none */
     size_t frame_count;
     size_t origin;             /* the first of them that is no small wrapper around MPI */
