@@ -6,10 +6,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define WORTH_BLAME 0.2  /* the longest wait, as a share of the longest time at the site */
-#define LONG_WAIT 0.25   /* as a share of the longest wait */
-#define NEAR_LEAST 0.15  /* of the way from a team's shortest wait to its longest */
-#define WAITS_TOO 0.5    /* a rank that waits this share of another's wait is not its cause */
+#define WORTH_BLAME 0.2 /* the longest wait, as a share of the longest time at the site */
+#define LONG_WAIT 0.25  /* as a share of the longest wait */
+#define NEAR_LEAST 0.15 /* of the way from a team's shortest wait to its longest */
+#define WAITS_TOO 0.5   /* a rank that waits this share of another's wait is not its cause */
 
 struct search {
     const struct run *run;
@@ -39,7 +39,8 @@ static void blame_absent(struct search *search, struct team team, double limit_n
             continue;
         }
         for (const struct call *call = p->calls; call < p->calls + p->call_count; call++)
-            if ((double)call->time_ns <= limit_ns && strcmp(run->call_names[call->call].name, search->site->call) == 0)
+            if ((double)call->time_ns <= limit_ns
+                && strcmp(run->call_names[call->call].name, search->site->call) == 0)
                 blame(search, i);
     }
 }
@@ -67,7 +68,8 @@ static void blame_in_team(struct search *search, struct team team)
     }
     for (size_t i = 0; i < team.count; i++)
         if ((double)team.uses[i]->wait_ns <= limit
-            && (synchronizes || (double)extra_work_ns(search->run, team.uses[i], longest) >= LONG_WAIT * most))
+            && (synchronizes
+                || (double)extra_work_ns(search->run, team.uses[i], longest) >= LONG_WAIT * most))
             blame(search, team.uses[i]->process);
 }
 
@@ -91,7 +93,8 @@ static bool blame_peers(struct search *search)
 
         if (use->peer == UNKNOWN || peer == use->process || (double)use->wait_ns < search->long_wait_ns)
             continue;
-        struct site_use **its = bsearch(&peer, site->uses, site->use_count, sizeof(struct site_use *), by_process);
+        struct site_use **its =
+            bsearch(&peer, site->uses, site->use_count, sizeof(struct site_use *), by_process);
         if (!its || (double)(*its)->wait_ns <= WAITS_TOO * (double)use->wait_ns)
             blame(search, peer);
         else
@@ -139,5 +142,7 @@ struct lateness site_lateness(const struct run *run, const struct call_site *sit
         }
     if (search.found.count)
         put_in_order(&search.found);
+    search.found.in_turn &=
+        (double)most > WAITS_TOO * (double)site->max_ns; /* less may be the network's jitter */
     return search.found;
 }

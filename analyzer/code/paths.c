@@ -10,11 +10,13 @@ static const struct library {
     const char *name, *modules, *functions;
 } libraries[] = {
     { "PETSc", "libpetsc* libcraypetsc*",
-      "Petsc[A-Z]* Vec[A-Z]* Mat[A-Z]* KSP[A-Z]* PC[A-Z]* SNES[A-Z]* TS[A-Z]* DM[A-Z]* IS[A-Z][a-z]* MPIU_*" },
+      "Petsc[A-Z]* Vec[A-Z]* Mat[A-Z]* KSP[A-Z]* PC[A-Z]* SNES[A-Z]* TS[A-Z]* DM[A-Z]* IS[A-Z][a-z]* "
+      "MPIU_*" },
     { "SLEPc", "libslepc*", "" },
     { "hypre", "libHYPRE*", "hypre_* HYPRE_*" },
     { "Trilinos", "libtrilinos* libtpetra* libteuchos* libepetra*", "Teuchos::* Tpetra::* Epetra_*" },
-    { "ScaLAPACK", "libscalapack* libblacs* libmkl_blacs* libmkl_scalapack* libsci_*", "BI_* Cblacs_* blacs_*" },
+    { "ScaLAPACK", "libscalapack* libblacs* libmkl_blacs* libmkl_scalapack* libsci_*",
+      "BI_* Cblacs_* blacs_*" },
     { "ELPA", "libelpa*", "" },
     { "MUMPS", "lib[sdcz]mumps* libmumps*", "" },
     { "SuperLU", "libsuperlu_dist*", "" },
@@ -31,8 +33,9 @@ static const struct library {
 };
 
 /* MPI's own bindings, and the runtimes that call back into a program. */
-static const char PLUMBING[] = "libmpi.* libmpi_* libmpich* libmpifort* libmpicxx* libfmpich* libcollect.* libc.* "
-                               "libc-* ld-* libpthread* libgomp* libomp.* libomp-* libiomp* libstdc++* libffi*";
+static const char PLUMBING[] =
+    "libmpi.* libmpi_* libmpich* libmpifort* libmpicxx* libfmpich* libcollect.* libc.* "
+    "libc-* ld-* libpthread* libgomp* libomp.* libomp-* libiomp* libstdc++* libffi*";
 static const char INTERPRETERS[] = "python python[0-9]* libpython* libjulia* libR.*";
 
 /* Names that say no more than the MPI call does. */
@@ -43,7 +46,8 @@ static bool matches(const char *patterns, const char *name, int flags)
 {
     char pattern[32];
 
-    for (size_t length; name && (length = strcspn(patterns, " ")) != 0; patterns += length + !!patterns[length]) {
+    for (size_t length; name && (length = strcspn(patterns, " ")) != 0;
+         patterns += length + !!patterns[length]) {
         *(char *)mempcpy(pattern, patterns, length) = '\0';
         if (fnmatch(pattern, name, flags) == 0)
             return true;
@@ -100,11 +104,13 @@ static const char *module_of(const struct run *run, const struct code_place *pla
 static bool take_place(struct call_site *site, const struct run *run, const struct code_place *place)
 {
     const char *module = module_of(run, place);
-    bool goes_on =
-        take_frame(site, (struct code_frame){ place->function, place->file, place->line, module, place->address });
+    bool goes_on = take_frame(
+        site, (struct code_frame){ place->function, place->file, place->line, module, place->address });
 
-    for (const struct inliner *in = place->inliners; goes_on && in < place->inliners + place->inliner_count; in++)
-        goes_on = take_frame(site, (struct code_frame){ in->function, in->file, in->line, module, place->address });
+    for (const struct inliner *in = place->inliners; goes_on && in < place->inliners + place->inliner_count;
+         in++)
+        goes_on =
+            take_frame(site, (struct code_frame){ in->function, in->file, in->line, module, place->address });
     return goes_on;
 }
 
@@ -114,7 +120,8 @@ static size_t origin_of(const struct call_site *site)
     size_t origin = 0;
 
     while (origin + 1 < site->frame_count && matches(WRAPPERS, site->frames[origin].function, FNM_CASEFOLD)
-           && site->frames[origin + 1].function && !matches("main MAIN*", site->frames[origin + 1].function, 0))
+           && site->frames[origin + 1].function
+           && !matches("main MAIN*", site->frames[origin + 1].function, 0))
         origin++;
     return origin;
 }
@@ -130,10 +137,11 @@ static enum call_kind kind_of(const struct run *run, const char *call)
 /* MPI_Alltoallv is not among them, as a rank that has nothing to exchange need not stay. */
 static bool synchronizes(const char *call)
 {
-    return matches("MPI_Barrier MPI_Allreduce* MPI_Allgather* MPI_Alltoall MPI_Alltoall_c MPI_Reduce_scatter* "
-                   "MPI_Win_fence MPI_Win_create* MPI_Win_allocate* MPI_Win_free MPI_Comm_dup* MPI_Comm_split* "
-                   "MPI_Comm_create MPI_Cart_* MPI_*raph_create*",
-                   call, 0)
+    return matches(
+               "MPI_Barrier MPI_Allreduce* MPI_Allgather* MPI_Alltoall MPI_Alltoall_c MPI_Reduce_scatter* "
+               "MPI_Win_fence MPI_Win_create* MPI_Win_allocate* MPI_Win_free MPI_Comm_dup* MPI_Comm_split* "
+               "MPI_Comm_create MPI_Cart_* MPI_*raph_create*",
+               call, 0)
            && !strstr(call, "_init");
 }
 

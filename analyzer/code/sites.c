@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+/* A site is rough if the time in doubt is this share of its own, and of the run. */
 #define ROUGH_SHARE 0.2
+#define ROUGH_SHARE_OF_RUN 0.005
 
 /* A site while the paths are sorted out. */
 struct candidate {
@@ -19,14 +21,16 @@ struct candidate {
 
 static int by_path(const void *left, const void *right)
 {
-    return site_compare_paths(&((const struct candidate *)left)->site, &((const struct candidate *)right)->site);
+    return site_compare_paths(&((const struct candidate *)left)->site,
+                              &((const struct candidate *)right)->site);
 }
 
 static int by_time(const void *left, const void *right)
 {
     const struct candidate *a = *(struct candidate *const *)left, *b = *(struct candidate *const *)right;
 
-    return a->time_ns != b->time_ns ? (a->time_ns < b->time_ns) - (a->time_ns > b->time_ns) : (a > b) - (a < b);
+    return a->time_ns != b->time_ns ? (a->time_ns < b->time_ns) - (a->time_ns > b->time_ns)
+                                    : (a > b) - (a < b);
 }
 
 /* One per path, ordered so that those of a site lie together. A path that no rank used has the time NAN. */
@@ -35,7 +39,8 @@ static struct candidate *list_candidates(const struct run *run)
     struct candidate *all = must_calloc(run->call_path_count, sizeof *all);
 
     for (size_t i = 0; i < run->call_path_count; i++)
-        all[i] = (struct candidate){ .site = site_of_path(run, &run->call_paths[i]), .path = i, .time_ns = NAN };
+        all[i] =
+            (struct candidate){ .site = site_of_path(run, &run->call_paths[i]), .path = i, .time_ns = NAN };
     for (const struct process *p = run->processes; p < run->processes + run->process_count; p++)
         for (const struct path_time *row = p->path_times; row < p->path_times + p->path_time_count; row++)
             if (row->path != UNKNOWN)
@@ -104,7 +109,8 @@ static void add_row(struct site_use *use, const struct run *run, const struct pa
 
 static void add_uses(struct sites *sites, const struct run *run, const uint32_t *site_numbers)
 {
-    size_t *latest = must_calloc(sites->count + 1, sizeof *latest); /* 1 + a site's last use; then the others' */
+    size_t *latest =
+        must_calloc(sites->count + 1, sizeof *latest); /* 1 + a site's last use; then the others' */
     size_t rows = 0, count = 0;
 
     for (size_t i = 0; i < run->process_count; i++)
@@ -158,7 +164,8 @@ static void list_uses(struct sites *sites, size_t count)
     }
     for (size_t i = 0; i < sites->count; i++)
         if (mixed[i])
-            qsort(sites->items[i].uses, sites->items[i].use_count, sizeof(struct site_use *), by_communicator);
+            qsort(sites->items[i].uses, sites->items[i].use_count, sizeof(struct site_use *),
+                  by_communicator);
     free(mixed);
 }
 
@@ -180,7 +187,7 @@ static int64_t per_rank(const struct sites *sites, double sum_ns)
     return llround(fmin(sum_ns / (double)MAX(sites->ranks, 1), (double)RUN_MAX_NS));
 }
 
-static void sum_up(struct sites *sites, size_t count)
+static void sum_up(struct sites *sites, size_t count, int64_t elapsed_ns)
 {
     struct sums *sums = must_calloc(sites->count, sizeof *sums), other = { 0 }, all = { 0 };
 
@@ -202,7 +209,9 @@ static void sum_up(struct sites *sites, size_t count)
         site->mean_ns = per_rank(sites, sums[i].time_ns);
         site->before_ns = per_rank(sites, sums[i].before_ns);
         site->wait_ns = site->kind == KIND_IO ? UNKNOWN : per_rank(sites, sums[i].wait_ns);
-        site->is_rough = site->kind != KIND_IO && sums[i].doubt_ns > ROUGH_SHARE * sums[i].time_ns;
+        site->is_rough =
+            site->kind != KIND_IO && sums[i].doubt_ns > ROUGH_SHARE * sums[i].time_ns
+            && (double)per_rank(sites, sums[i].doubt_ns) > ROUGH_SHARE_OF_RUN * (double)elapsed_ns;
     }
     sites->other_count = other.count;
     sites->other_ns = per_rank(sites, other.time_ns);
@@ -225,7 +234,7 @@ struct sites *sites_compute(const struct run *run, const struct balance *balance
     list_uses(sites, count);
     if (count)
         sites_estimate_waiting(sites, run, balance);
-    sum_up(sites, count);
+    sum_up(sites, count, balance->elapsed_ns);
     return sites;
 }
 

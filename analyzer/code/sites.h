@@ -38,10 +38,10 @@ struct call_site {
     bool synchronizes;         /* no rank leaves the call before all have entered it */
     struct code_frame *frames; /* the program's own, innermost first; there may be none */
     size_t frame_count;
-    size_t origin;             /* the first of them that is no small wrapper around MPI */
-    const char *library;       /* through which the program made the call, such as "PETSc", or NULL */
-    const char *entry;         /* the function of that library that it called, or NULL */
-    bool is_scripted;          /* an interpreter made the call, and its script cannot be seen */
+    size_t origin;       /* the first of them that is no small wrapper around MPI */
+    const char *library; /* through which the program made the call, such as "PETSc", or NULL */
+    const char *entry;   /* the function of that library that it called, or NULL */
+    bool is_scripted;    /* an interpreter made the call, and its script cannot be seen */
 
     struct site_use **uses; /* ordered by communicator, and then by process */
     size_t use_count;
@@ -76,8 +76,9 @@ void sites_free(struct sites *sites); /* NULL is fine */
 /* The function to name for a site, or NULL. */
 const char *site_function(const struct call_site *site);
 
-/* Whom the ranks at a site waited for. With no late process, and not in turn, there was next to no waiting, or
- * its cause is not known. The caller frees `processes`, which are increasing indexes into run.processes. */
+/* Whom the ranks at a site waited for. With no late process, and not in turn, there was next to no waiting,
+ * or its cause is not known. The caller frees `processes`, which are increasing indexes into run.processes.
+ */
 struct lateness {
     size_t *processes;
     size_t count;

@@ -45,7 +45,8 @@ struct evidence {
 
 int64_t extra_work_ns(const struct run *run, const struct site_use *use, const struct site_use *other)
 {
-    return MAX(process_useful_ns(&run->processes[use->process]) - process_useful_ns(&run->processes[other->process]),
+    return MAX(process_useful_ns(&run->processes[use->process])
+                   - process_useful_ns(&run->processes[other->process]),
                use->before_ns - other->before_ns);
 }
 
@@ -72,7 +73,8 @@ static void weigh(struct site_use *use, struct evidence evidence)
     use->doubt_ns = (int64_t)(excess - waited);
 }
 
-static struct evidence without_witness(const struct estimate *estimate, const struct site_use *use, double bytes)
+static struct evidence without_witness(const struct estimate *estimate, const struct site_use *use,
+                                       double bytes)
 {
     const struct rank_facts *rank = &estimate->ranks[use->process];
     const double members = fmax(use->members, 1);
@@ -145,7 +147,8 @@ static void ask_peer(const struct estimate *estimate, const struct site_use *use
         if (its_size > LARGE_BYTES && its_size < size * SIMILAR_SIZES && size < its_size * SIMILAR_SIZES)
             pace = fmin(pace, (double)other->unhindered_ns / its_bytes);
         if (use->peer != UNKNOWN)
-            evidence->explained_ns = fmax(evidence->explained_ns, (double)(other->before_ns - use->before_ns));
+            evidence->explained_ns =
+                fmax(evidence->explained_ns, (double)(other->before_ns - use->before_ns));
     }
     if (pace < INFINITY)
         evidence->transfer_ns = use->completed * estimate->call_ns + bytes * pace;
@@ -284,7 +287,8 @@ static void add_efficiencies(struct sites *sites, const struct run *run, const s
     const double ideal = fmax(elapsed - most, useful);
     sites->serialization_efficiency = useful / ideal;
     sites->transfer_efficiency = ideal / elapsed;
-    sites->is_rough = fmax(elapsed - most_certain, useful) - ideal >= ROUGH_SHARE * elapsed || balance->contended;
+    sites->is_rough =
+        fmax(elapsed - most_certain, useful) - ideal >= ROUGH_SHARE * elapsed || balance->contended;
 }
 
 void sites_estimate_waiting(struct sites *sites, const struct run *run, const struct balance *balance)

@@ -33,11 +33,11 @@ struct tally {
 };
 
 struct site {
-    uint64_t caller;       /* the return address of the wrapper */
-    uint64_t key;          /* the wrapper's frame, with the call's id; the id alone if the path is not known */
-    uint64_t stack_top;    /* of the thread on whose stack the path was found */
-    uint16_t next;         /* in its bucket, or 0 */
-    uint16_t call;         /* enum call_id; set last */
+    uint64_t caller;    /* the return address of the wrapper */
+    uint64_t key;       /* the wrapper's frame, with the call's id; the id alone if the path is not known */
+    uint64_t stack_top; /* of the thread on whose stack the path was found */
+    uint16_t next;      /* in its bucket, or 0 */
+    uint16_t call;      /* enum call_id; set last */
     uint16_t first, depth; /* the return addresses above `caller`, in the table's frames */
 
     uint64_t count;      /* raised as a call begins */

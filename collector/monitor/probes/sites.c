@@ -132,8 +132,7 @@ static void add_to_run(struct run *run, struct node_path *path)
             break;
         places.values[places.count] = (uint32_t)index;
     }
-    run->call_paths[run->call_path_count++] =
-        (struct call_path){ call_name(key->call), places };
+    run->call_paths[run->call_path_count++] = (struct call_path){ call_name(key->call), places };
     path->index = (uint16_t)run->call_path_count;
 }
 

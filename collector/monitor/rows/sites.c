@@ -62,8 +62,8 @@ static double unhindered(const struct member *member, const struct site *site, d
                          double share)
 {
     const double short_count = less(completed, (double)site->slow_count);
-    const double quick =
-        short_count > 0 ? less(ticks, (double)site->slow_ticks) / short_count : (double)site->least_small_ticks;
+    const double quick = short_count > 0 ? less(ticks, (double)site->slow_ticks) / short_count
+                                         : (double)site->least_small_ticks;
     double delay = less((double)site->small_ticks, 2 * quick * (double)site->small_count);
     uint32_t index = site->tally;
 
@@ -90,8 +90,9 @@ static struct total total_of_site(const struct member *member, size_t index)
         .incomplete = less((double)site.count, completed),
         .ticks = (double)MAX((int64_t)site.ticks, 0),
         .span_ticks = (double)site.span_ticks,
-        .unhindered_ticks = unhindered(member, &site, completed, (double)(poll ? site.settled_ticks : site.ticks),
-                                       members > 0 ? MIN(PACE_SHARE, 0.5 / members) : PACE_SHARE),
+        .unhindered_ticks =
+            unhindered(member, &site, completed, (double)(poll ? site.settled_ticks : site.ticks),
+                       members > 0 ? MIN(PACE_SHARE, 0.5 / members) : PACE_SHARE),
         .bytes = (double)site.slow_bytes,
         .partner = site.partner,
         .partner_ticks = (double)site.ticks,

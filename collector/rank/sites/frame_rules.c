@@ -102,7 +102,8 @@ static struct reader find_function(const struct frame_tables *tables, uintptr_t 
 {
     struct reader index = reader_at(tables, tables->index, 0);
     const uint64_t version = fixed(&index, 1), pointer_encoding = fixed(&index, 1);
-    const bool usual = version == 1 && fixed(&index, 1) == PE_UDATA4 && fixed(&index, 1) == (PE_DATAREL | PE_SDATA4);
+    const bool usual =
+        version == 1 && fixed(&index, 1) == PE_UDATA4 && fixed(&index, 1) == (PE_DATAREL | PE_SDATA4);
     struct {
         int32_t start, entry;
     } row, found = { 0, 0 };
@@ -216,11 +217,13 @@ static bool run_on_register(struct machine *machine, uint64_t instruction, struc
         __attribute__((fallthrough));
     case CFA_UNDEFINED:
     case CFA_SAME_VALUE:
-        set(machine, reg, (struct location){ instruction == CFA_SAME_VALUE ? BASE_UNCHANGED : BASE_UNKNOWN, 0 });
+        set(machine, reg,
+            (struct location){ instruction == CFA_SAME_VALUE ? BASE_UNCHANGED : BASE_UNKNOWN, 0 });
         return true;
     case CFA_DEF_CFA:
     case CFA_DEF_CFA_REGISTER:
-        rules->frame = from_register(reg, instruction == CFA_DEF_CFA ? number(from) : (uint64_t)rules->frame.offset);
+        rules->frame =
+            from_register(reg, instruction == CFA_DEF_CFA ? number(from) : (uint64_t)rules->frame.offset);
         rules->frame_is_saved = false;
         return true;
     case CFA_EXPRESSION:

@@ -18,8 +18,8 @@ struct location {
 };
 
 struct frame_rules {
-    struct location frame;   /* the caller's stack pointer is this address, */
-    bool frame_is_saved;     /* or is saved there, as in a function that realigns the stack */
+    struct location frame;          /* the caller's stack pointer is this address, */
+    bool frame_is_saved;            /* or is saved there, as in a function that realigns the stack */
     struct location fp, returns_to; /* where these are saved */
 };
 

@@ -78,13 +78,14 @@ static uint16_t add(struct meter *meter, enum call_id id, uint64_t caller, const
     if (!index)
         return 0;
     memcpy(table->frames + first, path, depth * sizeof *path);
-    table->sites[index] = (struct site){ .caller = caller,
-                                         .key = key_of(id, frame),
-                                         .stack_top = stack_top,
-                                         .next = *bucket,
-                                         .first = first,
-                                         .depth = (uint16_t)depth,
- .partner = together ? sites_communicator(&meter->waits) : NO_PARTNER };
+    table->sites[index] =
+        (struct site){ .caller = caller,
+                       .key = key_of(id, frame),
+                       .stack_top = stack_top,
+                       .next = *bucket,
+                       .first = first,
+                       .depth = (uint16_t)depth,
+                       .partner = together ? sites_communicator(&meter->waits) : NO_PARTNER };
     RELEASE(table->sites[index].call, (uint16_t)id);
     return *bucket = index;
 }
@@ -92,7 +93,8 @@ static uint16_t add(struct meter *meter, enum call_id id, uint64_t caller, const
 /* A user-level thread's stack, or a signal's own, has no bounds that we know. */
 static bool can_add_path(const void *frame)
 {
-    return (uintptr_t)frame > stack_bottom && (uintptr_t)frame < stack_top && LOAD(site_table->site_count) < PATH_SITES
+    return (uintptr_t)frame > stack_bottom && (uintptr_t)frame < stack_top
+           && LOAD(site_table->site_count) < PATH_SITES
            && LOAD(site_table->frame_count) + MAX_PATH_FRAMES < MAX_SITE_FRAMES;
 }
 
@@ -164,7 +166,8 @@ void sites_consider_path(struct meter *meter, uint64_t now)
 
     own->unplaced_caller = 0;
     own->unplaced_ticks += now - own->left;
-    if (!own->open || own->unplaced_ticks < (now - record->opened.at.ticks) / ADMISSIONS || !can_add_path(meter->frame))
+    if (!own->open || own->unplaced_ticks < (now - record->opened.at.ticks) / ADMISSIONS
+        || !can_add_path(meter->frame))
         return;
 
     const int saved_errno = errno;

@@ -57,7 +57,8 @@ HOT uint64_t sites_expected(const word *count, word source, unsigned form)
     return word_int(source) == abi.is.proc_null ? 0 : payload_buffer(count, form);
 }
 
-/* A library may move a request's data in any later call, so each wait is given the size of the whole batch. */
+/* A library may move a request's data in any later call, so each wait is given the size of the whole batch.
+ */
 HOT void sites_note_start(struct meter_sites *own, const struct call_row *row, const word *a, uint64_t sent)
 {
     if (own->batch_is_over)

@@ -4,7 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* A receive's count is only the most that it takes. Where the same call also sends, that is the better guide. */
+/* A receive's count is only the most that it takes. Where the same call also sends, that is the better guide.
+ */
 static uint64_t size_of_call(const struct meter_sites *own, enum call_id id, const word *a, uint64_t sent)
 {
     const struct call_row *row = &call_rows[id];
@@ -41,7 +42,8 @@ static int64_t partner_of_requests(const struct waits *waits, unsigned form, con
         const struct operation *operation = operation_of(waits, waits->awaited[i]);
 
         if (!operation || operation->peer == TO_NOBODY
-            || (form & ANY_REQUEST && (uintptr_t)abi_handle(abi_handle_at(a[1], (size_t)i)) == waits->awaited[i]))
+            || (form & ANY_REQUEST
+                && (uintptr_t)abi_handle(abi_handle_at(a[1], (size_t)i)) == waits->awaited[i]))
             continue;
         int64_t *peer = &peers[operation->kind != WAIT_SEND];
         *peer = *peer == TO_NOBODY || *peer == operation->peer ? operation->peer : TO_ANYBODY;

@@ -22,7 +22,9 @@ __attribute__((constructor)) static void note_first_stack(void)
     struct rlimit limit;
 
     if (top > LARGEST_STACK && getrlimit(RLIMIT_STACK, &limit) == 0)
-        first_stack = (struct stack_bounds){ top - (limit.rlim_cur < LARGEST_STACK ? limit.rlim_cur : LARGEST_STACK), top };
+        first_stack =
+            (struct stack_bounds){ top - (limit.rlim_cur < LARGEST_STACK ? limit.rlim_cur : LARGEST_STACK),
+                                   top };
 }
 
 struct stack_bounds stack_of_this_thread(void)

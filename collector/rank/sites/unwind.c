@@ -29,7 +29,8 @@ static int find_tables(struct dl_phdr_info *info, size_t size, void *data)
     (void)size;
     for (size_t i = 0; code && code->p_flags & PF_X && i < info->dlpi_phnum; i++) {
         const uintptr_t index = info->dlpi_addr + info->dlpi_phdr[i].p_vaddr;
-        const ElfW(Phdr) *around = info->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME ? segment_at(info, index) : NULL;
+        const ElfW(Phdr) *around =
+            info->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME ? segment_at(info, index) : NULL;
 
         if (!around || !(around->p_flags & PF_R))
             continue;
@@ -52,7 +53,9 @@ static uintptr_t address_of(const struct walk *walk, struct location location, u
     const uintptr_t bases[] = { [BASE_FRAME] = frame, [BASE_SP] = walk->sp, [BASE_FP] = walk->fp };
     const uintptr_t address = bases[location.base] + (uintptr_t)(intptr_t)location.offset;
 
-    return address >= walk->sp && address < walk->top - sizeof address && address % sizeof address == 0 ? address : 0;
+    return address >= walk->sp && address < walk->top - sizeof address && address % sizeof address == 0
+               ? address
+               : 0;
 }
 
 static uintptr_t load(uintptr_t address)

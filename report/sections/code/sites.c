@@ -35,7 +35,8 @@ static char *origin_words(const struct call_site *site, size_t callers)
     const struct code_frame *origin = &site->frames[site->origin];
     char *text = with_name(NULL, "", origin);
     if (origin->file && origin->line != UNKNOWN)
-        text = joined(joined(text, " (", basename(origin->file)), ":", as_label("%lld)", (long long)origin->line).text);
+        text = joined(joined(text, " (", basename(origin->file)), ":",
+                      as_label("%lld)", (long long)origin->line).text);
     for (size_t i = site->origin + 1; i < site->frame_count && i <= site->origin + callers; i++)
         if (site->frames[i].function)
             text = with_name(text, " < ", &site->frames[i]);
@@ -66,7 +67,8 @@ static struct value late_ranks(const struct doc *doc, const struct run *run, str
 
 static void put_place(struct doc *doc, const struct call_site *site)
 {
-    const struct code_frame unknown = { .line = UNKNOWN }, *frame = site->frame_count ? site->frames : &unknown;
+    const struct code_frame unknown = { .line = UNKNOWN },
+                            *frame = site->frame_count ? site->frames : &unknown;
 
     doc_put(doc, "function", NULL, value_text(frame->function));
     doc_put(doc, "file", NULL, value_text(frame->file));
@@ -97,9 +99,11 @@ static void put_site(struct doc *doc, const struct run *run, const struct call_s
     doc_put(doc, "mean_s", "Per rank", value_duration(site->mean_ns));
     doc_put(doc, "max_s", wide ? "Most" : NULL, value_duration(site->max_ns));
     doc_put(doc, "max_rank", wide ? "Most on" : NULL, rank_at(run, site->max_process, site->use_count));
-    doc_put(doc, "wait_s", "Waiting", shown_as(value_duration(site->wait_ns), site->is_rough ? rough.text : NULL));
+    doc_put(doc, "wait_s", "Waiting",
+            shown_as(value_duration(site->wait_ns), site->is_rough ? rough.text : NULL));
     doc_put(doc, "wait_uncertain", NULL, value_flag(site->is_rough));
-    doc_put(doc, "late_ranks", "Late ranks", shown_as(late_ranks(doc, run, late), late.in_turn ? "in turn" : NULL));
+    doc_put(doc, "late_ranks", "Late ranks",
+            shown_as(late_ranks(doc, run, late), late.in_turn ? "in turn" : NULL));
     doc_put(doc, "late_in_turn", NULL, value_flag(late.in_turn));
     doc_put(doc, "useful_before_s", "Work before", value_duration(site->before_ns));
     if (doc_is(doc, FOR_PEOPLE)) {
@@ -126,7 +130,9 @@ static void say_doubts(struct doc *doc, const struct sites *sites, size_t shown)
     if (scripted)
         doc_say(doc, "A script's own functions and lines cannot be seen. Mark its parts as regions.");
     if (unnamed)
-        doc_say(doc, "Code without symbols is given by its module and offset. Build with -g, and do not strip it.");
+        doc_say(
+            doc,
+            "Code without symbols is given by its module and offset. Build with -g, and do not strip it.");
 }
 
 static void put_other(struct doc *doc, const struct sites *sites)
@@ -177,8 +183,9 @@ void sites_section(struct doc *doc, const struct analysis *analysis)
     }
     doc_put(doc, "other_sites_s", NULL, value_duration(sites->count ? sites->other_ns : UNKNOWN));
     say_doubts(doc, sites, shown);
-    doc_explain(doc, "Waiting is an estimate: the time beyond what the quickest such calls took. Work before is the "
-                     "useful time since the previous MPI call. Both are means over all ranks.");
+    doc_explain(
+        doc, "Waiting is an estimate: the time beyond what the quickest such calls took. Work before is the "
+             "useful time since the previous MPI call. Both are means over all ranks.");
 }
 
 static void say_longest_wait(struct doc *doc, const struct analysis *analysis)
@@ -216,8 +223,8 @@ void waiting_section(struct doc *doc, const struct analysis *analysis)
     doc_put(doc, "mean_wait_s", NULL, value_duration(sites->wait_ns));
     doc_put(doc, "mean_transfer_s", NULL, value_duration(sites->transfer_ns));
     doc_put(doc, "wait_uncertain", NULL, value_flag(sites->is_rough));
-    if (doc->detail != DETAIL_BRIEF || !sites->count || isnan(sites->transfer_efficiency) || balance->too_short
-        || all_ns < WORTH_A_LINE * (double)balance->elapsed_ns)
+    if (doc->detail != DETAIL_BRIEF || !sites->count || isnan(sites->transfer_efficiency)
+        || balance->too_short || all_ns < WORTH_A_LINE * (double)balance->elapsed_ns)
         return;
     doc_say(doc, "%s of MPI time is waiting%s.", as_percent((double)sites->wait_ns / all_ns).text,
             sites->is_rough ? ", though that is uncertain" : "");
