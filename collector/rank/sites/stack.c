@@ -6,9 +6,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-USE_FIRST(pthread_getattr_np)
-USE_FIRST(pthread_attr_getstack)
-
 /* For a stack without a limit. */
 #define LARGEST_STACK (UINT64_C(1) << 36)
 
