@@ -73,19 +73,17 @@ static uint16_t add(struct meter *meter, enum call_id id, uint64_t caller, const
     const uint16_t first = sites_claim(&table->frame_count, depth, MAX_SITE_FRAMES);
     const uint16_t index = first || !depth ? sites_claim(&table->site_count, 1, MAX_SITES) : 0;
     uint16_t *bucket = bucket_of(meter, caller, key_of(id, frame));
-    const bool together = call_rows[id].form & TOGETHER;
 
     if (!index)
         return 0;
     memcpy(table->frames + first, path, depth * sizeof *path);
-    table->sites[index] =
-        (struct site){ .caller = caller,
-                       .key = key_of(id, frame),
-                       .stack_top = stack_top,
-                       .next = *bucket,
-                       .first = first,
-                       .depth = (uint16_t)depth,
-                       .partner = together ? sites_communicator(&meter->waits) : NO_PARTNER };
+    table->sites[index] = (struct site){ .caller = caller,
+                                         .key = key_of(id, frame),
+                                         .stack_top = stack_top,
+                                         .next = *bucket,
+                                         .first = first,
+                                         .depth = (uint16_t)depth,
+                                         .partner = NO_PARTNER };
     RELEASE(table->sites[index].call, (uint16_t)id);
     return *bucket = index;
 }

@@ -11,11 +11,12 @@
 /* The block's, from the first call on. Unlike `block`, it stays usable in a child forked within a call. */
 INTERNAL struct site_table *site_table;
 
-/* After meter_enter() and waits_before(). `caller` and `frame` are the wrapper's return address and frame. */
+/* After meter_enter(). `caller` and `frame` are the wrapper's return address and frame. */
 void sites_enter(struct meter *meter, enum call_id id, const void *caller, const void *frame);
 
 /* The rare halves of sites_leave(). */
 void sites_consider_path(struct meter *meter, uint64_t now);
+int64_t sites_communicator(enum call_id id, const word *a); /* as a site's partner */
 void sites_note_slow(struct meter *meter, enum call_id id, const word *a, uint64_t sent, uint64_t ticks);
 
 /* Returns the first of `wanted` items that lie below `bound`, or 0. Item 0 is never given out. */
@@ -27,28 +28,11 @@ static inline uint16_t sites_claim(uint32_t *count, unsigned wanted, uint32_t bo
     return before + wanted < bound ? (uint16_t)(before + 1) : 0;
 }
 
-/* That of the collective in progress, as a site's partner. */
-static inline int64_t sites_communicator(const struct waits *waits)
-{
-    const uint32_t group = waits->named[0].group;
-
-    if (!abi.known || group >= GROUP_UNKNOWN)
-        return NO_PARTNER;
-    return group == GROUP_WORLD ? 0 : (int64_t)waits->groups[group].size << 32 | waits->groups[group].id;
-}
-
-/* Such as MPI_Iallreduce. */
-HOT bool is_immediate(enum call_id id)
-{
-    return call_name(id)[sizeof "MPI"] == 'I';
-}
-
 /* Whether the call only starts a transfer, which a later one completes. */
-HOT bool call_starts_transfer(enum call_id id, const struct call_row *row)
+HOT bool call_starts_transfer(const struct call_row *row)
 {
     return row->form & (NONBLOCKING | PERSISTENT) || row->rule == RULE_START || row->rule == RULE_STARTALL
-           || row->rule >= RULE_REMOTE || id == CALL_Imrecv || id == CALL_Imrecv_c
-           || (row->kind == KIND_COLLECTIVE && !(row->form & TOGETHER) && is_immediate(id));
+           || row->rule >= RULE_REMOTE || (row->kind == KIND_COLLECTIVE && row->form & IN_ORDER);
 }
 
 /* The size of a receive's buffer. With no source, its type may be anything. */
@@ -91,7 +75,7 @@ HOT void sites_leave(struct meter *meter, enum call_id id, const struct call_row
         ADD(site->successes, 1);
         STORE(site->settled_ticks, site->ticks);
     }
-    if (call_starts_transfer(id, row)) {
+    if (call_starts_transfer(row)) {
         if (a)
             sites_note_start(own, row, a, sent);
         return;
@@ -100,6 +84,8 @@ HOT void sites_leave(struct meter *meter, enum call_id id, const struct call_row
         own->batch_is_over = true;
     if (UNLIKELY(ticks > gap_limits.slow))
         sites_note_slow(meter, id, a, sent, ticks);
+    else if (row->form & TOGETHER && UNLIKELY(site->count == 1) && a)
+        STORE(site->partner, sites_communicator(id, a)); /* the rank that comes last may have no slow call */
 }
 
 #endif

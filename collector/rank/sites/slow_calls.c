@@ -1,4 +1,5 @@
 /* What a slow call tells of its site: how fast such a transfer can be, and whom it waited for. */
+#include "collector/rank/mpi/waits.h"
 #include "collector/rank/sites/sites.h"
 
 #include <string.h>
@@ -23,39 +24,46 @@ static uint64_t size_of_call(const struct meter_sites *own, enum call_id id, con
     return 0;
 }
 
-static const struct operation *operation_of(const struct waits *waits, uintptr_t handle)
-{
-    const struct open_request *slot = &waits->requests[request_home(handle)];
-
-    for (int i = 0; handle && i < REQUEST_PROBES; i++)
-        if (slot[i].handle == handle)
-            return &slot[i].operation;
-    return NULL;
-}
-
 /* The one rank that the completed requests receive from, or failing any, send to. */
-static int64_t partner_of_requests(const struct waits *waits, unsigned form, const word *a)
+static int64_t partner_of_requests(struct waits *waits, unsigned form, const word *a)
 {
     int64_t peers[2] = { TO_NOBODY, TO_NOBODY }; /* of sends, and of receives */
 
     for (int i = 0; i < waits->awaited_count && i < MAX_AWAITED; i++) {
-        const struct operation *operation = operation_of(waits, waits->awaited[i]);
+        const struct open_request *request = waits->awaited[i] ? waits_find(waits, waits->awaited[i]) : NULL;
+        const struct operation *operation = request ? &request->operation : NULL;
 
         if (!operation || operation->peer == TO_NOBODY
             || (form & ANY_REQUEST
                 && (uintptr_t)abi_handle(abi_handle_at(a[1], (size_t)i)) == waits->awaited[i]))
             continue;
+        if (operation->kind == WAIT_COLLECTIVE)
+            return NO_PARTNER;
         int64_t *peer = &peers[operation->kind != WAIT_SEND];
         *peer = *peer == TO_NOBODY || *peer == operation->peer ? operation->peer : TO_ANYBODY;
     }
     return peers[peers[1] != TO_NOBODY];
 }
 
-/* Negative if there is none, or there are several. */
-static int64_t partner_of_call(const struct waits *waits, const struct call_row *row, const word *a)
+/* Copies of the world count as the world. */
+int64_t sites_communicator(enum call_id id, const word *a)
 {
+    const struct communicator *comm = comms_find(waits_comm_of(id, &call_rows[id], a));
+
+    if (!comm)
+        return NO_PARTNER;
+    return comm->id == COMM_WORLD_ID || comm->size == record->world_size
+               ? 0
+               : (int64_t)comm->size << 32 | comm->id;
+}
+
+/* Negative if there is none, or there are several. */
+static int64_t partner_of_call(struct waits *waits, enum call_id id, const word *a)
+{
+    const struct call_row *row = &call_rows[id];
+
     if (row->form & TOGETHER)
-        return sites_communicator(waits);
+        return sites_communicator(id, a);
     if (row->form & (ONE_REQUEST | ALL_REQUESTS | ANY_REQUEST))
         return partner_of_requests(waits, row->form, a);
     if (!call_names_peer(row))
@@ -127,7 +135,7 @@ void sites_note_slow(struct meter *meter, enum call_id id, const word *a, uint64
         return;
     struct site *site = &site_table->sites[meter->sites.open];
     const uint64_t bytes = a ? size_of_call(&meter->sites, id, a, sent) : 0;
-    const int64_t partner = a ? partner_of_call(&meter->waits, &call_rows[id], a) : NO_PARTNER;
+    const int64_t partner = a ? partner_of_call(&meter->waits, id, a) : NO_PARTNER;
 
     ADD(site->slow_count, 1);
     ADD(site->slow_ticks, ticks);
