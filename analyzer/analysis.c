@@ -1,6 +1,7 @@
 #include "analyzer/analysis.h"
 
 #include "analyzer/code/functions.h"
+#include "analyzer/code/sites.h"
 #include "analyzer/findings/findings.h"
 #include "analyzer/groups/groups.h"
 #include "analyzer/phases/phases.h"
@@ -22,6 +23,7 @@ struct analysis *analysis_of_times(const struct run *run)
     analysis->tree = tree_compute(run);
     analysis->balance = balance_compute(run);
     analysis->account = account_compute(run, analysis->balance);
+    analysis->sites = sites_compute(run, analysis->balance);
     analysis->ending = job_ending_of(run);
     analysis->groups = rank_groups_compute(run, analysis->balance);
     analysis->phases = phases_compute(run, analysis->balance);
@@ -58,6 +60,7 @@ void analysis_free(struct analysis *analysis)
     free(analysis->phases);
     rank_groups_free(analysis->groups);
     free(analysis->account);
+    sites_free(analysis->sites);
     balance_free(analysis->balance);
     tree_free(analysis->tree);
     free(analysis->title);

@@ -17,6 +17,7 @@ struct analysis {
     struct tree *tree;
     struct balance *balance;
     struct account *account;
+    struct sites *sites;
     struct rank_groups *groups;
     struct phases *phases;
     struct functions *functions;

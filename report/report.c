@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* These have the same text at any detail, or none. */
-#define NOT_EXPANDABLE (SECTION(run) | SECTION(verdict) | SECTION(nodes) | SECTION(ranks))
+#define NOT_EXPANDABLE (SECTION(run) | SECTION(verdict) | SECTION(waiting) | SECTION(nodes) | SECTION(ranks))
 
 #define AS_ROW(name, key) { #name, key, name##_section },
 static const struct {

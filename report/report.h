@@ -15,10 +15,12 @@
     X(balance, "balance")     \
     X(openmp, "balance")      \
     X(calls, "balance")       \
+    X(waiting, "balance")     \
     X(account, "account")     \
     X(phases, "")             \
     X(groups, "")             \
     X(functions, "")          \
+    X(sites, "")              \
     X(regions, "")            \
     X(counters, "counters")   \
     X(topology, "")           \

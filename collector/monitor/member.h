@@ -7,6 +7,7 @@
 #include "collector/monitor/probes/lead.h"
 #include "collector/monitor/probes/memory.h"
 #include "collector/monitor/probes/stall.h"
+#include "collector/monitor/probes/sites.h"
 #include "collector/monitor/probes/threads.h"
 #include "collector/monitor/rows/timeline.h"
 #include "collector/monitor/sampling/sampler.h"
@@ -48,6 +49,7 @@ struct member {
     struct timeline timeline;
     struct mappings mappings;
     struct sampler sampler;
+    struct site_paths sites;
 };
 
 /* Takes in what a rank says of itself as it joins. `now` bounds its times. */

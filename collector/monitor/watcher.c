@@ -26,6 +26,7 @@ static void extend_timeline(struct member *member)
 
 static void sample(struct member *member, enum depth depth)
 {
+    sites_sample(member, depth);
     if (!process_sample(member))
         return;
     family_sample(member, depth);

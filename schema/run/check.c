@@ -74,6 +74,10 @@ const char *run_check(const struct run *run)
     for (size_t i = 0; i < run->topology_count; i++)
         if (run->topologies[i].cpu_count == 0)
             return "a topology has no CPU";
+    for (size_t i = 0; i < run->call_path_count; i++)
+        for (size_t at = 0; at < run->call_paths[i].places.count; at++)
+            if (run->call_paths[i].places.values[at] >= run->code_place_count)
+                return "a call path is malformed";
     for (size_t i = 0; i < run->process_count && !fault; i++) {
         const struct process *p = &run->processes[i];
         fault =

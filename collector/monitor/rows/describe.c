@@ -86,7 +86,8 @@ static bool describe_window(struct run *run, struct process *p, const struct mem
     p->useful_permille.count = p->memory_kib.count =
         timeline_export(&member->timeline, p->useful_permille.values, p->memory_kib.values);
     p->step_ns = timeline_step_ns(&member->timeline);
-    return describe_calls(run, p, member) && describe_regions(run, p, member);
+    return describe_calls(run, p, member) && describe_sites(run, p, member)
+           && describe_regions(run, p, member);
 }
 
 bool describe_member(struct run *run, const struct member *member)

@@ -12,6 +12,7 @@ bool describe_member(struct run *run, const struct member *member);
 bool describe_calls(struct run *run, struct process *p, const struct member *member);
 void describe_open_call(struct process *p, const struct member *member);
 bool describe_waits(struct run *run, struct process *p, const struct member *member);
+bool describe_sites(struct run *run, struct process *p, const struct member *member);
 bool describe_threads(struct run *run, struct process *p, const struct member *member);
 void describe_account(struct process *p, const struct member *member); /* and its threads */
 

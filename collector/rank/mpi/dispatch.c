@@ -73,7 +73,7 @@ int dispatch_slowly(enum call_id id, enum call_prefix prefix, const void *caller
             dispatch_forget(row->rule, a);
         return forward(next, a);
     }
-    dispatch_before(meter, id, row, frame, a);
+    dispatch_before(meter, id, row, caller, frame, a);
     int rc = forward(next, a);
     dispatch_after(meter, id, row, frame, a, rc);
     return rc;

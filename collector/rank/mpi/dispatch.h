@@ -5,6 +5,7 @@
 #include "collector/rank/mpi/meter.h"
 #include "collector/rank/mpi/persistent.h"
 #include "collector/rank/mpi/waits.h"
+#include "collector/rank/sites/sites.h"
 
 /* Each name leads to the next definition of the same name, which keeps other PMPI tools working. */
 enum call_prefix { PREFIX_MPI, PREFIX_PMPI };
@@ -36,13 +37,14 @@ HOT void dispatch_forget(enum call_rule rule, const word *a)
     }
 }
 
-HOT void dispatch_before(struct meter *meter, enum call_id id, const struct call_row *row, const void *frame,
-                         const word *a)
+HOT void dispatch_before(struct meter *meter, enum call_id id, const struct call_row *row, const void *caller,
+                         const void *frame, const word *a)
 {
     dispatch_forget(row->rule, a);
     meter_enter(meter, id, row->kind == KIND_POLL, frame);
     if (abi.known)
         waits_before(meter, id, row, a);
+    sites_enter(meter, id, caller, frame);
 }
 
 HOT void dispatch_count(struct meter *meter, enum call_id id, struct payload payload)
@@ -76,6 +78,8 @@ HOT void dispatch_size(struct meter *meter, enum call_id id, const struct call_r
 HOT void dispatch_after(struct meter *meter, enum call_id id, const struct call_row *row, const void *frame,
                         const word *a, int rc)
 {
+    const bool completes = row->form & (ONE_REQUEST | ALL_REQUESTS | ANY_REQUEST);
+    const uint64_t sent_before = meter->calls[id].bytes;
     bool failed_poll = false;
 
     if (rc == 0 && row->kind == KIND_POLL)
@@ -83,11 +87,17 @@ HOT void dispatch_after(struct meter *meter, enum call_id id, const struct call_
                       || waits_tested_in_vain(meter, row);
     else if (rc == 0 && abi.known)
         dispatch_size(meter, id, row, a);
-    if (rc == 0 && !failed_poll && abi.known)
+    const bool readable = rc == 0 && !failed_poll && abi.known;
+    const bool is_open = meter->call == id && meter->frame == frame;
+    if (readable && !completes)
         waits_after(meter, id, row, a);
     else if (UNLIKELY(rc != 0))
         waits_forget_receives(&meter->waits);
     meter_leave(meter, id, failed_poll, frame);
+    if (is_open)
+        sites_leave(meter, id, row, readable ? a : NULL, meter->calls[id].bytes - sent_before, failed_poll);
+    if (readable && completes) /* last, as a slow call's site asks whom its requests named */
+        waits_after(meter, id, row, a);
 }
 
 #endif

@@ -13,7 +13,7 @@
             return dispatch_slowly(CALL_##name, PREFIX_##prefix, __builtin_return_address(0),               \
                                    __builtin_dwarf_cfa(), (const word[MAX_ARGUMENTS]){ ARGUMENTS(count) }); \
         const word a[count] = { ARGUMENTS(count) };                                                         \
-        dispatch_before(meter, CALL_##name, &row, __builtin_dwarf_cfa(), a);                                \
+        dispatch_before(meter, CALL_##name, &row, __builtin_return_address(0), __builtin_dwarf_cfa(), a);   \
         int rc = next(ARGUMENTS(count));                                                                    \
         dispatch_after(meter, CALL_##name, &row, __builtin_dwarf_cfa(), a, rc);                             \
         return rc;                                                                                          \
