@@ -14,7 +14,7 @@ enum {
     MAX_TALLIES = 768,
     TALLY_BINS = 6,
     SITE_BUCKET_BITS = 9,
-    SMALL_BYTES = 16384 /* up to this, a call's time hardly depends on its size */
+    SMALL_CALL_BYTES = 16384 /* up to this, a call's time hardly depends on its size */
 };
 
 /* Arm signs a return address in the bits above these. */

@@ -20,7 +20,8 @@ static uint64_t size_of_call(const struct meter_sites *own, enum call_id id, con
     if (id == CALL_Mrecv || id == CALL_Mrecv_c)
         return payload_buffer(a + 1, row->form);
     if (row->form & (ONE_REQUEST | ALL_REQUESTS | ANY_REQUEST) || row->kind == KIND_ONE_SIDED)
-        return own->batch_sent > SMALL_BYTES ? own->batch_sent : MAX(own->batch_sent, own->batch_expected);
+        return own->batch_sent > SMALL_CALL_BYTES ? own->batch_sent
+                                                  : MAX(own->batch_sent, own->batch_expected);
     return 0;
 }
 
@@ -141,7 +142,7 @@ void sites_note_slow(struct meter *meter, enum call_id id, const word *a, uint64
     ADD(site->slow_ticks, ticks);
     ADD(site->slow_bytes, bytes);
     vote(site, MAX(partner, NO_PARTNER), ticks);
-    if (bytes > SMALL_BYTES) {
+    if (bytes > SMALL_CALL_BYTES) {
         struct tally *tally = find_tally(site, (uint32_t)__builtin_clzll(bytes));
 
         if (tally)
