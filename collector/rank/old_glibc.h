@@ -19,9 +19,7 @@
 USE_BEFORE_C23(strtol) USE_BEFORE_C23(strtoll) USE_BEFORE_C23(strtoul) USE_BEFORE_C23(strtoull)
 /* clang-format on */
 
-/* musl, as in Alpine's containers, lacks these. No monitor runs there, but the program must. */
-__attribute__((weak)) void *dlvsym(void *restrict, const char *restrict, const char *restrict);
-__attribute__((weak)) int fcloseall(void); /* only called from the handler that on_exit() registers */
-__attribute__((weak)) const char *gnu_get_libc_version(void);
+/* musl, as in Alpine's containers, lacks it. It also lacks on_exit(), whose handler is the only caller. */
+__asm__(".weak fcloseall");
 
 #endif

@@ -18,6 +18,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#pragma weak gnu_get_libc_version /* musl lacks it */
+
 /* The monitor and its threads count against `ulimit -u`. Below this, the program may need every one. */
 enum { LEAST_PROCESS_LIMIT = 256 };
 enum { STACK_BYTES = 32 * 1024, CLOSED_BY_KEEPER = 4096 };

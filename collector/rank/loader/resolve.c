@@ -5,6 +5,8 @@
 
 #include <dlfcn.h>
 
+#pragma weak dlvsym /* musl lacks it */
+
 static int find_dlsym(struct dl_phdr_info *object, size_t size, void *found)
 {
     struct symbols symbols;
