@@ -5,6 +5,7 @@ file(ARCHIVE_CREATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/rankscope.1.gz
   PATHS ${CMAKE_CURRENT_BINARY_DIR}/rankscope.1 FORMAT raw COMPRESSION GZip)
 
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/rankscope.1.gz DESTINATION share/man/man1)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME rankscope)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/modulefile DESTINATION share/modulefiles/rankscope RENAME ${PROJECT_VERSION})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/rankscope RENAME copyright)

@@ -19,6 +19,7 @@ done
 zcat "$PREFIX/share/man/man1/rankscope.1.gz" >"$OUT"
 expect_text "$OUT" "^.TH RANKSCOPE 1 .*$("$SCRATCH/link" --version)"
 cmp "$SOURCE/LICENSE" "$PREFIX/share/doc/rankscope/copyright"
+for file in rankscope.h rankscope.f90; do cmp "$SOURCE/include/$file" "$PREFIX/include/$file"; done
 
 step "a path that LD_PRELOAD cannot hold"
 cp -r "$PREFIX" "a b"
