@@ -9,8 +9,9 @@ need_command mpirun.openmpi mpirun.mpich gfortran
 step "the library needs only libc, and exports only its entry points"
 expect_equal "$(objdump -p "$COLLECTOR" | awk '$1 == "NEEDED" && $2 !~ /^ld-/ { print $2 }' | xargs)" "libpthread.so.0 libdl.so.2 libc.so.6"
 nm -D --defined-only "$COLLECTOR" | awk '{ print $3 }' >exported
-expect_equal "$(grep -Ev '^(P?MPI|GOMP)_' exported | LC_ALL=C sort | xargs)" \
-  "_Exit __asan_default_options _exit dlsym ompt_start_tool pthread_create"
+grep -oP 'X\(\K\w+' "$SOURCE/collector/rank/io/next.h" >timed
+expect_equal "$(grep -Ev '^(P?MPI|GOMP)_|f(printf|scanf)(_chk)?$' exported | grep -vxFf timed | LC_ALL=C sort | xargs)" \
+  "_Exit __asan_default_options _exit dlsym getenv ompt_start_tool pthread_create rankscope_region_begin rankscope_region_end"
 
 step "tables against headers"
 check_header ABI_OPEN_MPI mpicc.openmpi
