@@ -72,7 +72,7 @@ sampled 0 1 ./app steps '!rm app'
 expect_code 'fn("dense").line > 0'
 
 step "a search that never ends holds the job up for a moment, and loses only names"
-printf '#!/bin/sh\nexec sleep 8\n' >"$SCRATCH/lib/rankscope/rankscope-names"
+printf '#!/bin/sh\nexec setpriv --pdeathsig KILL sleep 8\n' >"$SCRATCH/lib/rankscope/rankscope-names"
 library slow -g
 began=$SECONDS
 sampled 0 1 "$SCRATCH/app" load ./slow.so

@@ -1,6 +1,6 @@
 /* Functions whose CPU time is known. Each rank prints a line of JSON with the times that it measured.
  *   steps       uneven work in short steps, between MPI calls that copy, call back and poll
- *   threads     OpenMP threads that spin, a thread that waits in MPI, and threads that live briefly
+ *   threads     OpenMP threads that spin, a thread that calls MPI, and threads that live briefly
  *   load LIB... loads each library, calls its work(), and unloads it; "!COMMAND" runs a command
  *   refused     as `steps`, where perf_event_open is not allowed
  *   crash       works, and is killed */
@@ -24,6 +24,7 @@
 #include <unistd.h>
 
 static int rank;
+static MPI_Op slow;
 static double dense_s, sparse_s, team_s, brief_s, helper_s;
 
 APART static void dense(double seconds)
@@ -47,10 +48,8 @@ static void run_steps(void)
 {
     static char large[1 << 21];
     MPI_Request request;
-    MPI_Op slow;
     int value = 0;
 
-    MPI_Op_create(in_callback, 1, &slow);
     for (int step = 0; step < 200; step++) {
         dense(rank == 1 ? 0.004 : 0.001);
         MPI_Ibarrier(MPI_COMM_WORLD, &request);
@@ -89,9 +88,13 @@ APART static void *brief(void *unused)
     return unused;
 }
 
+/* Its first 0.2 s are in MPI, though in the program's own code. */
 APART static void *helper(void *unused)
 {
-    MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    int values[2] = { 0 };
+
+    for (int i = 0; i < 200; i++)
+        MPI_Reduce_local(values, values + 1, 1, MPI_INT, slow);
     helper_s += burn(0.2);
     return unused;
 }
@@ -102,7 +105,6 @@ static void run_threads(void)
 
     pthread_create(&id, NULL, helper, NULL);
     dense(0.3);
-    MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF);
     pthread_join(id, NULL);
     for (int i = 0; i < 10; i++) {
         pthread_create(&id, NULL, brief, NULL);
@@ -146,6 +148,7 @@ int main(int argc, char **argv)
         refuse_sampling();
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Op_create(in_callback, 1, &slow);
     if (strcmp(mode, "steps") == 0 || strcmp(mode, "refused") == 0)
         run_steps();
     if (strcmp(mode, "threads") == 0) {
