@@ -22,7 +22,7 @@ OMP_WAIT_POLICY=active GOMP_SPINCOUNT=infinite sampled 0 1 "$SCRATCH/app" thread
 for name in dense helper in_team; do
   expect_code ".own[0].$name as \$want | time(\"$name\") | near(\$want; 0.06)"
 done
-expect_code 'time("in_callback") == 0'
+expect_code 'time("in_copy") == 0'
 expect_code 'time("brief") > 0.15 and fn("brief").main_thread_s == 0'
 expect_code 'fn("in_team").main_thread_s | near(0.4; 0.06)'
 expect_code '.sampling.spinning_s > 0.05 and ([.modules[] | select(.name != "app").mean_s] | add // 0) < 0.05'

@@ -24,7 +24,6 @@
 #include <unistd.h>
 
 static int rank;
-static MPI_Op slow;
 static double dense_s, sparse_s, team_s, brief_s, helper_s;
 
 APART static void dense(double seconds)
@@ -48,8 +47,10 @@ static void run_steps(void)
 {
     static char large[1 << 21];
     MPI_Request request;
+    MPI_Op slow;
     int value = 0;
 
+    MPI_Op_create(in_callback, 1, &slow);
     for (int step = 0; step < 200; step++) {
         dense(rank == 1 ? 0.004 : 0.001);
         MPI_Ibarrier(MPI_COMM_WORLD, &request);
@@ -88,13 +89,23 @@ APART static void *brief(void *unused)
     return unused;
 }
 
+APART static int in_copy(MPI_Comm comm, int key, void *state, void *value, void *copy, int *is_copied)
+{
+    (void)comm, (void)key, (void)state, (void)value, (void)copy;
+    burn(0.2);
+    *is_copied = 0;
+    return MPI_SUCCESS;
+}
+
 /* Its first 0.2 s are in MPI, though in the program's own code. */
 APART static void *helper(void *unused)
 {
-    int values[2] = { 0 };
+    MPI_Comm copy;
+    int key;
 
-    for (int i = 0; i < 200; i++)
-        MPI_Reduce_local(values, values + 1, 1, MPI_INT, slow);
+    MPI_Comm_create_keyval(in_copy, MPI_COMM_NULL_DELETE_FN, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    MPI_Comm_dup(MPI_COMM_SELF, &copy);
     helper_s += burn(0.2);
     return unused;
 }
@@ -148,7 +159,6 @@ int main(int argc, char **argv)
         refuse_sampling();
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Op_create(in_callback, 1, &slow);
     if (strcmp(mode, "steps") == 0 || strcmp(mode, "refused") == 0)
         run_steps();
     if (strcmp(mode, "threads") == 0) {
