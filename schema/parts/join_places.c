@@ -33,6 +33,18 @@ static int compare_places(const void *left, const void *right)
                                     : compare_numbers(a->kind, b->kind);
 }
 
+static int compare_paths(const void *left, const void *right)
+{
+    const struct call_path *a = left, *b = right;
+
+    if (a->places.count != b->places.count)
+        return a->places.count < b->places.count ? -1 : 1;
+    for (size_t i = 0; i < a->places.count; i++)
+        if (a->places.values[i] != b->places.values[i])
+            return compare_numbers(a->places.values[i], b->places.values[i]);
+    return strcmp(a->call, b->call);
+}
+
 static int knowledge(const struct code_place *place)
 {
     return 4 * (place->function != NULL) + 2 * (place->file != NULL) + (int)place->looked_up;
@@ -70,6 +82,12 @@ static bool set_add(struct set *set, const struct run *from)
     return set->count <= RUN_MAX_PLACES;
 }
 
+static void renumber_series(const struct series *places, const int64_t *numbers)
+{
+    for (size_t i = 0; i < places->count; i++)
+        places->values[i] = (uint32_t)numbers[places->values[i]];
+}
+
 static bool renumber(const struct set *set, struct run *from)
 {
     const size_t size = tables[set->id].row_size;
@@ -83,12 +101,10 @@ static bool renumber(const struct set *set, struct run *from)
         numbers[i] = (set_find(set, rows + i * size, set->count) - set->rows) / (int64_t)size;
     table_renumber(from, set->id, numbers);
     for (size_t i = 0; set->id == TABLE_code_places && i < from->process_count; i++)
-        for (size_t p = 0; p < from->processes[i].profile_count; p++) {
-            const struct series *places = &from->processes[i].profiles[p].places;
-
-            for (size_t at = 0; at < places->count; at++)
-                places->values[at] = (uint32_t)numbers[places->values[at]];
-        }
+        for (size_t p = 0; p < from->processes[i].profile_count; p++)
+            renumber_series(&from->processes[i].profiles[p].places, numbers);
+    for (size_t i = 0; set->id == TABLE_code_places && i < from->call_path_count; i++)
+        renumber_series(&from->call_paths[i].places, numbers);
     free(numbers);
     return true;
 }
@@ -115,10 +131,12 @@ int pieces_join_places(struct run *run, const struct piece *pieces, size_t count
 {
     const struct set modules = { .id = TABLE_modules, .compare = compare_modules };
     const struct set places = { .id = TABLE_code_places, .compare = compare_places };
+    const struct set paths = { .id = TABLE_call_paths, .compare = compare_paths };
 
     run->modules = unite(run, modules, pieces, count, &run->module_count);
     run->code_places = run->modules ? unite(run, places, pieces, count, &run->code_place_count) : NULL;
-    if (!run->code_places)
+    run->call_paths = run->code_places ? unite(run, paths, pieces, count, &run->call_path_count) : NULL;
+    if (!run->call_paths)
         return -1;
     for (size_t i = 0; i < count; i++)
         for (size_t p = 0; p < pieces[i].run->code_place_count; p++) {
