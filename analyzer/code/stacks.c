@@ -1,6 +1,7 @@
 #include "analyzer/code/stacks.h"
 
 #include "analyzer/code/functions.h"
+#include "analyzer/code/sites.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -44,6 +45,35 @@ static void add_functions(struct stacks *stacks, const struct functions *functio
     add_rest(stacks, USEFUL, "(in the kernel, or off the CPU)", functions->outside_ns);
 }
 
+static void push_path(struct stack *stack, const struct call_site *site)
+{
+    for (size_t i = site->frame_count; i--;) {
+        const struct code_frame *frame = &site->frames[i];
+
+        /* The offset of a call would part one caller into many. */
+        push(stack,
+             frame->function ? must_format("%s", frame->function) : must_format("(in %s)", frame->module));
+    }
+}
+
+static void add_sites(struct stacks *stacks, const struct sites *sites, bool with_useful)
+{
+    for (const struct call_site *site = sites->items; site < sites->items + sites->count; site++) {
+        struct stack *stack = begin(stacks, IN_MPI, site->mean_ns);
+
+        push_path(stack, site);
+        if (site->entry)
+            push(stack, must_format("%s", site->entry));
+        push(stack, must_format("%s", site->call));
+        if (!with_useful || site->before_ns <= 0)
+            continue;
+        stack = begin(stacks, USEFUL, site->before_ns);
+        push_path(stack, site);
+        push(stack, must_format("(before %s)", site->entry ? site->entry : site->call));
+    }
+    add_rest(stacks, IN_MPI, "(other)", sites->other_ns);
+}
+
 static int by_time(const void *left, const void *right)
 {
     const struct stack *a = left, *b = right;
@@ -57,6 +87,7 @@ struct stacks stacks_compute(const struct analysis *analysis)
     struct stacks stacks = { 0 };
 
     add_functions(&stacks, analysis->functions);
+    add_sites(&stacks, analysis->sites, !analysis->functions->sampled);
     if (stacks.count)
         qsort(stacks.items, stacks.count, sizeof *stacks.items, by_time);
     return stacks;

@@ -4,10 +4,11 @@ static int show(FILE *out, struct analysis *analysis, const struct invocation *c
 {
     const char *table = flag_value(call, "table");
 
-    report_write(out, call->format, analysis,
-                 &(struct view){ .sections = SECTION(run) | SECTION(functions) | SECTION(regions),
-                                 .detail = detail_asked(call),
-                                 .table = table ? table : "functions" });
+    report_write(
+        out, call->format, analysis,
+        &(struct view){ .sections = SECTION(run) | SECTION(functions) | SECTION(sites) | SECTION(regions),
+                        .detail = detail_asked(call),
+                        .table = table ? table : "functions" });
     return EXIT_DONE;
 }
 
@@ -31,6 +32,7 @@ const struct command code_command = {
     .max_operands = 1,
     .formats = "text|json|csv",
     .flags = { { "all", NULL, "list every row, however many, and cut no name short" },
-               { "table", "functions|modules|regions", "what a row of the CSV is; the first is the default" } },
+               { "table", "functions|modules|sites|regions",
+                 "what a row of the CSV is; the first is the default" } },
     .run = run,
 };

@@ -175,8 +175,8 @@ int main(int argc, char **argv)
         else if (system(argv[i] + 1) != 0) /* NOLINT(cert-env33-c): the test's own command */
             MPI_Abort(MPI_COMM_WORLD, 6);
     }
-    printf("{\"rank\": %d, \"dense\": %f, \"sparse\": %f, \"in_team\": %f, \"brief\": %f, \"helper\": %f}\n", rank,
-           dense_s, sparse_s, team_s, brief_s, helper_s);
+    printf("{\"rank\": %d, \"dense\": %f, \"sparse\": %f, \"in_team\": %f, \"brief\": %f, \"helper\": %f}\n",
+           rank, dense_s, sparse_s, team_s, brief_s, helper_s);
     MPI_Finalize();
     return 0;
 }
