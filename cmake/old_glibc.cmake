@@ -6,7 +6,7 @@
 function(link_for_old_glibc target)
   set(moved dladdr dlclose dlerror dlopen dlvsym
     pthread_getspecific pthread_key_create pthread_once pthread_setspecific pthread_sigmask pthread_mutex_trylock
-    pthread_mutexattr_init pthread_mutexattr_setpshared pthread_mutexattr_setrobust)
+    pthread_attr_getstack pthread_getattr_np pthread_mutexattr_init pthread_mutexattr_setpshared pthread_mutexattr_setrobust)
   list(TRANSFORM moved REPLACE ".+" "void \\0(void) {}")
   list(JOIN moved "\n" source)
   file(CONFIGURE OUTPUT stand_in/dl.c CONTENT "${source}\n")
