@@ -3,6 +3,6 @@
 # shellcheck source=tests/browser/lib.sh
 source "$(dirname "$0")/lib.sh"
 
-make_run --ranks 8 --slow 3 run.db
+make_run --samples --ranks 8 --slow 3 run.db
 pages run
 browse code

@@ -5,8 +5,8 @@
 source "$(dirname "$0")/../support/lib.sh"
 PATH=$BUILD/tests:$PATH
 
-make_run --ranks 4 --nodes 2 even.db
-make_run --ranks 4 --nodes 2 --slow 2 --parts slow.db
+make_run --samples --ranks 4 --nodes 2 even.db
+make_run --samples --ranks 4 --nodes 2 --slow 2 --parts slow.db
 
 echo "== every format has the same figures"
 rankscope code slow.db --format json >code.json
@@ -41,7 +41,7 @@ rankscope compare even.db even.db >text
 expect_text text 'None changed'
 
 echo "== a name stays text"
-make_run --ranks 4 --hostile hostile.db
+make_run --samples --ranks 4 --hostile hostile.db
 for words in "code" "code --all" "code --format csv" "export --format folded" "report"; do
   # shellcheck disable=SC2086
   rankscope $words hostile.db >text
