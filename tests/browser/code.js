@@ -3,8 +3,7 @@ import { assertShows, runTests, tables, test } from './harness.js';
 
 test('functions are sorted by any column', 'run', async (page, { functions }) => {
   const first = async () => (await tables(page, '#functions'))[0][0];
-  const sortBy = (name) =>
-    page.locator('#functions').getByRole('button', { name, exact: true }).first().click();
+  const sortBy = (name) => page.locator(`#functions th button:text-is("${name}")`).first().click();
   assert.equal((await first()).Function, functions[0].name);
   assertShows((await first())['Per rank'], functions[0].mean_s);
   await sortBy('Function');
