@@ -39,7 +39,7 @@ choices() {
 }
 
 VIEWS=()
-for command in report topology balance status placement resources export; do
+for command in report topology balance code status placement resources export; do
   all=$(rankscope "$command" --help | grep -c -- '^ *--all ' || true)
   for format in $(choices "$command" format); do VIEWS+=("$command --format $format"); done
   for table in $(choices "$command" table); do VIEWS+=("$command --format csv --table $table"); done
@@ -61,7 +61,7 @@ make_run() {
   "$BUILD/tests/make_run" "$@" >/dev/null
 }
 make_run --ranks 4 --nodes 2 plain.db
-make_run --ranks 6 --nodes 3 --threads 2 --slow 1 --counters --slurm --cyclic hybrid.db
+make_run --ranks 6 --nodes 3 --threads 2 --slow 1 --samples --counters --slurm --cyclic hybrid.db
 make_run --ranks 4 --nodes 2 --hung --missing 2 hung.db
 make_run --ranks 4 --nodes 1 --threads 2 --badly-bound crowded.db
 RUNS=("$SCRATCH"/{hybrid,hung,crowded,plain}.db) TEXTS=("$SOURCE"/tests/data/import/*)

@@ -1,5 +1,6 @@
 /* Writes a realistic run from a seed: a 3-D stencil code with noise, phases and six neighbours per rank. */
 #include "schema/store.h"
+#include "tests/support/samples.h"
 #include "tests/support/synthetic.h"
 #include "tests/support/unit.h"
 
@@ -22,6 +23,7 @@ static const char usage[] =
     "  --badly-bound      ranks sit in pairs on one core, with all their threads\n"
     "  --slurm            started by srun, with 48 GiB per node\n"
     "  --counters         cycles and instructions, and a refused event\n"
+    "  --samples          useful time by function\n"
     "  --hung             killed while rank 0 waited for rank 1 and the others in a barrier; memory climbs\n"
     "  --running          no rank has ended, and the nodes wrote just now\n"
     "  --missing RANK     this rank left no record\n"
@@ -31,7 +33,7 @@ static const char usage[] =
 static struct {
     struct synthetic shape;
     int64_t seconds, seed, slow, missing;
-    int cyclic, badly_bound, slurm, counters, hung, running, hostile, parts;
+    int cyclic, badly_bound, slurm, counters, samples, hung, running, hostile, parts;
 } wanted = { .shape = { .ranks = 8, .threads = 1, .steps = 48 },
              .seconds = 60,
              .seed = 1,
@@ -215,6 +217,8 @@ static void make_hostile(struct run *run)
         run->nodes[i].host = synthetic_text(run, "=%zu%s", i + 1, text);
     for (size_t i = 0; i < run->process_count; i++)
         run->processes[i].program = run->processes[i].threads[0].name = text;
+    if (run->code_place_count)
+        run->code_places->function = run->code_places->file = run->modules->path = text;
 }
 
 static void keep_running(struct run *run)
@@ -258,6 +262,8 @@ static struct run *make_run(void)
         bind_badly(run, &run->nodes[i]);
     if (wanted.counters)
         refuse_event(run);
+    if (wanted.samples)
+        samples_fill(run, "relax");
     if (wanted.slurm)
         synthetic_slurm(run, (int64_t)run->topologies[0].cpu_count, 48 * SYNTHETIC_GIB);
     if (wanted.running)
@@ -333,6 +339,7 @@ static bool read_options(int argc, char **argv)
         { "badly-bound", no_argument, &wanted.badly_bound, 1 },
         { "slurm", no_argument, &wanted.slurm, 1 },
         { "counters", no_argument, &wanted.counters, 1 },
+        { "samples", no_argument, &wanted.samples, 1 },
         { "hung", no_argument, &wanted.hung, 1 },
         { "running", no_argument, &wanted.running, 1 },
         { "hostile", no_argument, &wanted.hostile, 1 },
