@@ -71,12 +71,15 @@ struct site_table {
 };
 
 struct meter_sites {
-    uint32_t open;           /* the site of the latest call, or 0 */
-    uint32_t batch_is_over;  /* a wait has followed the latest start of a request */
-    uint64_t left, mpi_then; /* when the last call ended, and the meter's MPI time at that moment */
+    uint32_t open;                       /* the site of the latest call, or 0 */
+    uint32_t trust;                      /* how many more calls may go without a check of their whole path */
+    uint32_t rapid_checks;               /* in a row: those that came before their deadline */
+    uint32_t batch_is_over;              /* a wait has followed the latest start of a request */
+    uint64_t left;                       /* when the last call ended */
+    uint64_t gaps_then;                  /* the meter's gap_ticks when the last poll did */
     uint64_t batch_sent, batch_expected; /* bytes, of the requests that were started in a row */
-    uint64_t unplaced_caller;            /* of the call in progress, if its path has no site */
-    uint64_t unplaced_ticks;             /* of such calls, since a path was last admitted */
+    uint64_t deadline, random;
+    uint64_t unplaced_ticks; /* of calls whose paths have no site, since such a path was last admitted */
     uint16_t buckets[1 << SITE_BUCKET_BITS];
 };
 

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* The first paths get a site at once. Set-up code may use those up, so later ones get one in proportion to
  * their time: whenever the calls without a path have taken another 1/ADMISSIONS of the run. Until then they
@@ -16,21 +17,14 @@ enum { ADMISSIONS = 256 };
 /* Bounds the search, where one wrapper is reached at one depth by very many paths. */
 enum { MAX_PROBES = 48 };
 
+/* Calls are rapid if so many checks in a row found them less than half a slow call apart. From then on, the
+ * next check comes after a random number of calls, lest it keep step with the program's loop. */
+enum { RAPID_CHECKS = 64, LEAST_TRUST = 32, TRUST_BITS = 6 };
+
 struct site_table *site_table;
 
 static THREAD_LOCAL uintptr_t stack_top; /* 0 until the thread's first call */
 static THREAD_LOCAL uintptr_t stack_bottom;
-
-HOT uint64_t key_of(enum call_id id, const void *frame)
-{
-    return (uintptr_t)frame << 10 | id;
-}
-_Static_assert(CALL_COUNT <= 1 << 10, "a key has ten bits for the call");
-
-HOT uint16_t *bucket_of(struct meter *meter, uint64_t caller, uint64_t key)
-{
-    return &meter->sites.buckets[(caller ^ key) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SITE_BUCKET_BITS)];
-}
 
 /* The words that it reads lie between the same frame and the same top as when the path was found. */
 HOT bool is_at(const struct site_table *table, const struct site *site, uint64_t caller, uint64_t key,
@@ -48,7 +42,7 @@ HOT bool is_at(const struct site_table *table, const struct site *site, uint64_t
 static uint16_t find(struct meter *meter, uint64_t caller, uint64_t key, const void *frame)
 {
     struct site_table *table = site_table;
-    uint16_t *bucket = bucket_of(meter, caller, key), *link = bucket;
+    uint16_t *bucket = sites_bucket(meter, caller, key), *link = bucket;
 
     for (unsigned probes = 0; *link && probes < MAX_PROBES; probes++) {
         const uint16_t index = *link;
@@ -65,20 +59,23 @@ static uint16_t find(struct meter *meter, uint64_t caller, uint64_t key, const v
 }
 
 /* With a NULL frame, for the return address alone. */
-static uint16_t add(struct meter *meter, enum call_id id, uint64_t caller, const void *frame)
+static __attribute__((noinline)) uint16_t add(struct meter *meter, enum call_id id, uint64_t caller,
+                                              const void *frame)
 {
     struct site_table *table = site_table;
     struct site_frame path[MAX_PATH_FRAMES];
+    const int saved_errno = errno;
     const unsigned depth = frame ? unwind_above(frame, stack_top, path) : 0;
     const uint16_t first = sites_claim(&table->frame_count, depth, MAX_SITE_FRAMES);
     const uint16_t index = first || !depth ? sites_claim(&table->site_count, 1, MAX_SITES) : 0;
-    uint16_t *bucket = bucket_of(meter, caller, key_of(id, frame));
+    uint16_t *bucket = sites_bucket(meter, caller, sites_key(id, frame));
 
+    errno = saved_errno;
     if (!index)
         return 0;
     memcpy(table->frames + first, path, depth * sizeof *path);
     table->sites[index] = (struct site){ .caller = caller,
-                                         .key = key_of(id, frame),
+                                         .key = sites_key(id, frame),
                                          .stack_top = stack_top,
                                          .next = *bucket,
                                          .first = first,
@@ -103,78 +100,72 @@ static bool start_thread(struct meter *meter)
 
     if (!shared)
         return false;
+    const int saved_errno = errno;
     const struct stack_bounds stack = stack_of_this_thread();
+    errno = saved_errno;
     STORE(site_table, &shared->sites);
     stack_bottom = stack.bottom;
     stack_top = stack.top | 1;
-    STORE(meter->sites.mpi_then, stopwatch_read(&meter->mpi, meter->entered));
     STORE(meter->sites.left, meter == shared->meters ? record->opened.at.ticks : meter->entered);
     return true;
 }
 
-static uint16_t find_or_add(struct meter *meter, enum call_id id, uint64_t caller, const void *frame)
+static bool admits_path(struct meter *meter, uint64_t ticks)
 {
-    uint16_t index = find(meter, caller, key_of(id, frame), frame);
+    struct meter_sites *own = &meter->sites;
 
-    if (!index && can_add_path(frame) && LOAD(site_table->site_count) < EARLY_SITES
-        && LOAD(site_table->frame_count) < EARLY_FRAMES)
-        index = add(meter, id, caller, frame);
-    meter->sites.unplaced_caller = index ? 0 : caller;
+    if (!can_add_path(meter->frame))
+        return false;
+    if (LOAD(site_table->site_count) < EARLY_SITES && LOAD(site_table->frame_count) < EARLY_FRAMES)
+        return true;
+    own->unplaced_ticks += ticks;
+    if (own->unplaced_ticks < (meter->entered - record->opened.at.ticks) / ADMISSIONS)
+        return false;
+    own->unplaced_ticks = 0;
+    return true;
+}
+
+/* Counts the call at its site. `ticks` is the time that has passed for it since it was last placed. */
+static void place(struct meter *meter, enum call_id id, uint64_t caller, uint64_t ticks)
+{
+    uint16_t index = find(meter, caller, sites_key(id, meter->frame), meter->frame);
+
+    if (!index && admits_path(meter, ticks))
+        index = add(meter, id, caller, meter->frame);
     if (!index)
-        index = find(meter, caller, key_of(id, NULL), NULL);
+        index = find(meter, caller, sites_key(id, NULL), NULL);
     if (!index && LOAD(site_table->site_count) < MAX_SITES - 1)
         index = add(meter, id, caller, NULL);
-    return index;
-}
-
-static __attribute__((noinline)) void enter_slowly(struct meter *meter, enum call_id id, uint64_t caller,
-                                                   const void *frame)
-{
-    const int saved_errno = errno;
-
-    if (stack_top || start_thread(meter)) {
-        const uint16_t index = find_or_add(meter, id, caller, frame);
-
-        ADD(site_table->sites[index].count, 1);
-        STORE(meter->sites.open, index);
-    }
-    errno = saved_errno;
-}
-
-void sites_enter(struct meter *meter, enum call_id id, const void *caller, const void *frame)
-{
-    struct site_table *table = site_table;
-    const uint64_t key = key_of(id, frame);
-    const uint16_t index = *bucket_of(meter, (uintptr_t)caller, key);
-
-    if (UNLIKELY(!index || !is_at(table, &table->sites[index], (uintptr_t)caller, key, frame))) {
-        enter_slowly(meter, id, (uintptr_t)caller, frame);
-        return;
-    }
-    ADD(table->sites[index].count, 1);
+    ADD(site_table->sites[index].count, 1);
     STORE(meter->sites.open, index);
 }
 
-/* The call's frame is still there, so if its path is admitted now, this call already counts at it. */
-void sites_consider_path(struct meter *meter, uint64_t now)
+static void plan_next_check(struct meter_sites *own, uint64_t now)
 {
-    struct meter_sites *own = &meter->sites;
-    struct site *sites = site_table->sites;
-    const uint64_t caller = own->unplaced_caller;
+    own->rapid_checks = now < own->deadline ? MIN(own->rapid_checks + 1, RAPID_CHECKS) : 0;
+    own->random = own->random * UINT64_C(6364136223846793005) + 1;
+    own->trust =
+        own->rapid_checks < RAPID_CHECKS ? 0 : LEAST_TRUST + (uint32_t)(own->random >> (64 - TRUST_BITS));
+    own->deadline = now + (own->trust + 1) * gap_limits.slow / 2;
+}
 
-    own->unplaced_caller = 0;
-    own->unplaced_ticks += now - own->left;
-    if (!own->open || own->unplaced_ticks < (now - record->opened.at.ticks) / ADMISSIONS
-        || !can_add_path(meter->frame))
+void sites_enter_with_check(struct meter *meter, enum call_id id, uint64_t caller)
+{
+    if (!stack_top && !start_thread(meter))
+        return;
+    place(meter, id, caller, meter->entered - meter->sites.left);
+    plan_next_check(&meter->sites, meter->entered);
+}
+
+/* The wrapper's frame is still there, so a call that turned out to matter can move to its own path. */
+void sites_check_again(struct meter *meter, enum call_id id, uint64_t ticks)
+{
+    if ((!stack_top && !start_thread(meter)) || !meter->sites.open)
         return;
 
-    const int saved_errno = errno;
-    const uint16_t index = add(meter, sites[own->open].call, caller, meter->frame);
-    errno = saved_errno;
-    own->unplaced_ticks = 0;
-    if (index) {
-        STORE(sites[own->open].count, sites[own->open].count - 1);
-        STORE(sites[index].count, 1);
-        STORE(own->open, index);
-    }
+    struct site *site = &site_table->sites[meter->sites.open];
+    if (meter->sites.rapid_checks < RAPID_CHECKS && site->key != sites_key(id, NULL))
+        return; /* it was checked as it began, and has its path */
+    STORE(site->count, site->count - 1);
+    place(meter, id, site->caller, ticks);
 }

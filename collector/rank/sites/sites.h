@@ -1,7 +1,9 @@
 /* Counts each MPI call at its call path.
  *
  * A path is unwound once, which shows where on the stack its return addresses are kept. A later call from the
- * same instruction and stack depth only compares those few words, so the counts are exact. */
+ * same instruction and stack depth only compares those few words. Even that is too much for a thread that
+ * makes a call every microsecond. It compares them for slow calls and a sample of the others, and takes the
+ * rest for the path that it last found from that instruction and depth. */
 #ifndef COLLECTOR_RANK_SITES_SITES_H
 #define COLLECTOR_RANK_SITES_SITES_H
 
@@ -11,11 +13,9 @@
 /* The block's, from the first call on. Unlike `block`, it stays usable in a child forked within a call. */
 INTERNAL struct site_table *site_table;
 
-/* After meter_enter(). `caller` and `frame` are the wrapper's return address and frame. */
-void sites_enter(struct meter *meter, enum call_id id, const void *caller, const void *frame);
-
-/* The rare halves of sites_leave(). */
-void sites_consider_path(struct meter *meter, uint64_t now);
+/* The rare halves of sites_enter() and sites_leave(). */
+void sites_enter_with_check(struct meter *meter, enum call_id id, uint64_t caller);
+void sites_check_again(struct meter *meter, enum call_id id, uint64_t ticks);
 int64_t sites_communicator(enum call_id id, const word *a); /* as a site's partner */
 void sites_note_slow(struct meter *meter, enum call_id id, const word *a, uint64_t sent, uint64_t ticks);
 
@@ -26,6 +26,33 @@ static inline uint16_t sites_claim(uint32_t *count, unsigned wanted, uint32_t bo
         return 0;
     const uint32_t before = __atomic_fetch_add(count, wanted, __ATOMIC_RELAXED);
     return before + wanted < bound ? (uint16_t)(before + 1) : 0;
+}
+
+HOT uint64_t sites_key(enum call_id id, const void *frame)
+{
+    return (uintptr_t)frame << 10 | id;
+}
+_Static_assert(CALL_COUNT <= 1 << 10, "a key has ten bits for the call");
+
+HOT uint16_t *sites_bucket(struct meter *meter, uint64_t caller, uint64_t key)
+{
+    return &meter->sites.buckets[(caller ^ key) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SITE_BUCKET_BITS)];
+}
+
+/* After meter_enter(). `caller` and `frame` are the wrapper's return address and frame. */
+HOT void sites_enter(struct meter *meter, enum call_id id, const void *caller, const void *frame)
+{
+    const uint64_t key = sites_key(id, frame);
+    const uint32_t index = *sites_bucket(meter, (uintptr_t)caller, key);
+    struct site *site = meter->sites.trust ? &site_table->sites[index] : NULL;
+
+    if (UNLIKELY(!site || site->caller != (uintptr_t)caller || site->key != key)) {
+        sites_enter_with_check(meter, id, (uintptr_t)caller);
+        return;
+    }
+    meter->sites.trust--;
+    ADD(site->count, 1);
+    STORE(meter->sites.open, index);
 }
 
 /* Whether the call only starts a transfer, which a later one completes. */
@@ -58,16 +85,19 @@ HOT void sites_leave(struct meter *meter, enum call_id id, const struct call_row
                      uint64_t sent, bool failed_poll)
 {
     struct meter_sites *own = &meter->sites;
-    const uint64_t now = failed_poll ? meter->poll_ended : meter->progressed, mpi = meter->mpi.word / 2;
-    uint64_t ticks = mpi - own->mpi_then;
+    const uint64_t now = failed_poll ? meter->poll_ended : meter->progressed;
+    uint64_t ticks = now - meter->entered;
 
-    if (UNLIKELY(own->unplaced_caller))
-        sites_consider_path(meter, now);
+    if (row->kind == KIND_POLL) {
+        ticks += meter->gap_ticks - own->gaps_then;
+        own->gaps_then = meter->gap_ticks;
+    }
+    if (UNLIKELY(now - own->left > gap_limits.slow))
+        sites_check_again(meter, id, ticks);
     struct site *site = &site_table->sites[own->open]; /* site 0 takes the calls that found no room */
     ADD(site->span_ticks, now - own->left);
     ADD(site->ticks, ticks);
     STORE(own->left, now);
-    STORE(own->mpi_then, mpi);
     if (failed_poll)
         return;
     if (row->kind == KIND_POLL) {
