@@ -21,6 +21,7 @@ for mpi in openmpi mpich; do
   expect_status 0 launch $mpi 2 "$SAMPLES/$mpi/imbalance" 8
   report_json ./*.db
   check_balance load_balance 0.03
+  check_places
 done
 
 step "OpenMP"
@@ -28,7 +29,15 @@ OMP_NUM_THREADS=2 OMP_WAIT_POLICY=active expect_status 0 launch mpich 1 "$SAMPLE
 report_json ./*.db
 check_balance openmp_load_balance 0.04
 
-step "a kill"
-launch mpich 2 "$(program mpich ending)" kill 5 >/dev/null 2>&1 || true
+step "a crash"
+timeout -k 5 120 rankscope run -- mpirun.mpich -n 2 "$(program mpich ending)" segv 5 >/dev/null 2>&1 || true
 report_json ./*.db
-expect_json "$JSON" '.run.state == "incomplete" and (.ranks | length) == 2 and .run.elapsed_s >= 4'
+check_killed SIGSEGV 5
+
+step "programs that leave a guest no room"
+limits=$(program mpich limits)
+for how in footprint fork closefrom; do
+  UCX_TLS=self LD_PRELOAD=$COLLECTOR RANKSCOPE_OUTPUT=$how.db expect_status 0 timeout -k 5 120 "$limits" $how
+  report_json $how.db
+  expect_json "$JSON" '.run.ending.cause == "finished"'
+done

@@ -4,12 +4,14 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../support/launch.sh"
 # shellcheck source=tests/support/mpi_checks.sh
 source "$SOURCE/tests/support/mpi_checks.sh"
+# shellcheck source=tests/support/portable_checks.sh
+source "$SOURCE/tests/support/portable_checks.sh"
 
 # build_samples MPI NAME...: the cross-build has no mpicc.
 build_samples() {
   local name
   mkdir -p "$SAMPLES/$1"
   for name in "${@:2}"; do
-    "mpicc.$1" -O2 -fopenmp -D_GNU_SOURCE -I"$SOURCE" "$SOURCE/samples/$name.c" -o "$SAMPLES/$1/$name"
+    "mpicc.$1" -O2 -g -fopenmp -D_GNU_SOURCE -I"$SOURCE" "$SOURCE/samples/$name.c" -o "$SAMPLES/$1/$name"
   done
 }
