@@ -52,7 +52,7 @@ static void mark(uint8_t *marks, const int64_t *values, size_t count, struct nor
 {
     for (size_t i = 0; i < count; i++)
         if (values[i] != UNKNOWN && (double)llabs(values[i] - norm.median) > norm.margin)
-            marks[i] |= values[i] > norm.median ? above : below;
+            marks[i] |= (uint8_t)(values[i] > norm.median ? above : below);
 }
 
 static void mark_work(uint8_t *marks, int64_t *values, const struct analysis *analysis)
