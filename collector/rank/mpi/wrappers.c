@@ -1,7 +1,11 @@
 /* MPI_X and PMPI_X for every row of calls.h. Fortran bindings call the latter, so they need no wrappers. */
 #include "collector/rank/mpi/dispatch.h"
 
-/* Set-up and I/O calls take microseconds, so they share the general path and save their code. */
+/* Calls that take microseconds or are made once, and the large-count forms, share the general path. */
+#define IS_GENERAL(kind, form)                                       \
+    ((kind) >= KIND_SETUP || (form) & (WIDE | PERSISTENT | IN_ORDER) \
+     || ((kind) == KIND_COLLECTIVE && !((form)&TOGETHER)))
+
 #define WRAPPER(prefix, name, count, kind, rule, form)                                                      \
     EXPORT int prefix##_##name(PARAMETERS(count))                                                           \
     {                                                                                                       \
@@ -9,7 +13,7 @@
         int (*next)(PARAMETERS(count)) = LOAD(next_calls[CALL_##name][PREFIX_##prefix]);                    \
         struct meter *meter = this_meter;                                                                   \
                                                                                                             \
-        if (KIND_##kind >= KIND_SETUP || UNLIKELY(!next || !meter || meter->call != CALL_NONE))             \
+        if (IS_GENERAL(KIND_##kind, form) || UNLIKELY(!next || !meter || meter->call != CALL_NONE))         \
             return dispatch_slowly(CALL_##name, PREFIX_##prefix, __builtin_return_address(0),               \
                                    __builtin_dwarf_cfa(), (const word[MAX_ARGUMENTS]){ ARGUMENTS(count) }); \
         const word a[count] = { ARGUMENTS(count) };                                                         \
