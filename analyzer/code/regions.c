@@ -1,5 +1,6 @@
 #include "analyzer/code/regions.h"
 
+#include "analyzer/code/kernel_name.h"
 #include "analyzer/groups/programs.h"
 #include "base/memory.h"
 
@@ -135,6 +136,8 @@ static int64_t mean_of(double sum_ns, const struct region_total *total)
 
 static void conclude(struct region_total *total, const struct sums *sums, bool seen_apart)
 {
+    if (total->name && (total->name->source == MARKED_BY_KERNEL || total->name->source == MARKED_BY_LAUNCH))
+        total->plain_name = kernel_name(total->name->name);
     total->peers = sums->peers.count;
     total->mean_ns = mean_of(sums->time_ns, total);
     total->mean_self_ns = mean_of(sums->self_ns, total);
@@ -188,4 +191,11 @@ struct region_totals regions_compute(const struct run *run)
     qsort(result.items, result.count, sizeof *result.items, longest_first);
     free(sums);
     return result;
+}
+
+void regions_free(const struct region_totals *regions)
+{
+    for (size_t i = 0; i < regions->count; i++)
+        free(regions->items[i].plain_name);
+    free(regions->items);
 }

@@ -7,6 +7,7 @@
 
 struct region_total {
     const struct region_name *name; /* NULL for the sum of those without a row of their own */
+    char *plain_name;               /* of a Kokkos kernel that is named after its type; or NULL */
     size_t ranks, peers;            /* those that have a time in it, and those that might have */
     double count, unended, unbegun; /* of all ranks */
     int64_t mean_ns, min_ns, max_ns;
@@ -29,7 +30,7 @@ struct region_totals {
     bool seen_apart; /* the ranks of an unfinished job were seen too far apart to be compared */
 };
 
-/* The caller frees `items`. */
 struct region_totals regions_compute(const struct run *run);
+void regions_free(const struct region_totals *regions);
 
 #endif

@@ -1,4 +1,5 @@
 /* NVTX ranges of every kind. It prints their times as tests/programs/regions.c does. */
+#if __has_include(<nvToolsExt.h>)
 #include <dlfcn.h>
 #include <mpi.h>
 #include <nvToolsExt.h>
@@ -64,3 +65,4 @@ int main(int argc, char **argv)
     MPI_Finalize();
     return system("env | grep NVTX >&2") < 0;
 }
+#endif

@@ -1,4 +1,5 @@
-/* Another tool for MPI_Pcontrol, Kokkos and NVTX. Its entry points call each other by their exported names. */
+/* Another tool for MPI_Pcontrol, Kokkos and NVTX. Its entry points call each other by their exported names.
+ */
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>

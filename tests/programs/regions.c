@@ -1,8 +1,10 @@
 /* regions SHAPE: marks regions, and prints "RANK NAME SECONDS USEFUL_SECONDS" for those that it timed itself.
  */
+#include "include/rankscope.h"
+
 #include <mpi.h>
 #include <pthread.h>
-#include <rankscope.h>
+
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>

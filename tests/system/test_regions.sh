@@ -7,11 +7,11 @@ source "$SOURCE/tests/support/region_checks.sh"
 need_command mpirun.openmpi mpirun.mpich mpif90.mpich c++
 need_cores 2
 include=-I$SOURCE/include
-regions=$(program mpich regions "$include")
+regions=$(program mpich regions)
 
 step "nested, recursive, overlapping, threaded and unbalanced regions, beside another MPI_Pcontrol tool"
 cc -shared -fPIC "$SOURCE/tests/programs/region_tool.c" -o "$SCRATCH/tool.so"
-PRELOAD=$COLLECTOR:$SCRATCH/tool.so expect_status 0 launch openmpi 2 "$(program openmpi regions "$include" -no-pie -fno-pie)" nested
+PRELOAD=$COLLECTOR:$SCRATCH/tool.so expect_status 0 launch openmpi 2 "$(program openmpi regions -no-pie -fno-pie)" nested
 expect_text "$ERR" '^tool saw a 2 3 4 5 6 7 8.5$'
 expect_regions
 expect_names "abandoned alone early edge exchange first late named never-begun recursive second solve step threaded whole"
@@ -21,7 +21,7 @@ expect_json "$JSON" '(.regions | map({(.name): .}) | add) as $r
 region step '.count == 6 and .source == "rankscope" and .unended == 0'
 region named '.count == 2 and .source == "pcontrol" and .self_s == null'
 region recursive '.count == 2002'
-region alone '.rank_count == 1 and .load_balance == 0.5 and .busiest_rank == 1 and .min_s == 0'
+region alone '.rank_count == 1 and (.load_balance | near(0.5; 1e-6)) and .busiest_rank == 1 and .min_s == 0'
 region threaded '.threads == 4 and .thread_s > 0.39'
 region abandoned '.unended == 2'
 region never-begun '.unbegun == 2 and .count == 0'

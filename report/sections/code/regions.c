@@ -21,7 +21,7 @@ struct variety {
 
 static const char *name_of(const struct region_total *region)
 {
-    return region->name ? region->name->name : "other";
+    return region->plain_name ? region->plain_name : region->name ? region->name->name : "other";
 }
 
 /* Long names tend to differ at their ends. */
@@ -192,5 +192,5 @@ void regions_section(struct doc *doc, const struct analysis *analysis)
     if (shown)
         explain(doc, &regions, &variety);
     put_notes(doc, run);
-    free(regions.items);
+    regions_free(&regions);
 }
