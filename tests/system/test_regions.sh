@@ -60,7 +60,7 @@ expect_status 0 rankscope report --format html -o page.html
 expect_no_text page.html '<script>alert'
 
 step "turned off, and without rankscope"
-RANKSCOPE_REGIONS=off expect_status 0 launch mpich 1 "$regions" levels
+RANKSCOPE_REGIONS=0 expect_status 0 launch mpich 1 "$regions" levels
 report_json
 expect_json "$JSON" '.regions == []'
 expect_status 0 rankscope report --all
