@@ -1,3 +1,3 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(analyzer STATIC ${sources})
-target_link_libraries(analyzer PUBLIC launchers schema PkgConfig::YAML m)
+target_link_libraries(analyzer PUBLIC launchers schema PkgConfig::YAML ${CMAKE_DL_LIBS} m)

@@ -11,7 +11,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
     bsdutils time procps git valgrind)
   # Tests that need one of these are skipped without it, and say so.
   EXTRA_PACKAGES=(python3-mpi4py chromium fonts-dejavu-core file dpkg-dev man-db bash-completion
-    environment-modules musl-tools)
+    environment-modules libtrilinos-kokkos-dev musl-tools)
   ROOT_PACKAGES=(iproute2 slurmctld slurmd slurm-client munge libpmix-dev)
   LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8)
 }
