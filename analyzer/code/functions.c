@@ -130,7 +130,7 @@ static void unite_places(struct functions *functions, const struct run *run)
 
 struct totals {
     struct sums places, modules;
-    double useful_ns, other_ns, openmp_ns, main_ns, outside_ns;
+    double useful_ns, other_ns, openmp_ns, main_ns, outside_ns, samples;
 };
 
 static void add_process(struct totals *totals, const struct functions *functions, const struct run *run,
@@ -153,6 +153,7 @@ static void add_process(struct totals *totals, const struct functions *functions
             sums_add(&totals->places, place, ns, on_main);
             sums_add(&totals->modules, (size_t)run->code_places[place].module, ns, on_main);
         }
+        totals->samples += (double)profile->samples;
         totals->useful_ns += useful_ns;
         totals->main_ns += on_main ? useful_ns : 0;
         totals->other_ns += (double)profile->other_ns;
@@ -245,6 +246,8 @@ static void sum_up(struct functions *functions, const struct run *run)
         if (process_is_sampled(&run->processes[i]))
             add_process(&totals, functions, run, i);
     list(functions, run, &totals);
+    if (totals.samples > 0)
+        functions->period_ns = whole_ns((totals.useful_ns + totals.openmp_ns) / totals.samples);
     functions->total_ns = mean_ns(functions, totals.useful_ns);
     functions->other_ns = mean_ns(functions, totals.other_ns);
     functions->openmp_ns = mean_ns(functions, totals.openmp_ns);
@@ -263,8 +266,7 @@ struct functions *functions_compute(const struct run *run)
     for (const struct process *p = run->processes; p < run->processes + run->process_count; p++) {
         if (p->unsampled && !functions->incomplete++)
             functions->reason = p->unsampled;
-        if (process_is_sampled(p) && (!functions->sampled++ || p->profiles->unit_ns < functions->period_ns))
-            functions->period_ns = p->profiles->unit_ns;
+        functions->sampled += process_is_sampled(p);
     }
     functions->of_place = must_calloc(run->code_place_count, sizeof *functions->of_place);
     unite_places(functions, run);

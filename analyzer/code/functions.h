@@ -40,7 +40,7 @@ struct functions {
     size_t sampled;     /* processes; the rest holds nothing if this is 0 */
     size_t incomplete;  /* processes of which some or all threads were not sampled */
     const char *reason; /* why, for the first of those */
-    int64_t period_ns;  /* between two samples of a thread */
+    int64_t period_ns;  /* the mean time that a sample stands for; UNKNOWN with none */
     bool has_threads;   /* other threads than the main ones did a share of the work */
     bool lacks_lookups; /* the search for the name of a hot function was not finished */
 

@@ -113,10 +113,11 @@ void function_changes_add(struct function_changes *changes, const struct run *ru
     const size_t index = changes->added++;
 
     changes->runs[index] =
-        functions->sampled ? (struct sampled_run){ (double)functions->total_ns,
-                                                   (double)functions->period_ns / (double)functions->sampled,
-                                                   run->state == RUN_FINISHED && !functions->incomplete }
-                           : (struct sampled_run){ NAN, NAN, false };
+        functions->sampled
+            ? (struct sampled_run){ (double)functions->total_ns,
+                                    fmax(0, (double)functions->period_ns) / (double)functions->sampled,
+                                    run->state == RUN_FINISHED && !functions->incomplete }
+            : (struct sampled_run){ NAN, NAN, false };
     changes->items =
         must_resize(changes->items, changes->count + functions->count + 1, sizeof *changes->items);
     for (const struct hot_function *function = functions->items;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What sampling and naming cost a job, against the same job with RANKSCOPE_SAMPLING=0.
+# What sampling and naming cost a job.
 # shellcheck source=tests/support/launch.sh
 source "$(dirname "$0")/../support/launch.sh"
 # shellcheck source=tests/bench/paired.sh
@@ -7,15 +7,9 @@ source "$SOURCE/tests/bench/paired.sh"
 HOT=$SOURCE/tests/programs/hot
 export RANKSCOPE_OUTPUT=run.db
 
-median() {
-  sort -g | awk '{ values[NR] = $1 } END { print values[int((NR + 1) / 2)] }'
-}
-
-mpicc.mpich -O2 "$SOURCE/tests/bench/interruptions.c" -o interruptions
-for _ in {1..9}; do
-  echo "$(RANKSCOPE_SAMPLING=0 launch mpich 1 ./interruptions) $(launch mpich 1 ./interruptions)"
-done | awk '{ print $2 - $1 }' | median |
-  awk '{ printf "%-34s %7.2f%% of a thread'\''s time (target: under 0.3%%)\n", "taking samples", 100 * $1 }'
+cc -O2 -D_GNU_SOURCE -I"$SOURCE" "$SOURCE"/{tests/bench/interruptions.c,collector/monitor/sampling/ring.c} \
+  "$BUILD/collector/libmonitor_parts.a" -o interruptions
+./interruptions
 
 "$BUILD/tests/make_run" --ranks 2000 plain.db
 "$BUILD/tests/make_run" --ranks 2000 --samples sampled.db

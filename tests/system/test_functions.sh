@@ -29,6 +29,10 @@ expect_code '.sampling.spinning_s > 0.05 and ([.modules[] | select(.name != "app
 expect_equal "$(sql "SELECT group_concat(threads || ' ' || function) FROM profiles JOIN code_places
   ON code_places.id = json_extract(places, '\$[0]') WHERE threads != 'others'")" "main dense,main-in-team in_team"
 
+step "rarer samples count for more"
+sampled 0 1 "$SCRATCH/app" long
+expect_code '(time("sparse") | near(1; 0.15)) and (time("dense") | near(11; 0.6)) and .sampling.period_s > 0.0044'
+
 step "a rank that is killed keeps its functions"
 sampled 9 1 "$SCRATCH/app" crash
 expect_code 'time("dense") | near(0.2; 0.04)'

@@ -55,16 +55,16 @@ static void test_a_full_tally_keeps_the_hot_and_admits_the_late(void)
     struct function_samples hottest[LISTED_FUNCTIONS];
 
     for (int i = 0; i < 50; i++)
-        tally_add(&tally, 7);
+        tally_add(&tally, 7, 1);
     for (place_id cold = 100; cold < 5100; cold++)
-        tally_add(&tally, cold);
-    for (int i = 0; i < 80; i++)
-        tally_add(&tally, 9000);
-    tally_add(&tally, NO_PLACE);
+        tally_add(&tally, cold, 1);
+    for (int i = 0; i < 20; i++)
+        tally_add(&tally, 9000, 4);
+    tally_add(&tally, NO_PLACE, 1);
     CHECK("bounded", tally.count <= TALLY_FUNCTIONS && tally_hottest(&tally, hottest) == LISTED_FUNCTIONS);
-    CHECK("late", hottest[0].place == 9000 && hottest[0].samples == 80);
-    CHECK("early", hottest[1].place == 7 && hottest[1].samples == 50);
-    CHECK("none is lost from the total", tally.samples == 5131);
+    CHECK("late", hottest[0].place == 9000 && hottest[0].periods == 80);
+    CHECK("early", hottest[1].place == 7 && hottest[1].periods == 50);
+    CHECK("none is lost from the total", tally.periods == 5131 && tally.samples == 5071);
     free(tally.functions);
 }
 

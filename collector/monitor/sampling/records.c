@@ -37,11 +37,10 @@ void records_take_mappings(struct member *member, const struct sampled_thread *t
     }
 }
 
-static bool is_openmp_runtime(const char *path)
+static bool is_openmp_runtime(const char *name)
 {
     static const char *const names[] = { "libgomp.", "libgomp-",  "libomp.",   "libomp-", "libomp5",
                                          "libiomp",  "libnvomp.", "libcraymp", "libxlsmp" };
-    const char *name = path ? basename(path) : "";
 
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (strncmp(name, names[i], strlen(names[i])) == 0)
@@ -83,11 +82,12 @@ static void take_sample(struct member *member, const struct sampled_thread *thre
 {
     struct sampler *sampler = &member->sampler;
     const int64_t at_ns = (int64_t)record->sample.at_ns;
+    const unsigned periods = thread->ring.periods;
     const bool is_marked = position < marking->marked;
 
-    sampler->taken++;
+    sampler->taken += periods;
     if (marking->is_blind || (is_marked && marking->marked - position > RING_BYTES)) {
-        sampler->lost++;
+        sampler->lost += periods;
         return;
     }
     const enum mark mark =
@@ -98,10 +98,14 @@ static void take_sample(struct member *member, const struct sampled_thread *thre
                                                    : mark == MARK_TEAM ? PROFILE_MAIN_IN_TEAM
                                                                        : PROFILE_MAIN];
     const struct mapping *mapping = mappings_find_or_read(member, record->sample.address, at_ns);
-    const bool spins = mapping && mapping->module && is_openmp_runtime(mapping->module->path);
+    const char *module = mapping && mapping->module ? basename(mapping->module->path) : "";
 
-    tally->openmp += spins;
-    tally_add(tally, spins ? NO_PLACE : place_of_function(member, mapping, record->sample.address));
+    if (is_openmp_runtime(module)) {
+        tally->openmp_periods += periods;
+        tally_add(tally, NO_PLACE, periods);
+    } else if (strcmp(module, "libcollect.so") != 0) { /* the edge of a wrapper is no work of the program's */
+        tally_add(tally, place_of_function(member, mapping, record->sample.address), periods);
+    }
 }
 
 void records_take_samples(struct member *member, struct sampled_thread *thread)
@@ -113,10 +117,13 @@ void records_take_samples(struct member *member, struct sampled_thread *thread)
          at < thread->head && (size = ring_read(&thread->ring, at, &record)) != 0; at += size) {
         if (record.header.type == PERF_RECORD_SAMPLE) {
             take_sample(member, thread, &marking, at, &record);
+            thread->samples++;
         } else if (record.header.type == PERF_RECORD_LOST) {
-            member->sampler.taken += (int64_t)record.lost.count;
-            member->sampler.lost += (int64_t)record.lost.count;
+            member->sampler.taken += (int64_t)record.lost.count * thread->ring.periods;
+            member->sampler.lost += (int64_t)record.lost.count * thread->ring.periods;
         }
     }
     ring_free_up_to(&thread->ring, thread->head);
+    if (thread->samples >= QUICK_SAMPLES && thread->ring.periods == 1)
+        ring_slow_down(&thread->ring);
 }

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -48,6 +49,7 @@ static const char *refusal(int cause)
 
 const char *ring_open(struct ring *ring, int64_t tid, bool *is_gone)
 {
+    ring->periods = 1;
     ring->fd = open_event(tid, false);
     *is_gone = ring->fd < 0 && errno == ESRCH;
     if (ring->fd < 0)
@@ -57,6 +59,12 @@ const char *ring_open(struct ring *ring, int64_t tid, bool *is_gone)
         return NULL;
     close(ring->fd);
     return "no locked memory was left for the samples; raise ulimit -l or kernel.perf_event_mlock_kb";
+}
+
+void ring_slow_down(struct ring *ring)
+{
+    if (ioctl(ring->fd, PERF_EVENT_IOC_PERIOD, &(int64_t){ SLOW_PERIODS * SAMPLE_PERIOD_NS }) == 0)
+        ring->periods = SLOW_PERIODS;
 }
 
 void ring_close(struct ring *ring)

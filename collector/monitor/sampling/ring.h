@@ -11,8 +11,13 @@
  * in step with a program's loop or the kernel's tick. */
 #define SAMPLE_PERIOD_NS INT64_C(4236068)
 
+/* A sample interrupts the thread for up to 30 us in a virtual machine. So once it has given enough for a
+ * short run's figures, its period grows this many times. */
+enum { QUICK_SAMPLES = 2400, SLOW_PERIODS = 4 };
+
 struct ring {
     int fd;
+    unsigned periods; /* for which a sample stands */
     struct perf_event_mmap_page *page;
 };
 
@@ -40,6 +45,7 @@ union record {
 /* Returns NULL, or why the thread cannot be sampled, as a sentence's end that lasts. `is_gone` tells a thread
  * that has ended from a refusal. */
 const char *ring_open(struct ring *ring, int64_t tid, bool *is_gone);
+void ring_slow_down(struct ring *ring);
 void ring_close(struct ring *ring);
 
 /* The first event of an idle node takes the kernel some milliseconds. This has them pass at a harmless time.

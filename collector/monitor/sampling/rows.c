@@ -30,11 +30,11 @@ static bool describe_tally(struct run *run, struct profile *row, const struct sa
 {
     struct function_samples hottest[LISTED_FUNCTIONS];
     const size_t count = tally_hottest(tally, hottest);
-    const uint64_t per_unit = count ? (uint64_t)hottest->samples / UINT32_MAX + 1 : 1;
-    int64_t others = tally->samples - tally->openmp;
+    const uint64_t per_unit = count ? (uint64_t)hottest->periods / UINT32_MAX + 1 : 1;
+    int64_t others = tally->periods - tally->openmp_periods;
 
     row->samples = tally->samples;
-    row->openmp_ns = tally->openmp * SAMPLE_PERIOD_NS;
+    row->openmp_ns = tally->openmp_periods * SAMPLE_PERIOD_NS;
     row->unit_ns = (int64_t)per_unit * SAMPLE_PERIOD_NS;
     row->places.values = run_alloc(run, count, sizeof(uint32_t));
     row->times.values = run_alloc(run, count, sizeof(uint32_t));
@@ -46,8 +46,8 @@ static bool describe_tally(struct run *run, struct profile *row, const struct sa
         if (place == UNKNOWN)
             continue;
         row->places.values[row->places.count++] = (uint32_t)place;
-        row->times.values[row->times.count++] = (uint32_t)((uint64_t)hottest[i].samples / per_unit);
-        others -= (int64_t)hottest[i].samples;
+        row->times.values[row->times.count++] = (uint32_t)((uint64_t)hottest[i].periods / per_unit);
+        others -= (int64_t)hottest[i].periods;
     }
     row->other_ns = others * SAMPLE_PERIOD_NS;
     return true;

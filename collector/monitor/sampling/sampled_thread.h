@@ -9,6 +9,7 @@ struct sampled_thread {
     int64_t tid;
     bool is_main, lives;
     struct ring ring;
+    int64_t samples;
     uint64_t head;             /* up to which this look reads */
     const struct meter *meter; /* NULL unless it has called MPI */
 };

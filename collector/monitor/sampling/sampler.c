@@ -110,7 +110,8 @@ static void drop_ended(struct member *member)
         thread->head = ring_head(&thread->ring);
         records_take_mappings(member, thread);
         records_take_samples(member, thread);
-        sampler->ended_ns += ring_watched_ns(&thread->ring);
+        /* No sample stands for the time after its last one. */
+        sampler->ended_ns += ring_watched_ns(&thread->ring) / SAMPLE_PERIOD_NS * SAMPLE_PERIOD_NS;
         ring_close(&thread->ring);
     }
     sampler->thread_count = kept;

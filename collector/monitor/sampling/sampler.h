@@ -11,7 +11,7 @@ struct sampler {
     size_t thread_count;
     bool is_on, has_main;
     struct sample_tally tallies[PROFILE_KINDS];
-    int64_t taken, lost;         /* samples, in MPI or not */
+    int64_t taken, lost;         /* in periods, in MPI or not */
     int64_t ended_ns, living_ns; /* the CPU time during which threads were sampled */
     const char *refusal;         /* why a thread was not */
 };

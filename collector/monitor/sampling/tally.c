@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 enum { GROWTH = 64 };
+#define PERIODS_MASK ((UINT64_C(1) << 48) - 1)
 
 static int by_place(const void *left, const void *right)
 {
@@ -10,17 +11,17 @@ static int by_place(const void *left, const void *right)
            - (int)((const struct function_samples *)right)->place;
 }
 
-static int by_samples(const void *left, const void *right)
+static int by_time(const void *left, const void *right)
 {
     const struct function_samples *a = left, *b = right;
 
-    return a->samples != b->samples ? (a->samples < b->samples) - (a->samples > b->samples) : by_place(a, b);
+    return a->periods != b->periods ? (a->periods < b->periods) - (a->periods > b->periods) : by_place(a, b);
 }
 
 static bool make_room(struct sample_tally *tally)
 {
     if (tally->count == TALLY_FUNCTIONS) {
-        qsort(tally->functions, tally->count, sizeof *tally->functions, by_samples);
+        qsort(tally->functions, tally->count, sizeof *tally->functions, by_time);
         tally->count /= 2;
         qsort(tally->functions, tally->count, sizeof *tally->functions, by_place);
     }
@@ -31,15 +32,16 @@ static bool make_room(struct sample_tally *tally)
     return grown != NULL;
 }
 
-void tally_add(struct sample_tally *tally, place_id place)
+void tally_add(struct sample_tally *tally, place_id place, unsigned periods)
 {
-    const struct function_samples first = { place, 1 };
+    const struct function_samples first = { place, periods };
     struct function_samples *found =
         tally->count ? bsearch(&first, tally->functions, tally->count, sizeof first, by_place) : NULL;
 
     tally->samples++;
+    tally->periods += periods;
     if (found) {
-        found->samples++;
+        found->periods = (found->periods + (uint64_t)periods) & PERIODS_MASK;
     } else if (place != NO_PLACE && make_room(tally)) {
         size_t at = tally->count++;
 
@@ -55,10 +57,10 @@ size_t tally_hottest(const struct sample_tally *tally, struct function_samples h
 
     for (const struct function_samples *next = tally->functions; next < tally->functions + tally->count;
          next++) {
-        if (count == LISTED_FUNCTIONS && by_samples(next, &hottest[count - 1]) > 0)
+        if (count == LISTED_FUNCTIONS && by_time(next, &hottest[count - 1]) > 0)
             continue;
         size_t at = count < LISTED_FUNCTIONS ? count++ : count - 1;
-        for (; at && by_samples(next, &hottest[at - 1]) < 0; at--)
+        for (; at && by_time(next, &hottest[at - 1]) < 0; at--)
             hottest[at] = hottest[at - 1];
         hottest[at] = *next;
     }

@@ -14,6 +14,7 @@ enum { NOTABLE_SAMPLES = 10 };
 
 #define SLIGHT_SHARE 0.005
 #define MUCH_SHARE 0.1
+#define NOTABLE_NS (50 * NS_PER_MS)
 
 struct value value_function(const struct doc *doc, char *label)
 {
@@ -187,8 +188,7 @@ static void say_limits(struct doc *doc, const struct functions *functions)
     if (functions->incomplete)
         doc_warn(doc, "The samples of %s are missing or incomplete: %s.",
                  as_count(functions->incomplete, "rank").text, functions->reason);
-    if ((double)functions->outside_ns > MUCH_SHARE * total_ns
-        && functions->outside_ns > NOTABLE_SAMPLES * functions->period_ns)
+    if ((double)functions->outside_ns > MUCH_SHARE * total_ns && functions->outside_ns > NOTABLE_NS)
         doc_say(doc,
                 "Another %s per rank outside MPI is in no function: the main thread was in the kernel, "
                 "blocked, or waiting for a CPU.",

@@ -3,6 +3,7 @@
  *   threads     OpenMP threads that spin, a thread that calls MPI, and threads that live briefly
  *   load LIB... loads each library, calls its work(), and unloads it; "!COMMAND" runs a command
  *   refused     as `steps`, where perf_event_open is not allowed
+ *   long        works past the time at which samples become rarer
  *   crash       works, and is killed */
 #include "tests/programs/hot/burn.h"
 
@@ -164,6 +165,10 @@ int main(int argc, char **argv)
     if (strcmp(mode, "threads") == 0) {
         run_threads();
         fork_and_call();
+    }
+    if (strcmp(mode, "long") == 0) {
+        dense(11);
+        sparse(1);
     }
     if (strcmp(mode, "crash") == 0) {
         dense(0.2);
