@@ -12,6 +12,10 @@
 
 enum { MAX_MAPPINGS = 2048, GROWTH = 32 };
 
+/* Most samples at an unknown address are in generated code, so they cause few readings of /proc. */
+enum { REREADS_PER_RUN = 8 };
+#define REREAD_NS (5 * NS_PER_S)
+
 static bool overlap(const struct mapping *a, const struct mapping *b)
 {
     return a->start < b->end && b->start < a->end;
@@ -42,7 +46,9 @@ void mappings_add(struct mappings *mappings, struct mapping mapping)
 
     while (latest && !overlap(&mappings->items[latest - 1], &mapping))
         latest--;
-    if (latest && covers(&mappings->items[latest - 1], &mapping))
+    /* Generated code comes in thousands of pieces, and matters only where it replaces a module. */
+    const struct mapping *before = latest ? &mappings->items[latest - 1] : NULL;
+    if (before ? covers(before, &mapping) : !mapping.module)
         return;
     if (mappings->count == MAX_MAPPINGS) {
         make_room(mappings);
@@ -121,8 +127,9 @@ const struct mapping *mappings_find(const struct mappings *mappings, uint64_t ad
 const struct mapping *mappings_find_or_read(struct member *member, uint64_t address, int64_t at_ns)
 {
     const struct mapping *found = mappings_find(&member->mappings, address, at_ns, at_ns);
+    const int64_t age_ns = member->seen.ns - member->started_ns;
 
-    if (found)
+    if (found || member->seen.ns - member->mappings.read_ns < within(age_ns / REREADS_PER_RUN, 0, REREAD_NS))
         return found;
     mappings_read(member);
     return mappings_find(&member->mappings, address, at_ns, at_ns);

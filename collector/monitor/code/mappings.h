@@ -31,7 +31,7 @@ void mappings_add(struct mappings *mappings, struct mapping mapping);
 const struct mapping *mappings_find(const struct mappings *mappings, uint64_t address, int64_t from_ns,
                                     int64_t to_ns);
 
-/* The same for one moment. If it knows of nothing there, it reads the mappings again. */
+/* The same for one moment. If it knows of nothing there, it may read the mappings again. */
 const struct mapping *mappings_find_or_read(struct member *member, uint64_t address, int64_t at_ns);
 
 #endif
