@@ -6,6 +6,7 @@
 /* A look takes a system call of about 0.3 us. Less time off the CPU than NOISE_NS is not worth a second one.
  */
 enum { LOOK_EVERY_NS = 500000, NOISE_NS = 5000 };
+enum { WAKING_NS = 500000 }; /* a thread that wakes queues for a busy CPU as if it had run for this long */
 
 static double ticks_per_ns = 1;
 
@@ -27,13 +28,14 @@ static uint64_t less(uint64_t amount, uint64_t part)
 /* The time since the last look that has yet to be explained. */
 struct interval {
     uint64_t off_cpu, room[PLACE_COUNT];
+    uint64_t charged[PLACE_COUNT];
 };
 
-static void charge(struct interval *interval, uint64_t totals[PLACE_COUNT], enum place place, uint64_t most)
+static void charge(struct interval *interval, enum place place, uint64_t most)
 {
     const uint64_t ticks = MIN(MIN(interval->off_cpu, interval->room[place]), most);
 
-    ADD(totals[place], ticks);
+    interval->charged[place] += ticks;
     interval->room[place] -= ticks;
     interval->off_cpu -= ticks;
 }
@@ -57,25 +59,36 @@ static void explain(struct meter *meter, enum place place, struct look *now)
     const uint64_t stretch = MIN(less(now->at, entered_place(meter, place)), length);
     const uint64_t napped = less(now->nap_ticks, last->nap_ticks);
     const uint64_t slept = less(now->sleep_ticks - last->sleep_ticks, napped);
-    struct interval interval = { less(length, as_ticks(now->cpu_ns - last->cpu_ns)),
-                                 { [PLACE_MPI] = less(now->mpi_ticks, last->mpi_ticks),
-                                   [PLACE_FILE] = less(now->file_ticks, last->file_ticks) } };
+    const uint64_t off_cpu = less(length, as_ticks(now->cpu_ns - last->cpu_ns));
+    struct interval interval = { .off_cpu = off_cpu,
+                                 .room = { [PLACE_MPI] = less(now->mpi_ticks, last->mpi_ticks),
+                                           [PLACE_FILE] = less(now->file_ticks, last->file_ticks) } };
     struct rusage usage;
 
     if (interval.off_cpu < as_ticks(NOISE_NS) || getrusage(RUSAGE_THREAD, &usage) != 0)
         return;
     now->voluntary_switches = usage.ru_nvcsw;
     const bool blocked = usage.ru_nvcsw != last->voluntary_switches;
-    uint64_t *totals = blocked ? pauses->blocked : pauses->preempted;
+    const uint64_t exposure =
+        length - off_cpu + as_ticks((usage.ru_nvcsw - last->voluntary_switches) * WAKING_NS);
 
     interval.room[PLACE_PROGRAM] = less(length, interval.room[PLACE_MPI] + interval.room[PLACE_FILE]);
-    charge(&interval, totals, PLACE_MPI, napped);
-    charge(&interval, totals, PLACE_PROGRAM, slept);
+    charge(&interval, PLACE_MPI, napped);
+    charge(&interval, PLACE_PROGRAM, slept);
     if (!blocked || (stretch > length / 2 && interval.off_cpu > stretch / 2))
-        charge(&interval, totals, place, stretch);
-    charge(&interval, totals, PLACE_FILE, length);
-    charge(&interval, totals, PLACE_PROGRAM, length);
-    charge(&interval, totals, PLACE_MPI, length);
+        charge(&interval, place, stretch);
+    charge(&interval, PLACE_FILE, length);
+    charge(&interval, PLACE_PROGRAM, length);
+    charge(&interval, PLACE_MPI, length);
+    for (enum place each = 0; each < PLACE_COUNT; each++) {
+        if (!blocked) {
+            ADD(pauses->preempted[each], interval.charged[each]);
+            continue;
+        }
+        ADD(pauses->blocked[each], interval.charged[each]);
+        ADD(pauses->exposure[each],
+            (uint64_t)((double)exposure * (double)interval.charged[each] / (double)off_cpu));
+    }
 }
 
 void pauses_look(struct meter *meter, enum place place, uint64_t now)
@@ -88,10 +101,13 @@ void pauses_look(struct meter *meter, enum place place, uint64_t now)
                          .nap_ticks = pauses->nap_ticks,
                          .cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID),
                          .voluntary_switches = pauses->last.voluntary_switches };
+    struct rusage usage;
 
     pauses->look_due = now + as_ticks(LOOK_EVERY_NS);
     if (pauses->last.at)
         explain(meter, place, &look);
+    else if (getrusage(RUSAGE_THREAD, &usage) == 0)
+        look.voluntary_switches = usage.ru_nvcsw;
     pauses->last = look;
 }
 

@@ -2,6 +2,7 @@
 
 #include "collector/rank/loader/resolve.h"
 #include "collector/rank/mpi/meter.h"
+#include "collector/rank/regions/regions.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -138,6 +139,7 @@ static void at_thread_exit(void *unused)
     bool waits = false;
 
     (void)unused;
+    regions_end_thread();
     pthread_mutex_lock(&threads_lock);
     struct thread_slot *self = this_slot_number ? this_slot() : &own;
     summarize(self);

@@ -27,6 +27,10 @@ struct pauses {
 
     /* Off the CPU, up to the last look. */
     uint64_t blocked[PLACE_COUNT], preempted[PLACE_COUNT];
+    /* A stretch in which the thread blocked even once is in `blocked`, with any waits for the CPU. This
+     * weighs the chance of those: its time running in such stretches, and a little for each time that it
+     * woke. */
+    uint64_t exposure[PLACE_COUNT];
 };
 
 #endif

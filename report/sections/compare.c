@@ -3,6 +3,7 @@
 
 #include "analyzer/verdict.h"
 #include "base/memory.h"
+#include "report/sections/code/functions.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -335,7 +336,8 @@ static void put_figures(struct doc *doc, const struct comparison *c, bool of_acc
     doc_close(doc);
 }
 
-void put_comparison(struct doc *doc, const struct comparison *comparison)
+void put_comparison(struct doc *doc, const struct comparison *comparison,
+                    const struct function_changes *functions)
 {
     char *speed = comparison_headline(comparison), *loss = comparison->scaling_loss;
     char *headline = must_format("%s%s%s", speed, loss ? " " : "", loss ? loss : "");
@@ -350,6 +352,7 @@ void put_comparison(struct doc *doc, const struct comparison *comparison)
     put_runs(doc, comparison);
     put_scaling(doc, comparison);
     put_findings(doc, comparison);
+    put_function_changes(doc, functions);
     if (doc_is(doc, FOR_PEOPLE)) {
         put_changes(doc, comparison);
     } else {

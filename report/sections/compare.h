@@ -4,6 +4,10 @@
 #include "analyzer/compare/compare.h"
 #include "report/doc.h"
 
-void put_comparison(struct doc *doc, const struct comparison *comparison); /* as a whole document */
+struct function_changes;
+
+/* As a whole document. */
+void put_comparison(struct doc *doc, const struct comparison *comparison,
+                    const struct function_changes *functions);
 
 #endif

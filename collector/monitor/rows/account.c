@@ -18,6 +18,14 @@ static int64_t part_of(int64_t amount, int64_t part, int64_t whole)
     return whole > 0 ? within((int64_t)((double)amount * (double)part / (double)whole), 0, amount) : 0;
 }
 
+static int64_t take(int64_t *from, int64_t most)
+{
+    const int64_t taken = within(most, 0, *from);
+
+    *from -= taken;
+    return taken;
+}
+
 static enum place current_place(const struct meter *meter)
 {
     const uint32_t call = LOAD(meter->call);
@@ -28,8 +36,30 @@ static enum place current_place(const struct meter *meter)
     return LOAD(meter->pauses.file.began) > LOAD(meter->entered) ? PLACE_FILE : PLACE_PROGRAM;
 }
 
-/* The rank has yet to place the time since its last look. And it takes a stretch in which it blocked even
- * once for blocked throughout, while the kernel may know that some of it was a wait for the CPU. */
+/* Moves waits for the CPU that only the kernel knows of out of the blocked time. What one place cannot hold
+ * goes to the others. */
+static void find_hidden_waits(struct off_cpu *off, int64_t hidden_ns, const struct member *member)
+{
+    for (int round = 0; round < PLACE_COUNT && hidden_ns > 0; round++) {
+        const int64_t amount_ns = hidden_ns;
+        int64_t weights[PLACE_COUNT];
+
+        for (enum place place = 0; place < PLACE_COUNT; place++)
+            weights[place] =
+                off->blocked[place]
+                    ? 1 + member_ns(member, LOAD(member->block->meters->pauses.exposure[place]), RUN_MAX_NS)
+                    : 0;
+        for (enum place place = 0; place < PLACE_COUNT; place++) {
+            const int64_t moved_ns =
+                take(&off->blocked[place], part_of(amount_ns, weights[place], total(weights)));
+
+            off->preempted[place] += moved_ns;
+            hidden_ns -= moved_ns;
+        }
+    }
+}
+
+/* The rank has yet to place the time since its last look. */
 static struct off_cpu first_thread_off_cpu(const struct process *p, const struct member *member)
 {
     const struct meter *meter = member->block->meters;
@@ -49,14 +79,7 @@ static struct off_cpu first_thread_off_cpu(const struct process *p, const struct
     off.blocked[current_place(meter)] +=
         within(unplaced_ns, 0, member_ns(member, looked < now ? now - looked : 0, window_ns));
 
-    const int64_t blocked_ns = total(off.blocked),
-                  hidden_ns = within(p->threads->cpu_wait_ns - total(off.preempted), 0, blocked_ns);
-    for (enum place place = 0; place < PLACE_COUNT; place++) {
-        const int64_t moved_ns = part_of(hidden_ns, off.blocked[place], blocked_ns);
-
-        off.blocked[place] -= moved_ns;
-        off.preempted[place] += moved_ns;
-    }
+    find_hidden_waits(&off, p->threads->cpu_wait_ns - total(off.preempted), member);
     return off;
 }
 
@@ -76,14 +99,15 @@ struct delegated {
 };
 
 /* OpenMP threads spin when idle, so theirs is the first thread's own idle time in parallel regions. */
-static struct delegated delegated_of(const struct process *p)
+static struct delegated delegated_of(const struct process *p, int64_t others_file_ns)
 {
-    struct delegated sum = { within(p->child_cpu_ns, 0, RUN_MAX_NS), 0 };
+    struct delegated sum = { 0 };
+    int64_t in_regions_ns = 0;
     const bool knows_regions = p->omp_region_ns != UNKNOWN && p->omp_irregular != 1;
 
     for (const struct thread *t = p->threads; t < p->threads + p->thread_count; t++) {
         if (t->role == ROLE_MAIN && knows_regions && t->omp_work_ns != UNKNOWN)
-            sum.work_ns += MAX(p->omp_region_ns - p->omp_region_mpi_ns - t->omp_work_ns, 0);
+            in_regions_ns = MAX(p->omp_region_ns - p->omp_region_mpi_ns - t->omp_work_ns, 0);
         if (t->window_cpu_ns > 0 && (t->role == ROLE_OTHER || (t->role == ROLE_OPENMP && !knows_regions))) {
             const int64_t waited_ns = MAX(t->cpu_wait_ns, 0), ready_ns = t->window_cpu_ns + waited_ns;
             const int64_t outside_ns = MAX(ready_ns - t->mpi_ns, 0);
@@ -93,15 +117,11 @@ static struct delegated delegated_of(const struct process *p)
         }
         sum = (struct delegated){ MIN(sum.work_ns, RUN_MAX_NS), MIN(sum.cpu_wait_ns, RUN_MAX_NS) };
     }
-    return sum;
-}
+    const int64_t ready_ns = sum.work_ns + sum.cpu_wait_ns, off_files_ns = MAX(ready_ns - others_file_ns, 0);
 
-static int64_t take(int64_t *from, int64_t most)
-{
-    const int64_t taken = within(most, 0, *from);
-
-    *from -= taken;
-    return taken;
+    return (struct delegated){ part_of(off_files_ns, sum.work_ns, ready_ns) + in_regions_ns
+                                   + MAX(p->child_cpu_ns, 0),
+                               part_of(off_files_ns, sum.cpu_wait_ns, ready_ns) };
 }
 
 static int64_t sleep_ns(const struct member *member, int64_t meters)
@@ -121,10 +141,10 @@ static void split_useful_time(struct process *p, const struct member *member)
 {
     const struct meter *first = member->block->meters;
     const struct off_cpu off = first_thread_off_cpu(p, member);
-    const struct delegated delegated = delegated_of(p);
     const int64_t own_file_ns = member_ns(member, lead_span_ticks(member, first, &first->pauses.file),
                                           process_window_ns(p)),
                   others_file_ns = other_threads_file_ns(member);
+    const struct delegated delegated = delegated_of(p, others_file_ns);
     int64_t useful_ns = process_useful_ns(p), idle_ns = off.blocked[PLACE_PROGRAM];
 
     take(&idle_ns, member->lead.gained_ns);

@@ -32,11 +32,12 @@
     X(fgets, 3, READ_LINE, a2, a1, 0)      X(__fgets_chk, 4, READ_LINE, a3, a2, 0) \
     X(getline, 3, READ_DELIMITED, a2, 0, 0) X(getdelim, 4, READ_DELIMITED, a3, 0, 0) \
     X(__getdelim, 4, READ_DELIMITED, a3, 0, 0) \
-    X(fputs, 2, WRITE_TEXT, a1, a0, 0) \
+    X(fgets_unlocked, 3, READ_LINE, a2, a1, 0) \
+    X(fputs, 2, WRITE_TEXT, a1, a0, 0)     X(fputs_unlocked, 2, WRITE_TEXT, a1, a0, 0) \
     X(fgetc, 1, READ_BYTE, a0, 0, 0)  X(getc, 1, READ_BYTE, a0, 0, 0)  X(_IO_getc, 1, READ_BYTE, a0, 0, 0) \
-    X(__uflow, 1, READ_BYTE, a0, 0, 0) \
+    X(getc_unlocked, 1, READ_BYTE, a0, 0, 0) X(__uflow, 1, READ_BYTE, a0, 0, 0) \
     X(fputc, 2, WRITE_BYTE, a1, 0, 0) X(putc, 2, WRITE_BYTE, a1, 0, 0) X(_IO_putc, 2, WRITE_BYTE, a1, 0, 0) \
-    X(__overflow, 2, WRITE_BYTE, a0, 0, 0) \
+    X(putc_unlocked, 2, WRITE_BYTE, a1, 0, 0) X(__overflow, 2, WRITE_BYTE, a0, 0, 0) \
     X(fflush, 1, FLUSH, a0, 0, 0) X(rewind, 1, SEEK, a0, 0, 0) \
     X(fseek, 3, SEEK, a0, 0, 0)   X(fseeko, 3, SEEK, a0, 0, 0) X(fseeko64, 3, SEEK, a0, 0, 0) \
     X(fopen, 2, OPEN, 0, 0, 0)    X(fopen64, 2, OPEN, 0, 0, 0) X(fclose, 1, CLOSE, a0, 0, 0)

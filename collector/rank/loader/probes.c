@@ -2,6 +2,7 @@
 
 #include "collector/rank/loader/resolve.h"
 #include "collector/rank/loader/symbols.h"
+#include "collector/rank/regions/sources.h"
 #include "collector/rank/mpi/unseen.h"
 
 #include <dlfcn.h>
@@ -131,6 +132,10 @@ __attribute__((noinline)) static bool screen(void *handle, const char *name, con
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 EXPORT void *dlsym(void *restrict handle, const char *restrict name)
 {
+    void *own = regions_entry_point(handle, name);
+
+    if (own)
+        return own;
     if (ACQUIRE(started) && screen(handle, name, __builtin_return_address(0)))
         return NULL;
     return real_dlsym()(handle, name);

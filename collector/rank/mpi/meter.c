@@ -25,6 +25,7 @@ void meter_calibrate(double ns_per_tick)
         if (last - first < least)
             least = last - first;
     }
+    gap_limits.reading = least / READS;
     /* One tick more, for counters as coarse as Arm's 25 MHz. */
     gap_limits.empty = 2 * least / READS + (uint64_t)(LOOP_ALLOWANCE_NS / ns_per_tick) + 1;
     gap_limits.slow = (uint64_t)(SLOW_GAP_NS / ns_per_tick);

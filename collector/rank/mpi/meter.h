@@ -11,6 +11,7 @@ INTERNAL THREAD_LOCAL struct meter *this_meter;
 /* In ticks. A gap between failed polls below `empty` is waiting; one below `slow` might be. */
 struct gap_limits {
     uint64_t empty, slow, interruption, nap_loop;
+    uint64_t reading; /* of every gap: our own reading of the clock, which is not the program's work */
 };
 INTERNAL struct gap_limits gap_limits;
 
@@ -32,8 +33,8 @@ HOT uint64_t meter_close_gap(struct meter *meter, uint64_t now)
         meter->tight_gaps = 0;
         if (gap >= gap_limits.slow || meter->slept)
             return meter_close_long_gap(meter, now);
-        ADD(meter->slow_gap_ticks, gap);
-        return now;
+        ADD(meter->slow_gap_ticks, gap - gap_limits.reading);
+        return now - gap_limits.reading;
     }
     meter->tight_gaps++;
     if (UNLIKELY(++meter->empty_gaps % GAPS_PER_SPIN == 0))
