@@ -13,6 +13,7 @@ enum region_gap {
     GAP_KOKKOS_HIDDEN,
     GAP_KOKKOS_HIDDEN_OR_OLD,
     GAP_NVTX_TOOL,
+    GAP_NVTX_ASKS,
     GAP_THREADS,
     GAP_DEPTH,
     GAP_COUNT

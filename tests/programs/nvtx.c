@@ -8,6 +8,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#if __has_include(<nvToolsExtPayload.h>)
+#include <nvToolsExtPayload.h>
+#endif
+
 static int rank;
 
 static void say(const char *name, double start)
@@ -43,6 +47,19 @@ static void in_domain(void)
     say("\u00e9t\u00e9\u20ac", start);
 }
 
+static void with_payload(void)
+{
+#ifdef NVTX3EXT_CBID_nvtxDomainIsEnabled
+    const double start = MPI_Wtime();
+
+    fprintf(stderr, "enabled gave %d\n", nvtxDomainIsEnabled(NULL));
+    nvtxRangePushA("payload");
+    usleep(10000);
+    nvtxRangePopPayload(NULL, NULL, 0);
+    say("payload", start);
+#endif
+}
+
 int main(int argc, char **argv)
 {
     pthread_t thread;
@@ -58,6 +75,7 @@ int main(int argc, char **argv)
     pthread_create(&thread, NULL, end_elsewhere, &id);
     pthread_join(thread, NULL);
     say("started", whole);
+    with_payload();
     in_domain();
     nvtxRangePop();
     say("whole", whole);

@@ -192,13 +192,57 @@ static int attach(const void *(*export_table)(uint32_t id))
     return true;
 }
 
-/* We take no extension. Without this, the search for it would leave a message for the program's dlerror(). */
-static int refuse(void)
+/* Only a schema knows the name of a range that is all payload. It is taken so that pushes and pops match. */
+static int payload_push(uintptr_t domain)
 {
-    return false;
+    return domain_push(domain, NULL);
+}
+
+static uint64_t payload_start(uintptr_t domain)
+{
+    return domain_start(domain, NULL);
+}
+
+/* A yes runs code that never runs without a tool, and that can fail: Python's nvtx then refuses a colour that
+ * it does not know. */
+static uint8_t domain_is_enabled(void)
+{
+    static int8_t wanted = -1;
+
+    if (LOAD(wanted) < 0) {
+        STORE(wanted, (int8_t)regions_are_all_wanted());
+        if (!LOAD(wanted))
+            labels_note_gap(GAP_NVTX_ASKS);
+    }
+    return (uint8_t)LOAD(wanted);
+}
+
+/* As in nvtxDetail/nvtxExtTypes.h. */
+struct extension {
+    uint16_t version, size, module, compatibility;
+    size_t segment_count;
+    struct {
+        size_t id, count;
+        void **slots;
+    } * segments;
+};
+
+static int attach_extension(const struct extension *extension)
+{
+    enum { MODULE_PAYLOAD = 2, FIRST_SLOT = 3 };
+    static void *const functions[] = { payload_push, domain_pop, payload_start, domain_end,
+                                       domain_is_enabled };
+
+    if (extension->module != MODULE_PAYLOAD || !extension->segment_count
+        || extension->segments->count < FIRST_SLOT + sizeof functions / sizeof *functions)
+        return false;
+    memcpy(extension->segments->slots + FIRST_SLOT, functions, sizeof functions);
+    return true;
 }
 
 void *nvtx_entry(const char *name)
 {
-    return strcmp(name, "2") == 0 ? (void *)attach : strcmp(name, "Extension") == 0 ? (void *)refuse : NULL;
+    if (strcmp(name, "Extension") == 0)
+        return attach_extension;
+    return strcmp(name, "2") == 0 ? attach : NULL;
 }

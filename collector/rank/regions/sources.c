@@ -63,6 +63,13 @@ bool regions_are_wanted(void)
     return !setting || !(is(setting, "0") || is(setting, "off"));
 }
 
+bool regions_are_all_wanted(void)
+{
+    const char *setting = variable("RANKSCOPE_REGIONS");
+
+    return setting && is(setting, "all");
+}
+
 static bool names_us(const char *libraries)
 {
     for (; *libraries && *libraries != ';'; libraries++)

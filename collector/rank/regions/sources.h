@@ -20,7 +20,8 @@ void kokkos_attach(const void *question);
 /* It has asked for KOKKOS_TOOLS_LIBS, as it does next since version 3.7. */
 void kokkos_note_recent(void);
 
-/* False if the user has turned regions off. */
+/* By RANKSCOPE_REGIONS: any at all, and even those that the program has to be asked for. */
 bool regions_are_wanted(void);
+bool regions_are_all_wanted(void);
 
 #endif
