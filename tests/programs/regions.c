@@ -163,6 +163,30 @@ static void many(void)
     say("items", watch);
 }
 
+static void *mark_once(void *unused)
+{
+    rankscope_region_begin("brief");
+    rankscope_region_end("brief");
+    return unused;
+}
+
+/* More threads come and go, and more regions are left open, than any table holds. */
+static void churn(void)
+{
+    for (int i = 0; i < 1500; i++) {
+        pthread_t thread;
+
+        pthread_create(&thread, NULL, mark_once, NULL);
+        pthread_join(thread, NULL);
+    }
+    for (int i = 0; i < 1000; i++) {
+        rankscope_region_begin(i % 2 ? "leak-1" : "leak-2");
+        const struct watch watch = begin("beside-leaks");
+        work(100e-6);
+        end("beside-leaks", watch);
+    }
+}
+
 static void pcontrol_names(void)
 {
     char *page = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -240,6 +264,8 @@ int main(int argc, char **argv)
         many();
     } else if (strcmp(shape, "levels") == 0) {
         pcontrol_levels();
+    } else if (strcmp(shape, "churn") == 0) {
+        churn();
     } else if (strcmp(shape, "crash") == 0) {
         crash(whole);
     }

@@ -35,6 +35,13 @@ expect_status 0 launch mpich 2 "$regions" levels
 expect_regions
 expect_names "MPI_Pcontrol(1) MPI_Pcontrol(5) early late whole"
 
+step "threads that come and go, and regions that are never ended"
+expect_status 0 launch mpich 1 "$regions" churn
+expect_regions
+region brief '.count == 1500 and .threads == 1'
+region leak-1 '.unended == 500 and .self_s == null'
+expect_json "$JSON" '.region_notes == []'
+
 step "a crash"
 launch mpich 1 "$regions" crash >"$SCRATCH/crash" 2>&1 && fail "it did not crash"
 grep '^0 ' "$SCRATCH/crash" >"$OUT"

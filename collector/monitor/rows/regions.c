@@ -18,8 +18,8 @@ static const char *const gap_notes[GAP_COUNT] = {
         "then fences every kernel.",
     [GAP_NVTX_TOOL] = "NVTX's ranges were left to the tool in NVTX_INJECTION64_PATH.",
     [GAP_NVTX_ASKS] =
-        "The program marks some NVTX ranges only when it is told that a tool wants them. To tell "
-        "it so, give every rank RANKSCOPE_REGIONS=all.",
+        "The program marks some NVTX ranges only when a tool asks for them. RANKSCOPE_REGIONS=all "
+        "on every rank does so; try it on a short job first, as it runs code that is otherwise skipped.",
     [GAP_THREADS] = "Too many threads marked regions, so the regions of some are missing.",
     [GAP_DEPTH] = "Regions were pushed too deep, or never popped, so the innermost ones are missing.",
 };
