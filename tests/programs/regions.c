@@ -187,6 +187,22 @@ static void churn(void)
     }
 }
 
+/* The marks alone must not make a loop that only waits look like work. */
+static void poll_in_regions(void)
+{
+    MPI_Request request;
+
+    work(rank ? 0.4 : 0);
+    MPI_Ibarrier(MPI_COMM_WORLD, &request);
+    for (int done = 0; !done;) {
+        rankscope_region_begin("progress");
+        MPI_Pcontrol(1, "test");
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        MPI_Pcontrol(-1, "test");
+        rankscope_region_end("progress");
+    }
+}
+
 static void pcontrol_names(void)
 {
     char *page = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -266,6 +282,8 @@ int main(int argc, char **argv)
         pcontrol_levels();
     } else if (strcmp(shape, "churn") == 0) {
         churn();
+    } else if (strcmp(shape, "poll") == 0) {
+        poll_in_regions();
     } else if (strcmp(shape, "crash") == 0) {
         crash(whole);
     }

@@ -42,6 +42,11 @@ region brief '.count == 1500 and .threads == 1'
 region leak-1 '.unended == 500 and .self_s == null'
 expect_json "$JSON" '.region_notes == []'
 
+step "regions in a loop that only polls"
+expect_status 0 launch mpich 2 "$regions" poll
+report_json
+expect_json "$JSON" '.ranks[0] | .useful_s < 0.6 * (.useful_s + .mpi_s)'
+
 step "a crash"
 launch mpich 1 "$regions" crash >"$SCRATCH/crash" 2>&1 && fail "it did not crash"
 grep '^0 ' "$SCRATCH/crash" >"$OUT"

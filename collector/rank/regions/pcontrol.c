@@ -4,6 +4,7 @@
  * only once an end has repeated it. */
 #include "collector/rank/loader/resolve.h"
 #include "collector/rank/mpi/dispatch.h"
+#include "collector/rank/regions/polls.h"
 #include "collector/rank/regions/regions.h"
 #include "collector/rank/regions/sources.h"
 
@@ -75,6 +76,17 @@ static void mark(int level, word argument)
         label_set_state(region, LABEL_SET);
 }
 
+/* The system call takes longer than any empty loop. */
+static void mark_between_polls(int level, word argument)
+{
+    const bool waits = LOAD(recorded_library) && polls_go_on(clock_ticks(), gap_limits.empty);
+
+    if (regions_are_wanted())
+        mark(level, argument);
+    if (waits)
+        polls_go_on(clock_ticks(), UINT64_MAX);
+}
+
 static void *find_next(enum call_prefix prefix, const void *caller)
 {
     static void *for_all[2];
@@ -101,8 +113,8 @@ static int control(enum call_prefix prefix, const void *caller, int level, PARAM
     int (*next)(int level, ...) = find_next(prefix, caller);
     const bool was_inside = is_inside;
 
-    if (!was_inside && regions_are_wanted())
-        mark(level, a0);
+    if (!was_inside)
+        mark_between_polls(level, a0);
     errno = saved_errno;
     is_inside = true;
     const int rc = next ? next(level, ARGUMENTS(12), REALS()) : NO_SUCH_CALL;

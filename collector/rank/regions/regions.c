@@ -1,6 +1,7 @@
 #include "collector/rank/regions/regions.h"
 
 #include "collector/rank/mpi/dispatch.h"
+#include "collector/rank/regions/polls.h"
 #include "collector/rank/threads.h"
 
 #include <errno.h>
@@ -28,6 +29,8 @@ struct lane {
         uint16_t tally; /* 1 + index, or 0 */
     } regions[MAX_REGIONS];
 };
+
+THREAD_LOCAL struct gap_pieces gap_pieces;
 
 static struct lane *lanes[MAX_LANES], shared_lane;
 static bool lane_taken[MAX_LANES], shared_lane_is_stuck;
@@ -162,6 +165,7 @@ HOT struct change change_now(struct lane *lane)
         catch_up(lane);
     change.table = &block->regions;
     change.now = clock_ticks();
+    polls_go_on(change.now, gap_limits.empty);
     change.useful_now = meter_useful_clock(lane->shared ? block->meters : this_meter, change.now);
     return change;
 }

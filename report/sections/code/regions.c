@@ -58,7 +58,8 @@ static struct variety variety_of(const struct region_total *items, size_t count)
 static void put_region(struct doc *doc, const struct run *run, const struct region_total *region,
                        const struct variety *variety)
 {
-    const bool wide = !doc_is(doc, IN_TEXT) || doc->detail == DETAIL_ALL, timed = region->ranks > 0;
+    const bool all = doc->detail == DETAIL_ALL, wide = all || !doc_is(doc, IN_TEXT),
+               timed = region->ranks > 0;
     const bool marked = region->name, judged = !isnan(region->load_balance);
     const struct label name = short_name(region);
 
@@ -76,14 +77,14 @@ static void put_region(struct doc *doc, const struct run *run, const struct regi
     doc_put(doc, "load_balance", "Balance", value_ratio(region->load_balance));
     doc_put(doc, "busiest_rank", "Busiest", rank_at(run, region->busiest, judged));
     doc_put(doc, "saving_s", wide ? "Saving" : NULL, value_duration(region->saving_ns));
-    doc_put(doc, "min_s", wide ? "Least" : NULL, value_duration(region->min_ns));
-    doc_put(doc, "max_s", wide ? "Most" : NULL, value_duration(region->max_ns));
+    doc_put(doc, "min_s", all ? "Least" : NULL, value_duration(region->min_ns));
+    doc_put(doc, "max_s", all ? "Most" : NULL, value_duration(region->max_ns));
     doc_put(doc, "max_rank", NULL, rank_at(run, region->max_process, timed));
     doc_put(doc, "count", "Entries", value_amount(timed ? region->count : NAN));
     doc_put(doc, "rank_count", variety->ranks ? "Ranks" : NULL,
             value_integer(timed ? (int64_t)region->ranks : UNKNOWN));
     doc_put(doc, "threads", variety->threads ? "Threads" : NULL, value_integer(region->threads));
-    doc_put(doc, "thread_s", wide && variety->threads ? "All threads" : NULL,
+    doc_put(doc, "thread_s", all && variety->threads ? "All threads" : NULL,
             value_duration(region->mean_thread_ns));
     doc_put(doc, "unended", NULL, value_amount(region->unended));
     doc_put(doc, "unbegun", NULL, value_amount(region->unbegun));
