@@ -39,8 +39,9 @@ static const char PLUMBING[] =
 static const char INTERPRETERS[] = "python python[0-9]* libpython* libjulia* libR.*";
 
 /* Names that say no more than the MPI call does. */
-static const char WRAPPERS[] = "mp_* *::mp_* *mpi_* *_mpi *reduce* sum sum_* *_sum *::sum *gmx_sum* *bcast* "
-                               "*broadcast* *barrier* *gather *gatherv *alltoall* *sendrecv* *pstream::*";
+static const char WRAPPERS[] =
+    "mp_* *::mp_* *mpi_* *_mpi *reduce* sum sum_* *_sum *::sum gmx_sum? *_to_all *bcast* "
+    "*broadcast* *barrier* *gather *gatherv *alltoall* *sendrecv* *pstream::*";
 
 static bool matches(const char *patterns, const char *name, int flags)
 {
@@ -114,15 +115,29 @@ static bool take_place(struct call_site *site, const struct run *run, const stru
     return goes_on;
 }
 
-/* A wrapper that only main() calls says more than main() does. */
+/* The next frame that has a name and is not main(), or 0. Past a module's edge it would be other code's. */
+static size_t named_above(const struct call_site *site, size_t index)
+{
+    const struct code_frame *frames = site->frames;
+    size_t next = index + 1;
+
+    while (next < site->frame_count && !frames[next].function && frames[next].module == frames[index].module)
+        next++;
+    if (next == site->frame_count || !frames[next].function
+        || matches("main MAIN*", frames[next].function, 0))
+        return 0;
+    return frames[index].function || frames[next].module == frames[index].module ? next : 0;
+}
+
+/* A stripped library's local functions have no names, so they are passed over as wrappers are. */
 static size_t origin_of(const struct call_site *site)
 {
     size_t origin = 0;
 
-    while (origin + 1 < site->frame_count && matches(WRAPPERS, site->frames[origin].function, FNM_CASEFOLD)
-           && site->frames[origin + 1].function
-           && !matches("main MAIN*", site->frames[origin + 1].function, 0))
-        origin++;
+    while (
+        origin < site->frame_count && named_above(site, origin)
+        && (!site->frames[origin].function || matches(WRAPPERS, site->frames[origin].function, FNM_CASEFOLD)))
+        origin = named_above(site, origin);
     return origin;
 }
 

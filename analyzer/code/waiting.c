@@ -66,7 +66,7 @@ static void weigh(struct site_use *use, struct evidence evidence)
 {
     const double own = (double)use->unhindered_ns, excess = own - evidence.transfer_ns;
 
-    if (own <= TOLERANCE * evidence.transfer_ns)
+    if (use->completed <= 0 || own <= TOLERANCE * evidence.transfer_ns)
         return;
     const double waited = own > evidence.slowest_ns ? excess : fmin(excess, fmax(evidence.explained_ns, 0));
     use->wait_ns += (int64_t)waited;

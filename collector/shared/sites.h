@@ -5,11 +5,11 @@
 #ifndef COLLECTOR_SHARED_SITES_H
 #define COLLECTOR_SHARED_SITES_H
 
-#include "collector/shared/common.h"
+#include "collector/shared/calls.h"
 
 enum {
     MAX_SITES = 1536,
-    MAX_PATH_FRAMES = 32,
+    MAX_PATH_FRAMES = TIMELINE_STEPS - 1, /* with the direct caller, they fill a series */
     MAX_SITE_FRAMES = 16384,
     MAX_TALLIES = 768,
     TALLY_BINS = 6,
@@ -58,6 +58,13 @@ struct site {
 };
 
 enum { NO_PARTNER = -1 };
+
+/* Whether the call only starts a transfer, which a later one completes. */
+HOT bool call_starts_transfer(const struct call_row *row)
+{
+    return row->form & (NONBLOCKING | PERSISTENT) || row->rule == RULE_START || row->rule == RULE_STARTALL
+           || row->rule >= RULE_REMOTE || (row->kind == KIND_COLLECTIVE && row->form & IN_ORDER);
+}
 
 /* Index 0 of sites and tallies stands for none. The counts may pass the bounds. */
 struct site_table {

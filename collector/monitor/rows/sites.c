@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* A row takes about 50 bytes. Ranks of a small job share a larger allowance. */
-enum { FEWEST_ROWS = 20, MOST_ROWS = 160, ROWS_PER_JOB = 1280 };
+/* A row takes 30 to 45 bytes. Ranks of a small job share a larger allowance. */
+enum { FEWEST_ROWS = 24, MOST_ROWS = 160, ROWS_PER_JOB = 1280 };
 
 /* The quickest calls set the pace only if they moved this share of the bytes. In a collective, a rank may
  * come last only once in so many calls as there are members. */
@@ -87,7 +87,7 @@ static struct total total_of_site(const struct member *member, size_t index)
     return (struct total){
         .path = member->sites.of_site[index],
         .count = (double)site.count,
-        .incomplete = less((double)site.count, completed),
+        .incomplete = less((double)site.count, call_starts_transfer(row) ? 0 : completed),
         .ticks = (double)MAX((int64_t)site.ticks, 0),
         .span_ticks = (double)site.span_ticks,
         .unhindered_ticks =
@@ -113,7 +113,8 @@ static void add_open_calls(struct total *totals, size_t count, const struct memb
 
         if (call == CALL_NONE || call >= CALL_Init || index >= count || entered > now || left > entered)
             continue;
-        totals[index].incomplete += call_rows[call].kind != KIND_POLL;
+        totals[index].incomplete +=
+            call_rows[call].kind != KIND_POLL && !call_starts_transfer(&call_rows[call]);
         totals[index].ticks += (double)(now - entered);
         totals[index].span_ticks += (double)(now - left);
         totals[index].weight = now - entered;

@@ -55,13 +55,6 @@ HOT void sites_enter(struct meter *meter, enum call_id id, const void *caller, c
     STORE(meter->sites.open, index);
 }
 
-/* Whether the call only starts a transfer, which a later one completes. */
-HOT bool call_starts_transfer(const struct call_row *row)
-{
-    return row->form & (NONBLOCKING | PERSISTENT) || row->rule == RULE_START || row->rule == RULE_STARTALL
-           || row->rule >= RULE_REMOTE || (row->kind == KIND_COLLECTIVE && row->form & IN_ORDER);
-}
-
 /* The size of a receive's buffer. With no source, its type may be anything. */
 HOT uint64_t sites_expected(const word *count, word source, unsigned form)
 {

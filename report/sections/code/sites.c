@@ -5,8 +5,9 @@
 #include <string.h>
 
 #define USUAL_SITES 15
-#define SHOWN_CALLERS 2
-#define WORTH_A_LINE 0.02 /* of the run, in MPI */
+#define SHOWN_CALLERS 3
+#define ROOM_FOR_CALLERS 30 /* on a terminal, none is added to a longer text */
+#define WORTH_A_LINE 0.02   /* of the run, in MPI */
 
 /* Frees `text`, which may be NULL. */
 static char *joined(char *text, const char *between, const char *more)
@@ -26,29 +27,61 @@ static char *with_name(char *text, const char *between, const struct code_frame 
                                      : joined(text, "+", as_label("%#llx", (long long)frame->address).text);
 }
 
+/* On a terminal, "ns::Grid<double>::exchange" is "Grid::exchange". */
+static char *with_short_name(const struct doc *doc, char *text, const char *between,
+                             const struct code_frame *frame)
+{
+    if (!frame->function || !doc_is(doc, IN_TEXT) || doc->detail == DETAIL_ALL
+        || strstr(frame->function, "operator"))
+        return with_name(text, between, frame);
+
+    char *name = must_format("%s", frame->function), *end = name, *parts[2] = { name, name };
+    int depth = 0;
+    for (const char *at = frame->function; *at; at++) {
+        depth += *at == '<';
+        if (!depth)
+            *end++ = *at;
+        if (!depth && at > frame->function && at[-1] == ':' && *at == ':') {
+            parts[0] = parts[1];
+            parts[1] = end;
+        }
+        depth -= depth && *at == '>';
+    }
+    *end = '\0';
+    text = joined(text, between, parts[0]);
+    free(name);
+    return text;
+}
+
 /* Such as "step (app.c:30) < solve < main". */
-static char *origin_words(const struct call_site *site, size_t callers)
+static char *origin_words(const struct doc *doc, const struct call_site *site, size_t callers)
 {
     if (!site->frame_count)
         return must_format("%s", site->is_scripted ? "the script" : "an unknown place");
 
     const struct code_frame *origin = &site->frames[site->origin];
-    char *text = with_name(NULL, "", origin);
+    char *text = with_short_name(doc, NULL, "", origin);
     if (origin->file && origin->line != UNKNOWN)
         text = joined(joined(text, " (", basename(origin->file)), ":",
                       as_label("%lld)", (long long)origin->line).text);
-    for (size_t i = site->origin + 1; i < site->frame_count && i <= site->origin + callers; i++)
-        if (site->frames[i].function)
-            text = with_name(text, " < ", &site->frames[i]);
+    for (const struct code_frame *frame = origin + 1; frame < site->frames + site->frame_count && callers;
+         frame++) {
+        if (doc_is(doc, IN_TEXT) && doc->detail != DETAIL_ALL && strlen(text) > ROOM_FOR_CALLERS)
+            break;
+        if (frame->function || !origin->function) {
+            text = with_short_name(doc, text, " < ", frame);
+            callers--;
+        }
+    }
     return text;
 }
 
-/* What the origin called: a wrapper, a library, or NULL for MPI itself. */
-static char *through_words(const struct call_site *site)
+/* Adds what the origin called, unless that is MPI itself or has no name. */
+static char *with_way(const struct doc *doc, char *text, const struct call_site *site)
 {
-    if (site->origin)
-        return with_name(NULL, "", &site->frames[site->origin - 1]);
-    return site->library ? joined(NULL, "", site->entry ? site->entry : site->library) : NULL;
+    if (site->origin && site->frames[site->origin - 1].function)
+        return with_short_name(doc, text, ", via ", &site->frames[site->origin - 1]);
+    return site->library ? joined(text, ", via ", site->entry ? site->entry : site->library) : text;
 }
 
 static char *path_words(const struct call_site *site)
@@ -106,12 +139,9 @@ static void put_site(struct doc *doc, const struct run *run, const struct call_s
             shown_as(late_ranks(doc, run, late), late.in_turn ? "in turn" : NULL));
     doc_put(doc, "late_in_turn", NULL, value_flag(late.in_turn));
     doc_put(doc, "useful_before_s", "Work before", value_duration(site->before_ns));
-    if (doc_is(doc, FOR_PEOPLE)) {
-        char *origin = origin_words(site, SHOWN_CALLERS), *through = through_words(site);
-
-        doc_put(doc, NULL, "Called from", value_taken(through ? joined(origin, ", via ", through) : origin));
-        free(through);
-    }
+    if (doc_is(doc, FOR_PEOPLE))
+        doc_put(doc, NULL, "Called from",
+                value_taken(with_way(doc, origin_words(doc, site, SHOWN_CALLERS), site)));
     free(late.processes);
 }
 
@@ -198,7 +228,7 @@ static void say_longest_wait(struct doc *doc, const struct analysis *analysis)
         longest = site->wait_ns > longest->wait_ns ? site : longest;
 
     const struct lateness late = site_lateness(analysis->run, longest);
-    char *origin = origin_words(longest, 0);
+    char *origin = origin_words(doc, longest, 0);
     doc_add(doc, " The %s is %s from %s", waits ? "longest wait" : "costliest site", longest->call, origin);
     if (waits && late.count) {
         char *ranks = ranklist_of_processes(analysis->run, late.processes, late.count, RANKLIST_SHORT);

@@ -21,7 +21,8 @@
 #define PATH_TIME_COLUMNS(X)                                                                                 \
     X(path, INDEX, call_paths, 2, "NULL in the row that sums all other paths")                               \
     X(count, REQUIRED_NUMBER, RUN_MAX_AMOUNT, 2, "calls")                                                    \
-    X(incomplete, REQUIRED_NUMBER, RUN_MAX_AMOUNT, 2, "of those: failed polls, and calls still open")        \
+    X(incomplete, REQUIRED_NUMBER, RUN_MAX_AMOUNT, 2,                                                        \
+      "of those: failed polls, starts of transfers that a later call completes, and calls still open")       \
     X(time_ns, REQUIRED_NUMBER, RUN_MAX_NS, 2, "in them, and waiting between failed polls")                  \
     X(before_ns, REQUIRED_NUMBER, RUN_MAX_NS, 2, "useful time between the previous call and each of them")   \
     X(unhindered_ns, REQUIRED_NUMBER, RUN_MAX_NS, 2,                                                         \
