@@ -42,6 +42,7 @@ sampled 0 1 "$SCRATCH/app" refused
 expect_code '.functions == [] and .sampling.sampled_ranks == 0 and .sampling.total_s == null and .run.state == "finished"'
 rankscope report run.db | tr -s ' \n' ' ' >brief
 expect_text brief 'Not sampled: perf_event_open was refused.*perf_event_paranoid'
+expect_text <(rankscope export run.db --format folded) '^Useful;main;.*\(before MPI_Ibarrier\) [0-9]{6,}$'
 
 step "it can be turned off"
 RANKSCOPE_SAMPLING=0 sampled 0 1 "$SCRATCH/app"

@@ -70,6 +70,8 @@ cp "$SCRATCH/app" app
 rm run.db
 sampled 0 1 ./app steps '!rm app'
 expect_code 'fn("dense").line > 0'
+expect_equal "$(sql "SELECT DISTINCT c.function, i.function, i.line FROM code_places c JOIN inliners i ON place = c.id
+  WHERE c.line = $(line_of "$HOT/main.c" MPI_Bcast)")" "run_steps|main|$(line_of "$HOT/main.c" 'run_steps();')"
 
 step "a search that never ends holds the job up for a moment, and loses only names"
 printf '#!/bin/sh\nexec setpriv --pdeathsig KILL sleep 8\n' >"$SCRATCH/lib/rankscope/rankscope-names"

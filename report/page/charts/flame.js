@@ -64,5 +64,9 @@ function flameGraph(run) {
   };
 
   show(root, false);
-  return chart('Flame graph', 'Mean time per rank. Choose a box to widen it, and “All” to go back.', graph);
+  return chart(
+    'Flame graph',
+    'Mean time per rank, summed over its threads. Choose a box to widen it, and “All” to go back.',
+    graph,
+  );
 }

@@ -148,6 +148,17 @@ static bool is_notable(const struct functions *functions, size_t index)
                   >= NOTABLE_SAMPLES * (double)functions->period_ns;
 }
 
+/* As a function has with the body of its parallel region. */
+static bool has_namesake(const struct functions *functions, size_t index)
+{
+    const char *name = functions->items[index].name;
+
+    for (size_t i = 0; name && i < functions->count && i < BRIEF_FUNCTIONS; i++)
+        if (i != index && functions->items[i].name && strcmp(functions->items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 static void say_in_brief(struct doc *doc, const struct functions *functions)
 {
     const bool is_refused = !functions->sampled && functions->reason;
@@ -163,9 +174,11 @@ static void say_in_brief(struct doc *doc, const struct functions *functions)
             functions->incomplete ? ", sampled in part" : "");
     doc_say(doc, "%s", "");
     for (size_t i = 0; i < functions->count && i < BRIEF_FUNCTIONS && is_notable(functions, i); i++) {
-        struct value name = value_function(doc, function_label(&functions->items[i]));
+        const struct hot_function *function = &functions->items[i];
+        struct value name = value_function(doc, has_namesake(functions, i) ? function_with_place(function)
+                                                                           : function_label(function));
 
-        doc_add(doc, "%s%s %s", i ? ", " : "", name.text, as_duration(functions->items[i].time.mean_ns).text);
+        doc_add(doc, "%s%s %s", i ? ", " : "", name.text, as_duration(function->time.mean_ns).text);
         free(name.owned);
     }
 }
