@@ -116,6 +116,14 @@ static void add_processes(struct region_total *totals, struct sums *sums, const 
     free(programs);
 }
 
+static bool has_regions(const struct run *run)
+{
+    for (size_t i = 0; i < run->process_count; i++)
+        if (run->processes[i].region_time_count)
+            return true;
+    return false;
+}
+
 static bool were_seen_apart(const struct run *run)
 {
     int64_t shortest_unfinished = INT64_MAX, longest = 0;
@@ -181,7 +189,8 @@ struct region_totals regions_compute(const struct run *run)
                                                  .min_ns = UNKNOWN,
                                                  .max_ns = UNKNOWN,
                                                  .threads = UNKNOWN };
-    add_processes(result.items, sums, run);
+    if (has_regions(run))
+        add_processes(result.items, sums, run);
     for (size_t i = 0; i <= names; i++) {
         if (!sums[i].last_program)
             continue;

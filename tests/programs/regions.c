@@ -222,6 +222,7 @@ static void pcontrol_names(void)
     say("named", outer);
 
     at_edge[4] = 'x';
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     const void *garbage[] = { NULL,        (void *)8, (void *)-1, (void *)0x7fff00000000,
                               page + 4096, at_edge,   "secret" };
     for (size_t i = 0; i < sizeof garbage / sizeof *garbage; i++) {
