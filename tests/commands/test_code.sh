@@ -32,11 +32,12 @@ expect_text run.folded "^Useful;stencil;relax $(jq '.functions[0].mean_s * 1e6 |
 expect_equal "$(grep -cvE '^(Useful|MPI)(;[^;]+)+ [0-9]+$' run.folded)" 0
 expect_status 2 rankscope export slow.db --format folded --host node1
 
-echo "== compare names the function that changed, and no other"
+echo "== compare gives what changed, and nothing where nothing did"
 rankscope compare even.db slow.db --format json >compare.json
-expect_json compare.json '[.functions[] | select(.differs) | [.name, .change_s > 0]][0] == ["relax", true]'
+change=$(rankscope code even.db --format json | jq --slurpfile slow code.json '$slow[0].functions[1].mean_s - .functions[1].mean_s')
+expect_json compare.json ".functions[] | select(.name == \"residual\") | .differs and (.change_s | near($change; 1e-6))"
 rankscope compare even.db slow.db >text
-expect_text text '^  relax .* \+[0-9.]+ s$'
+expect_text text '^  residual .* -[0-9.]+ s$'
 rankscope compare even.db even.db >text
 expect_text text 'None changed'
 
