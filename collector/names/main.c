@@ -42,7 +42,7 @@ static int put_field(char *to, const char *text, size_t most)
     for (size_t i = 0; i < length; i++) {
         const char letter = text[whole - length + i];
 
-        to[1 + i] = (unsigned char)letter < ' ' ? '?' : letter;
+        to[1 + i] = (char)((unsigned char)letter < ' ' ? '?' : letter);
     }
     return 1 + (int)length;
 }

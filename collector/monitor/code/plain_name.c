@@ -83,7 +83,7 @@ static void shorten_templates(char *name, int deepest)
 static void drop_abi_tags(char *name)
 {
     for (char *tag, *end; (tag = strstr(name, "[abi:")) != NULL && (end = strchr(tag, ']')) != NULL;)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
 }
 
 static bool name_cxx(const char *symbol, char name[MAX_NAME_BYTES])

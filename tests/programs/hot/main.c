@@ -132,9 +132,8 @@ static void load(const char *path)
     void (*work)(const double *seconds) = library ? dlsym(library, "work") : NULL;
 
     if (!work)
-        MPI_Abort(MPI_COMM_WORLD, 4);
-    else
-        work(&(double){ 0.08 });
+        exit(4);
+    work(&(double){ 0.08 });
     dlclose(library);
 }
 
