@@ -1,12 +1,17 @@
-/* ending HOW [SECONDS]: all ranks work evenly for a while. Then rank 0 ends as HOW says, while the others
- * wait in a barrier. HOW is abort, segv, term, kill, exit, hang, leak (hang, growing), or none. */
+/* ending HOW [SECONDS [RANK]]: all ranks work evenly for a while, and make QUICK_CALLS reductions. Then one
+ * rank, 0 by default, ends as HOW says, while the others wait in a barrier.
+ *
+ *     abort, exit, segv, term, kill    at once
+ *     hang, leak                       it waits for a message that never comes, or first grows
+ *     late-exit, late-segv             after MPI_Finalize
+ *     none */
 #include "samples/sample.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-enum { LEAK_BYTES = 1 << 20, LEAKS = 200 };
+enum { QUICK_CALLS = 173, LEAK_BYTES = 2 << 20, LEAKS = 200 };
 
 static void leak(void)
 {
@@ -38,17 +43,27 @@ static void end(const char *how)
 
 int main(int argc, char **argv)
 {
+    const char *how = argc > 1 ? argv[1] : "none", *late = strncmp(how, "late-", 5) == 0 ? how + 5 : NULL;
+    int one = 1, sum;
+
     MPI_Init(&argc, &argv);
-    int steps = (int)(10 * first_number(argc - 1, argv + 1, 2));
+    const int steps = (int)(10 * first_number(argc - 1, argv + 1, 2));
+    const int chosen = rank_in(MPI_COMM_WORLD) == (int)first_number(argc - 2, argv + 2, 0);
     for (int i = 0; i < steps; i++) {
         rest(0.1);
         MPI_Barrier(MPI_COMM_WORLD);
     }
-    if (rank_in(MPI_COMM_WORLD) == 0) {
+    if (chosen) {
         puts("worked");
         fflush(stdout);
-        end(argc > 1 ? argv[1] : "none");
     }
+    for (int i = 0; i < QUICK_CALLS; i++)
+        MPI_Allreduce(&one, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_SELF);
+    if (chosen && !late)
+        end(how);
     MPI_Barrier(MPI_COMM_WORLD);
-    return MPI_Finalize();
+    MPI_Finalize();
+    if (chosen && late)
+        end(late);
+    return 0;
 }
