@@ -15,8 +15,11 @@
 #define SCHEDULABLE_SHARE 0.95   /* of physical memory: sites keep the rest for the system */
 #define TIME_MARGIN 1.5
 #define LEAST_MINUTES 5
-#define RETRY_FACTOR 2  /* over the memory or time that ran out */
-#define RESERVED_FACTOR 8 /* over that memory, at most: a program may allocate far more than it will touch */
+#define RETRY_FACTOR 2 /* over the memory or time that ran out */
+#define RESERVED_FACTOR                                                                                   \
+    8                    /* over that memory, at most: a program may allocate far more than it will touch \
+                          */
+#define GROWING_FACTOR 8 /* a rank this much smaller than the largest on its node was not growing */
 #define NS_PER_MINUTE (60.0 * NS_PER_S)
 
 static bool ran_out(const struct job_ending *ending)
@@ -24,13 +27,14 @@ static bool ran_out(const struct job_ending *ending)
     return ending->cause == END_OUT_OF_MEMORY || ending->cause == END_TIME_LIMIT;
 }
 
-static const char *obstacle(const struct resources *resources, const struct run *run, const struct job_ending *ending)
+static const char *obstacle(const struct resources *resources, const struct run *run,
+                            const struct job_ending *ending)
 {
     if (run->source != SOURCE_COLLECTOR)
         return "an import does not say what the job used";
     if (resources->ranks_missing)
         return "some ranks left no record";
-    if (run->state == RUN_RUNNING || ending->running)
+    if (run->state == RUN_RUNNING || (ending->running && !ending->failed))
         return "the job is still running";
     if (ending->progress == END_STALLED)
         return "the job had stopped making progress, so more time would not help";
@@ -121,7 +125,8 @@ static int64_t round_memory_up(double bytes, int64_t fine_step)
 
 /* What Slurm's polling would hold against the fullest node. A job that lived with more than its grant by
  * that count needs no more than the grant. */
-static double need_by_rss(const struct request *request, const struct run *run, const struct job_ending *ending)
+static double need_by_rss(const struct request *request, const struct run *run,
+                          const struct job_ending *ending)
 {
     double need = 0;
 
@@ -137,9 +142,26 @@ static double need_by_rss(const struct request *request, const struct run *run, 
     return need;
 }
 
-/* A job that was cut off may not have reached its peak, so it never gets less than it had asked for. What a
- * rank had allocated when it was killed hints at where it was going. */
-static double need_after_failure(const struct resources *resources, const struct run *run, const struct job_ending *ending)
+/* Where a full node was heading: the ranks that were growing would have touched what they had allocated. */
+static double heading_bytes(const struct run *run, const struct node *node)
+{
+    int64_t largest = 0;
+    double sum = 0;
+
+    for (size_t i = 0; i < node->process_count; i++)
+        largest = larger(largest, process_peak_bytes(&run->processes[node->processes[i]]));
+    for (size_t i = 0; i < node->process_count; i++) {
+        const struct process *p = &run->processes[node->processes[i]];
+        const int64_t peak = process_peak_bytes(p);
+
+        sum += (double)(peak >= largest / GROWING_FACTOR ? larger(peak, p->reserved_bytes) : peak);
+    }
+    return sum;
+}
+
+/* A job that was cut off may not have reached its peak, so it never gets less than it had asked for. */
+static double need_after_failure(const struct resources *resources, const struct run *run,
+                                 const struct job_ending *ending)
 {
     double had = 0;
 
@@ -148,15 +170,13 @@ static double need_after_failure(const struct resources *resources, const struct
             had = fmax(had, (double)resources->nodes[i].grant.memory_bytes);
     if (!ending->full_node)
         return had;
-    const struct process *grew = ending->process;
-    double heading = (double)node_peak_memory_bytes(run, ending->full_node)
-                     + (grew ? (double)larger(0, grew->reserved_bytes - process_peak_bytes(grew)) : 0);
-
-    return fmax(RETRY_FACTOR * had, fmin(MEMORY_MARGIN * heading + MEMORY_EXTRA, RESERVED_FACTOR * had));
+    return fmax(RETRY_FACTOR * had, fmin(MEMORY_MARGIN * heading_bytes(run, ending->full_node) + MEMORY_EXTRA,
+                                         RESERVED_FACTOR * had));
 }
 
 /* Every node gets the same, so each is sized as if it held as many ranks as the fullest. */
-static void size_memory(struct request *request, const struct resources *resources, const struct run *run, const struct job_ending *ending)
+static void size_memory(struct request *request, const struct resources *resources, const struct run *run,
+                        const struct job_ending *ending)
 {
     double peak = 0;
     int64_t machine = UNKNOWN;
@@ -173,10 +193,11 @@ static void size_memory(struct request *request, const struct resources *resourc
            cpus = (double)(request->ranks_per_node * request->cpus_per_rank);
     bool alike = request->nodes * request->ranks_per_node == request->ranks;
 
-    if (request->lower_bound)
+    if (request->guessed)
         need = fmax(need, need_after_failure(resources, run, ending));
     request->memory_bytes = round_memory_up(fmax(need, need_by_rss(request, run, ending)), 128 * MIB);
-    request->sized_by_rss = (double)request->memory_bytes > MEMORY_MARGIN * (double)round_memory_up(need, 128 * MIB);
+    request->sized_by_rss =
+        (double)request->memory_bytes > MEMORY_MARGIN * (double)round_memory_up(need, 128 * MIB);
     request->needs_whole_node =
         machine != UNKNOWN && (double)request->memory_bytes > SCHEDULABLE_SHARE * (double)machine;
     request->memory_per_cpu_bytes = UNKNOWN;
@@ -216,17 +237,19 @@ char *request_memory_option(const struct request *request)
 static char *sbatch_lines(const struct request *request)
 {
     char *memory = request_memory_option(request);
-    char *time = request->minutes == UNKNOWN ? NULL : must_format("#SBATCH --time=%02" PRId64 ":%02" PRId64 ":00\n", request->minutes / 60, request->minutes % 60);
-    char *lines = must_format("#SBATCH --nodes=%" PRId64 "\n"
-                              "#SBATCH --ntasks=%" PRId64 "\n"
-                              "#SBATCH --ntasks-per-node=%" PRId64 "\n"
-                              "#SBATCH --cpus-per-task=%" PRId64 "\n"
-                              "%s"
-                              "#SBATCH %s\n"
-                              "%s",
-                              request->nodes, request->ranks, request->ranks_per_node, request->cpus_per_rank,
-                              request->whole_cores ? "#SBATCH --hint=nomultithread\n" : "", memory,
-                              time ? time : "");
+    char *time = request->minutes == UNKNOWN ? NULL
+                                             : must_format("#SBATCH --time=%02" PRId64 ":%02" PRId64 ":00\n",
+                                                           request->minutes / 60, request->minutes % 60);
+    char *lines =
+        must_format("#SBATCH --nodes=%" PRId64 "\n"
+                    "#SBATCH --ntasks=%" PRId64 "\n"
+                    "#SBATCH --ntasks-per-node=%" PRId64 "\n"
+                    "#SBATCH --cpus-per-task=%" PRId64 "\n"
+                    "%s"
+                    "#SBATCH %s\n"
+                    "%s",
+                    request->nodes, request->ranks, request->ranks_per_node, request->cpus_per_rank,
+                    request->whole_cores ? "#SBATCH --hint=nomultithread\n" : "", memory, time ? time : "");
 
     free(time);
     free(memory);
@@ -242,8 +265,8 @@ void advise_request(struct resources *resources, const struct run *run)
     resources->no_request = obstacle(resources, run, &ending);
     if (resources->no_request)
         return;
-    request->lower_bound = ran_out(&ending);
-    resources->ranks_fit_memory = request->lower_bound ? UNKNOWN : ranks_that_fit_memory(resources);
+    request->guessed = ran_out(&ending);
+    resources->ranks_fit_memory = request->guessed ? UNKNOWN : ranks_that_fit_memory(resources);
     request->cpus_per_rank = most_cpus_wanted(run);
     if (request->cpus_per_rank == UNKNOWN) {
         resources->no_request = "the threads' CPU time is not known";

@@ -13,8 +13,9 @@ struct node_resources {
     int64_t ranks; /* recorded processes */
     struct grant grant;
 
-    double busy_cores;   /* CPU time, with descendants', over the time that the node was held; spinning counts */
-    double useful_cores; /* of those: in the window, and outside MPI, its helper threads, and OpenMP waits */
+    double
+        busy_cores; /* CPU time, with descendants', over the time that the node was held; spinning counts */
+    double useful_cores;  /* of those: in the window, and outside MPI, its helper threads, and OpenMP waits */
     double outside_cores; /* of those: before the window and after it */
 
     int64_t machine_memory_bytes;
@@ -39,9 +40,9 @@ struct request {
     int64_t memory_per_cpu_bytes; /* the same need; UNKNOWN unless the job asked for memory that way */
     bool needs_whole_node;        /* memory_bytes is about all that a node has, or more */
     bool sized_by_rss; /* memory_bytes is larger, for a Slurm that counts shared pages in every process */
-    bool lower_bound;  /* the job ran out of memory or time, so what it needs is not known */
+    bool guessed;      /* the job ran out of memory or time, so what it needs is not known */
     int64_t minutes;   /* UNKNOWN if it ran out of memory, and its time limit is not known */
-    char *sbatch; /* "#SBATCH --nodes=2\n...", or NULL unless `slurm` */
+    char *sbatch;      /* "#SBATCH --nodes=2\n...", or NULL unless `slurm` */
 };
 
 struct resources {

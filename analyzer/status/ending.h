@@ -5,13 +5,21 @@
 #include "base/units.h"
 #include "schema/run/run.h"
 
-enum end_cause { END_UNKNOWN, END_FINISHED, END_EXIT, END_ABORT, END_SIGNAL, END_OUT_OF_MEMORY, END_TIME_LIMIT };
+enum end_cause {
+    END_UNKNOWN,
+    END_FINISHED,
+    END_EXIT,
+    END_ABORT,
+    END_SIGNAL,
+    END_OUT_OF_MEMORY,
+    END_TIME_LIMIT
+};
 extern const char *const end_cause_names[]; /* NULL for END_UNKNOWN */
 
 enum end_progress { END_PROGRESS_UNKNOWN, END_PROGRESSING, END_STALLED };
 
 struct job_ending {
-    enum end_cause cause; /* while `running`, the failure so far */
+    enum end_cause cause; /* a failure is known while other ranks may still be running */
     bool running;         /* some rank is still there */
     bool failed;          /* known to have gone wrong, even if the cause is not */
     bool cut_short;       /* the record of some rank stops before its end */
@@ -34,6 +42,9 @@ struct job_ending job_ending_of(const struct run *run);
 
 /* A rank of format 2 that is gone, although the monitor did not see it end. */
 bool process_is_cut_short(const struct process *p);
+
+/* The part of job_ending_of() that tells whether a failure was for lack of memory. Returns whether it was. */
+bool ending_find_full_node(struct job_ending *ending, const struct run *run);
 
 struct label as_signal(int64_t signal); /* "SIGSEGV", "signal 40" */
 

@@ -6,6 +6,9 @@
 
 #include <ctype.h>
 #include <signal.h>
+#include <stdlib.h>
+
+#define UNTOUCHED_RATIO 1.5 /* of what a rank allocated to what it touched, for that to be worth saying */
 
 struct label as_signal(int64_t signal)
 {
@@ -35,7 +38,7 @@ static const char *when(const struct job_ending *ending)
 
     if (p ? p->ending == ENDING_FINALIZED : ending->after_finalize)
         return " after MPI_Finalize";
-    return p && p->init_end_ns == UNKNOWN && p->ending != ENDING_ABORTED ? " in MPI_Init" : "";
+    return p && p->init_end_ns == UNKNOWN ? " in MPI_Init" : "";
 }
 
 static char *exit_words(const struct job_ending *ending)
@@ -55,24 +58,42 @@ static char *signal_words(const struct job_ending *ending)
     if (ending->signal == SIGINT)
         return must_format("The job was interrupted%s by SIGINT, as from Ctrl-C.", when(ending));
     if (ending->time_left_ns != UNKNOWN)
-        return must_format("The job was stopped from outside%s by %s, as from scancel, %s before its time limit.",
+        return must_format("The job was stopped from outside%s by %s, %s before its time limit.",
                            when(ending), name.text, as_duration(ending->time_left_ns).text);
     return must_format("The job was stopped from outside%s by %s.", when(ending), name.text);
 }
 
+static char *growth_words(const struct job_ending *ending, const struct run *run)
+{
+    const struct process *p = ending->process;
+
+    if (!p && node_peak_memory_bytes(run, ending->full_node) == UNKNOWN)
+        return must_format("Which rank grew is not known");
+    if (!p)
+        return must_format("Its ranks there grew alike, to at least %s in all",
+                           as_bytes((double)node_peak_memory_bytes(run, ending->full_node)).text);
+    const double peak = (double)process_peak_bytes(p);
+
+    if (peak < 0)
+        return must_format("%s was killed for it", subject(ending).text);
+    return must_format(
+        "%s grew to at least %s%s%s", subject(ending).text, as_bytes(peak).text,
+        (double)p->reserved_bytes > UNTOUCHED_RATIO * peak ? ", and had allocated " : "",
+        (double)p->reserved_bytes > UNTOUCHED_RATIO * peak ? as_bytes((double)p->reserved_bytes).text : "");
+}
+
+/* A rank whose child was killed may go on to MPI_Finalize before it gives up. */
 static char *memory_words(const struct job_ending *ending, const struct run *run)
 {
-    const struct node *node = ending->full_node;
-    const struct process *p = ending->process;
-    const int64_t limit = grant_of_node(run, node).memory_bytes, peak = p ? process_peak_bytes(p) : UNKNOWN;
-    const struct label of_limit = as_label(", where it had %s", as_bytes((double)limit).text);
-    const struct label who = !p ? as_label("No rank was much larger than the others")
-                             : peak == UNKNOWN
-                                 ? as_label("%s was killed for it", subject(ending).text)
-                                 : as_label("%s grew to at least %s", subject(ending).text, as_bytes((double)peak).text);
+    const int64_t limit = grant_of_node(run, ending->full_node).memory_bytes;
+    char *growth = growth_words(ending, run);
+    char *words = must_format("The job ran out of memory%s on %s%s%s. %s.",
+                              ending->signal == SIGKILL ? when(ending) : "", ending->full_node->host,
+                              limit == UNKNOWN ? "" : ", where it had ",
+                              limit == UNKNOWN ? "" : as_bytes((double)limit).text, growth);
 
-    return must_format("The job ran out of memory%s on %s%s. %s.", when(ending), node->host,
-                       limit == UNKNOWN ? "" : of_limit.text, who.text);
+    free(growth);
+    return words;
 }
 
 static char *time_limit_words(const struct job_ending *ending)
@@ -81,12 +102,11 @@ static char *time_limit_words(const struct job_ending *ending)
 
     if (ending->progress == END_PROGRESSING)
         return must_format("The job reached its time limit while it was still making progress.");
-    if (ending->progress == END_STALLED)
-        return must_format("The job reached its time limit, and had made no progress for %s.", quiet.text);
-    if (ending->quiet_ns == UNKNOWN || ending->after_finalize)
+    if (ending->progress == END_STALLED || ending->quiet_ns == UNKNOWN || ending->after_finalize)
         return must_format("The job reached its time limit%s.", when(ending));
-    return must_format("The job reached its time limit. No MPI call had returned for %s, but some ranks may "
-                       "have been working outside MPI.", quiet.text);
+    return must_format("The job reached its time limit. No MPI call had returned for %s, so whether it was "
+                       "making progress is not known.",
+                       quiet.text);
 }
 
 char *job_ending_words(const struct job_ending *ending, const struct run *run)

@@ -37,12 +37,14 @@ static void extend_variable(struct launch *launch, const char *name)
 
 static void set_variables(struct launch *launch, const char *output)
 {
+    static const char *const optional[] = { "RANKSCOPE_EVENTS", "RANKSCOPE_REGIONS", "RANKSCOPE_SAMPLING" };
     const char *named = output ? output : getenv("RANKSCOPE_OUTPUT");
     char *name = default_name(launch);
 
     words_split(&launch->variables, FORWARDED_VARIABLES);
-    if (getenv("RANKSCOPE_EVENTS"))
-        words_add(&launch->variables, "RANKSCOPE_EVENTS");
+    for (size_t i = 0; i < sizeof optional / sizeof *optional; i++)
+        if (getenv(optional[i]))
+            words_add(&launch->variables, "%s", optional[i]);
     launch->output_chosen = output != NULL;
     extend_variable(launch, "LD_PRELOAD");
     extend_variable(launch, "ASAN_OPTIONS");

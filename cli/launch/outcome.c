@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/shell.h"
 #include "cli/input.h"
+#include "cli/launch/monitors.h"
 #include "cli/launch/supervise.h"
 #include "launchers/launcher.h"
 #include "report/report.h"
@@ -124,17 +125,19 @@ static bool is_still_written(const struct run *run)
     return false;
 }
 
-/* A launcher does not wait for the monitors of ranks that it has killed. */
-static struct run *open_when_written(const struct launch *launch, struct error *err)
+/* A launcher does not wait for the monitors of ranks that it has killed, which may not have written yet. */
+static struct run *open_when_written(const struct launch *launch, bool failed, struct error *err)
 {
     const int64_t until = wall_clock_ns() + LAST_PART_NS;
-    struct run *run;
 
-    while ((run = open_if_ours(launch, launch->output, err)) && is_still_written(run) && wall_clock_ns() < until) {
+    for (;; usleep(LOOK_AGAIN_US)) {
+        const bool is_watched = failed && launch_has_monitor(launch);
+        struct run *run = open_if_ours(launch, launch->output, err);
+
+        if (!(is_watched || (run && is_still_written(run))) || wall_clock_ns() > until)
+            return run;
         run_free(run);
-        usleep(LOOK_AGAIN_US);
     }
-    return run;
 }
 
 /* A script's status says nothing about a launch within it. A run that explains itself is left as it is. */
@@ -151,13 +154,14 @@ static void add_launcher_status(struct run *run, const struct launch *launch, in
     if (supervise_interruption())
         run->launcher_signal = supervise_interruption();
     if (!file_amend_launcher(run))
-        cli_note("the launcher's status could not be stored in %s, so later reports will not know it", run->path);
+        cli_note("the launcher's status could not be stored in %s, so later reports will not know it",
+                 run->path);
 }
 
 void outcome_print(const struct launch *launch, int ending)
 {
     struct error err;
-    struct run *run = open_when_written(launch, &err);
+    struct run *run = open_when_written(launch, ending != 0, &err);
     char *parts = must_format("%s" PARTS_SUFFIX, launch->output);
     bool has_parts = access(parts, F_OK) == 0;
 

@@ -8,10 +8,11 @@ static struct value value_signal(int64_t signal)
 
 void put_ending(struct doc *doc, const struct analysis *analysis)
 {
-    static const struct job_ending open = { .status = UNKNOWN, .signal = UNKNOWN };
-    const struct job_ending *ending = analysis->ending.running ? &open : &analysis->ending;
+    const struct job_ending *ending = &analysis->ending;
     const struct process *p = ending->process;
-    const struct node *node = ending->full_node ? ending->full_node : p ? &analysis->run->nodes[p->node] : NULL;
+    const struct node *node = ending->full_node ? ending->full_node
+                              : p               ? &analysis->run->nodes[p->node]
+                                                : NULL;
 
     if (!doc_object(doc, "ending", true))
         return;
@@ -20,7 +21,8 @@ void put_ending(struct doc *doc, const struct analysis *analysis)
     doc_put(doc, "host", NULL, value_text(node ? node->host : NULL));
     doc_put(doc, "signal", NULL, value_signal(ending->signal));
     doc_put(doc, "status", NULL, value_integer(ending->status));
-    doc_put(doc, "after_finalize", NULL, ending->failed ? value_flag(ending->after_finalize) : value_text(NULL));
+    doc_put(doc, "after_finalize", NULL,
+            ending->failed ? value_flag(ending->after_finalize) : value_text(NULL));
     doc_put(doc, "progressing", NULL,
             ending->progress ? value_flag(ending->progress == END_PROGRESSING) : value_text(NULL));
     doc_put(doc, "launcher_status", NULL, value_integer(analysis->run->launcher_status));

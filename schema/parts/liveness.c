@@ -14,6 +14,8 @@ enum { MISSED_WRITES = 3 };
 
 /* Nodes spread their first writes over one interval. Until this much later, ranks are not yet missing. */
 #define FIRST_WRITE_GRACE_NS NS_PER_S
+/* Launchers kill the other ranks within this time after one has failed. */
+#define CLEAN_UP_NS (2 * NS_PER_S)
 
 static bool first_line(const char *path, char *line, int size)
 {
@@ -50,6 +52,15 @@ int64_t pid_start_ticks(int64_t pid)
     return field ? strtoll(field, NULL, 10) : UNKNOWN;
 }
 
+bool pid_is_monitor(int64_t pid)
+{
+    char path[64], line[64];
+
+    snprintf(path, sizeof path, "/proc/%lld/stat", (long long)pid);
+    /* The kernel keeps 15 characters of a name. */
+    return first_line(path, line, sizeof line) && strstr(line, "(rankscope-monit) ") && !strstr(line, ") Z");
+}
+
 int64_t wall_clock_ns(void)
 {
     struct timespec now;
@@ -65,6 +76,7 @@ struct observer {
     int64_t
         file_system_now; /* by the clock that dates the parts; 0 until asked for, and UNKNOWN if refused */
     bool starting;       /* no process has been running for long */
+    bool closing;        /* some monitor is about to write how its ranks ended */
 };
 
 enum presence { PRESENT, GONE, OUT_OF_SIGHT };
@@ -113,6 +125,35 @@ static int64_t unseen_ns(struct observer *observer, const struct piece *piece, c
     return MAX(silence_ns(observer, piece, written_at), 0) + (written_at - seen_at);
 }
 
+/* Its pid is in the part's name, HOST-PID-TAG. */
+static enum presence look_for_monitor(const struct observer *observer, const struct piece *piece)
+{
+    const char *name = basename(piece->path), *pid = strrchr(name, '-'),
+               *space = piece->run->nodes->pid_space;
+
+    if (!space || strcmp(space, observer->pid_space) != 0 || !pid
+        || !(pid = memrchr(name, '-', (size_t)(pid - name))))
+        return OUT_OF_SIGHT;
+    return pid_is_monitor(strtoll(pid + 1, NULL, 10)) ? PRESENT : GONE;
+}
+
+/* A launcher does not wait for the monitors of ranks that it has killed. */
+static bool is_closing(const struct observer *observer, const struct piece *piece)
+{
+    const struct run *run = piece->run;
+    const enum presence monitor = look_for_monitor(observer, piece);
+
+    for (const struct process *p = run->processes; monitor != GONE && p < run->processes + run->process_count;
+         p++) {
+        bool failed = p->ending == ENDING_ABORTED || p->exit_status > 0 || p->exit_signal != UNKNOWN;
+
+        if (failed ? llabs(observer->now - MAX(p->started_at, 0) - p->life_ns) < CLEAN_UP_NS
+                   : monitor == PRESENT && p->ended == 0 && look_for(observer, run->nodes, p) == GONE)
+            return true;
+    }
+    return false;
+}
+
 /* Sets `alive`. Returns true if the piece will not be written again. */
 static bool judge_piece(struct observer *observer, const struct piece *piece)
 {
@@ -121,6 +162,10 @@ static bool judge_piece(struct observer *observer, const struct piece *piece)
 
     if (observer->job_ended || part_is_final(piece->path) || piece->run->source != SOURCE_COLLECTOR)
         return true;
+    if (is_part && is_closing(observer, piece)) {
+        observer->closing = true;
+        settled = false;
+    }
     for (size_t i = 0; i < piece->run->process_count; i++) {
         struct process *p = &piece->run->processes[i];
         const struct node *node = &piece->run->nodes[p->node];
@@ -130,10 +175,10 @@ static bool judge_piece(struct observer *observer, const struct piece *piece)
             continue;
         enum presence presence = look_for(observer, node, p);
         settled = settled && (presence == GONE || !is_part);
-        p->lingers = p->ending == ENDING_FINALIZED && p->ended == 0 && presence != GONE
-                     && (presence == PRESENT
-                         || silence_ns(observer, piece, node->written_at)
-                                <= MISSED_WRITES * node->write_interval_ns);
+        p->lingers =
+            p->ending == ENDING_FINALIZED && p->ended == 0 && presence != GONE
+            && (presence == PRESENT
+                || silence_ns(observer, piece, node->written_at) <= MISSED_WRITES * node->write_interval_ns);
         if (presence == GONE || p->ending != ENDING_UNSEEN || p->ended == 1)
             continue;
 
@@ -205,5 +250,6 @@ struct run *pieces_judge(struct piece *pieces, size_t count, bool job_ended, boo
     /* A part that is not settled does not count once all its ranks are in parts that are. */
     *over = job_ended || (world_size && settled_ranks == world_size)
             || (all_settled && (int64_t)run->process_count >= (world_size ? world_size : run->launcher_size));
+    run->closing = observer.closing && !*over;
     return run;
 }

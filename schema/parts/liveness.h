@@ -15,10 +15,13 @@ void pid_space_here(char space[PID_SPACE_BYTES]);
 /* When `pid` started, in clock ticks since boot; UNKNOWN if it is gone or a zombie. */
 int64_t pid_start_ticks(int64_t pid);
 
+bool pid_is_monitor(int64_t pid); /* a living one */
+
 int64_t wall_clock_ns(void);
 
-/* As pieces_join(), and sets `state`, `opened_at` and each process's `alive`. Those may rest on how long a
- * part has been silent. `over` never does: it is true only with proof that no more will be recorded. */
+/* As pieces_join(), and sets `state`, `closing`, `opened_at` and each process's `alive`. Those may rest on
+ * how long a part has been silent. `over` never does: it is true only with proof that no more will be
+ * recorded. */
 struct run *pieces_judge(struct piece *pieces, size_t count, bool job_ended, bool *over);
 
 #endif

@@ -54,6 +54,7 @@ expect_json "$JSON" '.nodes[0].granted_cpus == 1'
 
 step "a leak, until the kernel kills the rank"
 new_group memory "${limit[version]}=$((128 << 20))" "${no_swap[version]}"
-in_group 2 "$(program mpich ending)" leak 0.1
+in_group 2 "$(program mpich ending)" leak 0.1 1
 expect_json "$JSON" '.run.state == "incomplete" and .nodes[0].granted_memory_bytes == 134217728'
-expect_json "$JSON" '.status.memory.climbing and any(.findings[]; .id == "memory-near-limit" and .severity == "critical")'
+expect_json "$JSON" '.run.ending | .cause == "out-of-memory" and .rank == 1'
+expect_json "$JSON" '.status.memory.climbing and (.findings[0].fix | test("leak.*Raise the cgroup"))'

@@ -64,5 +64,5 @@ done
 kill -TERM $!
 expect_equal "$recorded" 2
 ! wait $! || fail "the job's failure was lost"
-expect_text "$SCRATCH/verdict" "[Ii]ncomplete"
+expect_text "$SCRATCH/verdict" "stopped from outside by SIGTERM"
 expect_one_run

@@ -43,6 +43,18 @@ in_slurm env -u HYDRA_LAUNCHER -u HYDRA_LAUNCHER_EXEC salloc -N1 -n2 mpirun.mpic
 expect_one_run
 expect_equal "$(sql 'SELECT launcher, world_size FROM launch')" "hydra|2"
 
+step "half of the allocation runs no rank"
+in_slurm salloc -N2 -n4 "${srun[@]}" -N1 -n2 "$SAMPLES/openmpi/imbalance" 1.2 even
+report_json
+expect_json "$JSON" '.resources | .idle_nodes == 1 and .unused_core_hours >= .granted_core_hours / 2'
+expect_json "$JSON" 'any(.findings[]; .id == "idle-nodes" and .cost_share == 0.5 and .severity == "warning")'
+
+step "a crash on the second node"
+expect_status 139 "$MINISLURM" 2 timeout -k 5 100 "${srun[@]}" -N2 -n4 "$(program openmpi ending)" segv 0.1 3
+report_json
+expect_json "$JSON" '.run.ending | [.cause, .rank, .host, .signal] == ["signal", 3, "node2", "SIGSEGV"]'
+expect_json "$JSON" '.ranks[3].calls.MPI_Allreduce.count == 173'
+
 step "two steps of one job"
 in_slurm salloc -N2 -n4 sh -c "${srun[*]} $ring && ${srun[*]} -n2 $ring"
 expect_equal "$(for run in *; do sqlite3 "$run" 'SELECT count(*) FROM processes'; done | sort | xargs)" "2 4"

@@ -104,6 +104,44 @@ static void test_missing_ranks_say_why(void)
     }
 }
 
+static void test_a_truncated_part_is_named(void)
+{
+    struct run *run = two_nodes();
+
+    run->unreadable = &(struct unreadable){ "run.db.parts/1/node2.db", "the file is truncated" };
+    run->unreadable_count = 1;
+    synthetic_drop(run, 2);
+    synthetic_drop(run, 3);
+    diagnose(run);
+    CHECK_CONTAINS("message", found("missing-ranks")->message,
+                   "node2.db was left out: the file is truncated");
+    CHECK("the preload is not blamed", !found("missing-ranks")->launch_line);
+}
+
+static void test_idle_nodes_may_serve_other_steps(void)
+{
+    static const struct {
+        const char *step, *headline;
+    } cases[] = {
+        { "0", "2 of the allocation's 4 nodes ran no rank." },
+        { "4294967291", "2 of the allocation's 4 nodes ran no rank." },
+        { "3", "though other job steps may have used them." },
+    };
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct run *run = two_nodes();
+
+        run->nodes[0].scheduler_cpus = run->nodes[1].scheduler_cpus = 2;
+        synthetic_setting(run, "SLURM_JOB_CPUS_PER_NODE", "2(x4)");
+        synthetic_setting(run, "SLURM_STEP_ID", cases[i].step);
+        diagnose(run);
+        CHECK_CONTAINS(cases[i].step, found("idle-nodes")->headline, cases[i].headline);
+        CHECK_CONTAINS(cases[i].step, found("idle-nodes")->message, "other job steps may have used them");
+        CHECK_CONTAINS(cases[i].step, found("idle-nodes")->fix, "--nodes=2");
+        CHECK_NEAR(cases[i].step, found("idle-nodes")->cost_share, 0.5, 1e-9);
+    }
+}
+
 static void test_a_death_names_who_ended_how(void)
 {
     struct run *run = two_nodes();
@@ -176,6 +214,8 @@ static void test_an_import_proves_little(void)
 }
 
 UNIT_MAIN(TEST(test_memory_against_its_grant), TEST(test_climbing_memory_explains_a_death),
-          TEST(test_singletons), TEST(test_missing_ranks_say_why), TEST(test_a_death_names_who_ended_how),
-          TEST(test_a_short_run_is_not_judged), TEST(test_only_requested_counters_are_missed),
-          TEST(test_slow_polling_is_noted), TEST(test_an_import_proves_little))
+          TEST(test_singletons), TEST(test_a_truncated_part_is_named),
+          TEST(test_idle_nodes_may_serve_other_steps), TEST(test_missing_ranks_say_why),
+          TEST(test_a_death_names_who_ended_how), TEST(test_a_short_run_is_not_judged),
+          TEST(test_only_requested_counters_are_missed), TEST(test_slow_polling_is_noted),
+          TEST(test_an_import_proves_little))

@@ -7,6 +7,8 @@
 #include "tests/support/unit.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define MIB (INT64_C(1) << 20)
 
@@ -41,6 +43,68 @@ static void test_slurm_grants(void)
         slurm_describe(&node, cases[i].host);
         CHECK_NEAR(cases[i].host, node.scheduler_cpus, cases[i].want_cpus, 0);
         CHECK_NEAR(cases[i].host, node.scheduler_memory_bytes, cases[i].want_bytes, 0);
+    }
+}
+
+/* A script stands in for squeue. */
+static void answer_with(const char *answer)
+{
+    char text[PATH_MAX + 32], *here = get_current_dir_name();
+
+    snprintf(text, sizeof text, "#!/bin/sh\necho '%s'\n", answer);
+    scratch_write("squeue", text);
+    REQUIRE(here && chmod("squeue", 0700) == 0);
+    snprintf(text, sizeof text, "%s:/usr/bin:/bin", here);
+    set("PATH", text);
+    set("SLURM_JOB_ID", "7");
+    free(here);
+}
+
+static void test_squeue_tells_the_time_limit(void)
+{
+    static const struct {
+        const char *answer;
+        int64_t deadline_s, limit_s;
+    } cases[] = {
+        { "1000 1600 RUNNING None", 1600, 600 }, { "1000 1627 COMPLETING TimeLimit", 1627, 627 },
+        { "1000 1010 COMPLETING None", 0, 0 }, /* cancelled */
+        { "1000 NONE RUNNING None", 0, 0 },      { "", 0, 0 },
+    };
+
+    scratch_enter();
+    set("SLURM_JOB_END_TIME", NULL);
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct run run = blank_run;
+
+        answer_with(cases[i].answer);
+        slurm_read_deadline(&run, true);
+        CHECK(cases[i].answer,
+              run.deadline_at == (cases[i].deadline_s ? cases[i].deadline_s * NS_PER_S : UNKNOWN));
+        CHECK(cases[i].answer,
+              run.time_limit_ns == (cases[i].limit_s ? cases[i].limit_s * NS_PER_S : UNKNOWN));
+    }
+}
+
+static void test_squeue_tells_the_memory(void)
+{
+    static const struct {
+        const char *answer;
+        int64_t bytes;
+    } cases[] = {
+        { "cpu=2,mem=256M,node=1,billing=2", 256 * MIB },
+        { "cpu=4,mem=1.50G,node=2", 768 * MIB },
+        { "cpu=3,mem=3G,node=2", UNKNOWN },
+        { "cpu=2,node=1,gres/gpumem=8G", UNKNOWN },
+    };
+
+    scratch_enter();
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct node node = blank_node;
+
+        node.scheduler_cpus = 2;
+        answer_with(cases[i].answer);
+        slurm_ask_memory(&node);
+        CHECK_NEAR(cases[i].answer, node.scheduler_memory_bytes, cases[i].bytes, 0);
     }
 }
 
@@ -99,6 +163,21 @@ static void test_cgroup_v1_in_a_container(void)
     CHECK_NEAR("throttling", node.cgroup_throttled_ns, 900, 0);
 }
 
+static void test_kills_in_each_tasks_cgroup_count(void)
+{
+    scratch_enter();
+    scratch_write("proc/self/cgroup", "4:memory:/job/step/task_0\n");
+    scratch_write("proc/self/mountinfo", "3 1 0:3 / /cg rw - cgroup cgroup rw,memory\n");
+    scratch_write("cg/job/memory.limit_in_bytes", "4194304\n");
+    scratch_write("cg/job/memory.oom_control", "oom_kill_disable 0\nunder_oom 0\noom_kill 0\n");
+    scratch_write("cg/job/step/memory.oom_control", "oom_kill_disable 0\nunder_oom 0\noom_kill 0\n");
+    scratch_write("cg/job/step/task_0/memory.oom_control", "oom_kill 0\n");
+
+    CHECK_NEAR("kills",
+               limits("cg/job/step/task_1/memory.oom_control", "oom_kill 1\n", "oom_kill 3\n").oom_kills, 2,
+               0);
+}
+
 static void test_command_lines_are_quoted_and_keep_no_secret(void)
 {
     static const struct {
@@ -144,6 +223,7 @@ static void test_the_timeline_stays_bounded_and_true(void)
           timeline.count >= TIMELINE_STEPS / 2 && timeline.count <= TIMELINE_STEPS);
 }
 
-UNIT_MAIN(TEST(test_slurm_grants), TEST(test_cgroup_v2_takes_the_tightest_ancestor),
+UNIT_MAIN(TEST(test_slurm_grants), TEST(test_squeue_tells_the_time_limit), TEST(test_squeue_tells_the_memory),
+          TEST(test_kills_in_each_tasks_cgroup_count), TEST(test_cgroup_v2_takes_the_tightest_ancestor),
           TEST(test_cgroup_v1_in_a_container), TEST(test_command_lines_are_quoted_and_keep_no_secret),
           TEST(test_the_timeline_stays_bounded_and_true))

@@ -199,6 +199,83 @@ static void test_request_follows_the_job(void)
     check_request(run, "--nodes=4\n#SBATCH --ntasks=4\n#SBATCH --ntasks-per-node=1\n");
 }
 
+/* One rank on 8 CPUs, whose window is 10 s. */
+static void test_the_whole_life_counts(void)
+{
+    static const struct {
+        const char *name;
+        double life_s, life_cpu_s, child_cpu_s;
+        int64_t child_millicpus, life_mib;
+        double busy, useful;
+        const char *request;
+    } cases[] = {
+        { "the window alone", 10, 10, 0, 0, 256, 1, 0.95, "task=1\n#SBATCH --mem=640M\n" },
+        { "three busy children", 10, 40, 30, 3000, 2048, 4, 3.95, "task=4\n#SBATCH --mem=2816M\n" },
+        { "a burst of children", 10, 16, 6, 6000, 256, 1.6, 1.55, "task=6\n" },
+        { "two threads afterwards", 1000, 1990, 0, 0, 1024, 1.99, 0.0095,
+          "task=2\n#SBATCH --mem=1536M\n#SBATCH --time=00:25:00" },
+    };
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct run *run = synthetic_run((struct synthetic){ .ranks = 1, .hardware = "core:8 pu:1" });
+        struct process *p = run->processes;
+
+        synthetic_slurm(run, 8, 16 * GIB);
+        p->life_ns = synthetic_ns(cases[i].life_s);
+        p->life_cpu_ns = synthetic_ns(cases[i].life_cpu_s);
+        p->child_cpu_ns = synthetic_ns(cases[i].child_cpu_s);
+        p->child_millicpus = cases[i].child_millicpus;
+        p->life_peak_bytes = cases[i].life_mib * MIB;
+        struct resources *r = resources_compute(run, NULL);
+        CHECK_NEAR(cases[i].name, r->total.busy_cores, cases[i].busy, 1e-9);
+        CHECK_NEAR(cases[i].name, r->total.useful_cores, cases[i].useful, 1e-9);
+        CHECK_NEAR(cases[i].name, r->granted_core_hours * 3600, 8 * cases[i].life_s, 1e-6);
+        CHECK(cases[i].name, r->total.used_memory_bytes == cases[i].life_mib * MIB);
+        CHECK_CONTAINS(cases[i].name, r->request.sbatch, cases[i].request);
+        release(run, r);
+    }
+}
+
+/* Rank 0's node holds 4 GiB, which are 8 GiB when shared pages count in each process. */
+static void test_the_request_allows_for_polled_rss(void)
+{
+    for (int64_t granted = 7; granted <= 16; granted += 9) {
+        struct run *run = slurm_job(1);
+
+        run->nodes[0].scheduler_memory_bytes = run->nodes[1].scheduler_memory_bytes = granted * GIB;
+        run->processes[0].life_peak_rss_bytes = run->processes[1].life_peak_rss_bytes = 4 * GIB;
+        check_request(run, granted == 7 ? "--mem=7G" : "--mem=11G"); /* it lived with 7 */
+    }
+}
+
+static void test_idle_nodes_are_waste(void)
+{
+    static const struct {
+        const char *allocation;
+        bool drops_a_node;
+        int64_t count, cpus;
+    } cases[] = {
+        { "8(x2)", false, 0, 0 },   { "8(x4)", false, 2, 16 },     { "8,4,8", false, 1, 4 },
+        { "8", false, NONE, NONE }, { "8(x4)", true, NONE, NONE }, { "8(x", false, NONE, NONE },
+    };
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct run *run = synthetic_run((struct synthetic){ .nodes = 2, .ranks = 16, .seconds = 3600 });
+
+        run->nodes[0].scheduler_cpus = run->nodes[1].scheduler_cpus = 8;
+        synthetic_setting(run, "SLURM_JOB_CPUS_PER_NODE", cases[i].allocation);
+        for (int64_t rank = 8; cases[i].drops_a_node && rank < 16; rank++)
+            synthetic_drop(run, rank);
+        struct resources *r = resources_compute(run, NULL);
+        CHECK(cases[i].allocation, r->idle.count == cases[i].count && r->idle.cpus == cases[i].cpus);
+        if (cases[i].count != NONE) {
+            CHECK_NEAR(cases[i].allocation, r->unused_core_hours, cases[i].cpus, 1e-9);
+            CHECK_NEAR(cases[i].allocation, r->granted_core_hours, 16 + cases[i].cpus, 1e-9);
+        }
+        release(run, r);
+    }
+}
+
 static void test_shared_disk_counts_once(void)
 {
     struct run *run = slurm_job(1);
@@ -307,5 +384,6 @@ UNIT_MAIN(TEST(test_tightest_source_binds), TEST(test_granted_against_used),
           TEST(test_threads_squeezed_onto_one_cpu_still_want_their_own),
           TEST(test_idle_hardware_threads_are_not_unused_cores), TEST(test_sleep_is_neither_busy_nor_useful),
           TEST(test_request_follows_the_job), TEST(test_shared_disk_counts_once),
-          TEST(test_requirements_replace_the_peaks), TEST(test_no_advice_from_missing_figures),
-          TEST(test_any_host_name_survives_the_round_trip))
+          TEST(test_the_whole_life_counts), TEST(test_the_request_allows_for_polled_rss),
+          TEST(test_idle_nodes_are_waste), TEST(test_requirements_replace_the_peaks),
+          TEST(test_no_advice_from_missing_figures), TEST(test_any_host_name_survives_the_round_trip))

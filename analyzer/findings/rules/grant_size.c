@@ -4,7 +4,7 @@
 #include "base/memory.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
 
 #define IDLE_CORES_SHARE 0.25
 #define MEMORY_NEAR_SHARE 0.9
@@ -32,7 +32,8 @@ static double cpus_with_other_work(const struct run *run, const struct node *nod
     return any ? wanted : 0;
 }
 
-/* A core counts as used if a rank, working thread or child had it, and a spare hardware thread is not idle. */
+/* A core counts as used if a rank, working thread or child had it, and a spare hardware thread is not idle.
+ */
 static struct core_use count_idle(const struct rule_context *context)
 {
     struct core_use use = { 0 };
@@ -85,27 +86,37 @@ void rule_idle_cpus(struct rule_context *context)
         finding_advise(finding, "Otherwise ask for %g.", ceil(use.granted - use.idle));
 }
 
+/* Steps count from 0. Slurm's own, such as the batch script, have numbers near 2^32. */
+static bool follows_a_step(const struct run *run)
+{
+    const char *step = run_setting(run, "SLURM_STEP_ID");
+    const int64_t number = step ? strtoll(step, NULL, 10) : 0;
+
+    return number > 0 && number < INT32_MAX;
+}
+
 void rule_idle_nodes(struct rule_context *context)
 {
     const struct resources *resources = context->resources;
-    const char *step = run_setting(context->run, "SLURM_STEP_ID");
     const size_t used = context->run->node_count;
 
     if (resources->idle.count <= 0)
         return;
     const size_t idle = (size_t)resources->idle.count;
-    struct finding *finding = finding_add(context, resources->idle_cores / (resources->idle_cores + resources->total.grant.cores));
+    struct finding *finding =
+        finding_add(context, resources->idle_cores / (resources->idle_cores + resources->total.grant.cores));
 
     finding->cost_s = NAN;
     finding->cost_core_hours = finding->cost_share * resources->granted_core_hours;
     finding->severity = finding->severity == SEVERITY_NOTE ? SEVERITY_NOTE : SEVERITY_WARNING;
-    finding->headline = must_format("%zu of the allocation's %zu nodes ran no rank of this launch.", idle, idle + used);
-    finding_say(finding, "The allocation has %zu nodes, and the ranks ran on %zu, which left %s without one.", idle + used, used,
+    finding->headline = must_format(
+        "%zu of the allocation's %zu nodes ran no rank%s.", idle, idle + used,
+        follows_a_step(context->run) ? " of this launch, though other job steps may have used them" : "");
+    finding_say(finding, "The ranks ran on %zu of %zu nodes, which left %s without one.", used, idle + used,
                 as_count((size_t)resources->idle.cpus, "CPU").text);
-    if (step && strcmp(step, "0") != 0 && context->run->launcher && strcmp(context->run->launcher, "srun") == 0)
-        finding_say(finding, "This was not the job's first step, and other job steps may have used them.");
-    else
-        finding_say(finding, "Other job steps may have used them: only this launch was recorded.");
+    finding_say(finding, "%s, so other job steps may have used them.",
+                follows_a_step(context->run) ? "This was not the job's first step"
+                                             : "Only this launch was recorded");
     finding_advise(finding, "If none did, ask Slurm for `--nodes=%zu`, or start ranks on every node.", used);
 }
 
@@ -146,7 +157,9 @@ void rule_memory_near_limit(struct rule_context *context)
 
     for (size_t i = 0; i < resources->node_count; i++)
         nodes += i != (size_t)index && resources->nodes[i].used_memory_share >= MEMORY_NEAR_SHARE;
-    finding->severity = context->run->state == RUN_INCOMPLETE && context->ending->cause == END_UNKNOWN ? SEVERITY_CRITICAL : SEVERITY_WARNING;
+    finding->severity = context->run->state == RUN_INCOMPLETE && context->ending->cause == END_UNKNOWN
+                            ? SEVERITY_CRITICAL
+                            : SEVERITY_WARNING;
     finding_say(finding, "On %s, the ranks' peaks add up to %s, %s of the %s that %s.",
                 context->run->nodes[index].host, as_bytes((double)node->used_memory_bytes).text,
                 as_percent(node->used_memory_share).text, as_bytes((double)node->grant.memory_bytes).text,
@@ -170,7 +183,7 @@ void rule_memory_overrequested(struct rule_context *context)
     const struct request *request = &resources->request;
 
     if (!node->grant.memory_requested || !request->slurm || node->used_memory_share > 1 - MEMORY_UNUSED_SHARE
-        || (double)node->headroom_memory_bytes < MEMORY_UNUSED_BYTES || request->lower_bound
+        || (double)node->headroom_memory_bytes < MEMORY_UNUSED_BYTES || request->guessed
         || request->memory_bytes >= node->grant.memory_bytes)
         return;
     struct finding *finding = finding_add(context, NAN);

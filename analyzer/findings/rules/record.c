@@ -1,16 +1,12 @@
-/* Rules for a job that did not start, end or get recorded as it should. */
-#include "analyzer/findings/rule_context.h"
+/* Rules for a job that did not start or get recorded as it should. */
+#include "analyzer/findings/rules/ending.h"
 #include "analyzer/ranklist.h"
-#include "analyzer/resources/request.h"
 #include "base/memory.h"
 #include "base/shell.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_WAYS_TOLD = 4 };
 
 void rule_singletons(struct rule_context *context)
 {
@@ -68,8 +64,10 @@ static void explain_unreadable(struct rule_context *context, struct finding *fin
 
     finding_say(finding, "%s was left out: %s.", run->unreadable->path, run->unreadable->cause);
     if (run->unreadable_count > 1)
-        finding_say(finding, "%s could not be read either.", as_count(run->unreadable_count - 1, "other file").text);
-    finding_advise(finding, "If the run was copied, copy that file again. Otherwise look for a full disk or quota.");
+        finding_say(finding, "%s could not be read either.",
+                    as_count(run->unreadable_count - 1, "other file").text);
+    finding_advise(finding,
+                   "If the run was copied, copy that file again. Otherwise look for a full disk or quota.");
 }
 
 /* Returns whether the launch line shows that the preload was not passed on. */
@@ -143,159 +141,6 @@ void rule_missing_ranks(struct rule_context *context)
     explain_missing(context, finding);
 }
 
-typedef bool process_test(const struct process *p, const struct process *example);
-
-/* "Rank 3" or "Ranks 0-2", for those that pass the test. NULL if none does. */
-static const char *ranks_that(struct rule_context *context, process_test *test, const struct process *example)
-{
-    const struct run *run = context->run;
-    size_t *processes = must_calloc(run->process_count, sizeof *processes), count = 0;
-
-    for (size_t i = 0; i < run->process_count; i++)
-        if (test(&run->processes[i], example))
-            processes[count++] = i;
-    const char *list = keep(context, ranklist_of_processes(run, processes, count, RANKLIST_SHORT));
-    free(processes);
-    return count ? keep(context, must_format("%s %s", count == 1 ? "Rank" : "Ranks", list)) : NULL;
-}
-
-/* Ranks with the same number are told of together. 0 is for one that is running, or ended well. */
-static int64_t way_of_ending(const struct process *p)
-{
-    enum { ABORTED = 1, VANISHED, EXITED, KILLED = EXITED + 257 };
-
-    if (p->ending == ENDING_ABORTED)
-        return ABORTED;
-    if (p->ending == ENDING_EXITED || p->exit_status > 0)
-        return EXITED + 1 + p->exit_status;
-    if (p->exit_signal != UNKNOWN && p->exit_status == UNKNOWN)
-        return KILLED + p->exit_signal;
-    return p->ending == ENDING_UNSEEN && !p->alive ? VANISHED : 0;
-}
-
-static bool ended_alike(const struct process *p, const struct process *example)
-{
-    return way_of_ending(p) == way_of_ending(example);
-}
-
-static struct label how_it_ended(const struct process *p)
-{
-    if (p->ending == ENDING_ABORTED)
-        return as_label("called MPI_Abort");
-    if (p->exit_status != UNKNOWN)
-        return as_label("exited with status %s", as_integer(p->exit_status).text);
-    if (p->ending == ENDING_EXITED)
-        return as_label("exited without MPI_Finalize");
-    if (p->exit_signal != UNKNOWN)
-        return as_label("died of %s", as_signal(p->exit_signal).text);
-    return as_label("vanished: killed, crashed or cut off");
-}
-
-/* The first to fail leads, and a few other ways follow. */
-static void say_ways_of_ending(struct rule_context *context, struct finding *finding)
-{
-    const struct run *run = context->run;
-    const struct process *told[MOST_WAYS_TOLD];
-    size_t count = 0;
-
-    for (size_t i = 0; i <= run->process_count && count < MOST_WAYS_TOLD; i++) {
-        const struct process *p = i ? &run->processes[i - 1] : context->ending->process;
-        bool is_new = p && way_of_ending(p);
-
-        for (size_t k = 0; is_new && k < count; k++)
-            is_new = !ended_alike(p, told[k]);
-        if (!is_new)
-            continue;
-        told[count++] = p;
-        finding_say(finding, "%s %s.", ranks_that(context, ended_alike, p), how_it_ended(p).text);
-    }
-}
-
-static void say_silent_nodes(struct rule_context *context, struct finding *finding)
-{
-    size_t first = 0, count = 0;
-
-    for (size_t i = 0; i < context->run->node_count; i++)
-        if (context->status->nodes[i].silent && !count++)
-            first = i;
-    if (count)
-        finding_say(finding, "Writing stopped early on %s%s, which may have been lost.",
-                    context->run->nodes[first].host, other_nodes_phrase(context, count));
-}
-
-static void advise_memory(struct rule_context *context, struct finding *finding)
-{
-    const struct resources *resources = context->resources;
-    const struct node *node = context->ending->full_node;
-
-    if (context->ending->by_kernel)
-        finding_say(finding, "The kernel's out-of-memory killer ended %s on %s.", as_count((size_t)node->oom_kills, "process").text, node->host);
-    else
-        finding_say(finding, "The RSS on %s added up to %s, and Slurm kills a step for that without leaving a mark.",
-                    node->host, as_bytes((double)node_peak_rss_bytes(context->run, node)).text);
-    if (resources->no_request || resources->request.needs_whole_node || !resources->requested)
-        finding_advise(finding, "Give the job more memory per node, or spread the ranks over more nodes.");
-    else if (resources->request.slurm)
-        finding_advise(finding, "Ask Slurm for `%s` or more: that is a lower bound, as the job never reached its peak.",
-                       keep(context, request_memory_option(&resources->request)));
-    else
-        finding_advise(finding, "Raise the cgroup's limit to %s or more: that is a lower bound, as the job never reached its peak.",
-                       as_bytes((double)resources->request.memory_bytes).text);
-    if (context->status->nodes[node - context->run->nodes].climbing)
-        finding_advise(finding, "Memory was climbing steadily, so look for a leak first.");
-}
-
-static void advise_on_ending(struct rule_context *context, struct finding *finding)
-{
-    const struct job_ending *ending = context->ending;
-
-    if (ending->cause == END_OUT_OF_MEMORY) {
-        advise_memory(context, finding);
-        return;
-    }
-    if (ending->cause == END_TIME_LIMIT && !context->resources->no_request)
-        finding_advise(finding, "Ask for `--time=%" PRId64 "` (minutes) or more: that is a lower bound, as the job never reached its end.",
-                       context->resources->request.minutes);
-    else if (ending->cause == END_TIME_LIMIT)
-        finding_advise(finding, ending->progress == END_STALLED ? "More time is unlikely to help." : "Ask for more time.");
-    else if (ending->from_outside)
-        finding_advise(finding, "If you did not stop it, look in the job's output for the scheduler's reason.");
-    else if (ending->process && ending->signal != SIGKILL)
-        finding_advise(finding, "Look for the last messages of %s in the job's output.", as_process(ending->process).text);
-    else
-        finding_advise(finding, "Look in the job's output for a signal, a time limit or the out-of-memory killer.");
-    if (!ending->after_finalize)
-        finding_advise(finding, "`rankscope status` shows which MPI call each rank was in.");
-}
-
-void rule_incomplete_run(struct rule_context *context)
-{
-    const struct run *run = context->run;
-    const struct job_ending *ending = context->ending;
-    bool died = ending->failed;
-
-    /* Format 1 cannot tell a rank's end from that of its record. */
-    for (const struct process *p = run->processes; p < run->processes + run->process_count; p++)
-        died |= run->state == RUN_INCOMPLETE && p->ended == UNKNOWN && p->ending != ENDING_FINALIZED && !p->alive;
-    if (run->source != SOURCE_COLLECTOR || !died)
-        return;
-    struct finding *finding = finding_add(context, NAN);
-
-    finding->severity = ending->after_finalize && ending->cause == END_EXIT ? SEVERITY_WARNING : SEVERITY_CRITICAL;
-    finding->headline = job_ending_words(ending, run);
-    if (ending->cause != END_UNKNOWN && (ending->signal != SIGKILL || ending->cause != END_SIGNAL))
-        context->causes &= ~CAUSE(memory_near_limit);
-    finding_say(finding, ending->after_finalize ? "Every rank reached MPI_Finalize, but the job then failed."
-                                                : "The job did not finish, and the figures end at its last record.");
-    say_ways_of_ending(context, finding);
-    if (ending->running)
-        finding_say(finding, "Other ranks are still there.");
-    if (ending->cause == END_UNKNOWN && run->launcher_status > 0)
-        finding_say(finding, "The launcher returned status %" PRId64 ".", run->launcher_status);
-    say_silent_nodes(context, finding);
-    advise_on_ending(context, finding);
-}
-
 static bool is_cut_short(const struct process *p, const struct process *unused)
 {
     (void)unused;
@@ -312,16 +157,22 @@ static void say_cut_short(struct rule_context *context, struct finding *finding)
     const struct job_ending *ending = context->ending;
     const bool finished = ending->cause == END_FINISHED;
 
-    finding->severity = finished || ending->running || ending->after_finalize ? SEVERITY_WARNING : SEVERITY_CRITICAL;
-    finding->headline = must_format("%s", finished ? "The job finished, but its record stops early."
-                                          : ending->running ? "The job is running, but the record of some ranks has stopped."
-                                          : ending->after_finalize ? "The job reached MPI_Finalize, but how it ended is not known."
-                                          : "The record stops early, so how the job ended is not known.");
-    finding_say(finding, "%s had not ended when last recorded, and the figures stop there.", ranks_that(context, is_cut_short, NULL));
-    finding_say(finding, finished ? "The launcher returned 0, so either the monitor was killed or it could no longer write."
-                                  : "The monitor was killed, alone or with the job, or it could no longer write.");
+    finding->severity =
+        finished || ending->running || ending->after_finalize ? SEVERITY_WARNING : SEVERITY_CRITICAL;
+    finding->headline = must_format(
+        "%s", finished                 ? "The job finished, but its record stops early."
+              : ending->running        ? "The job is running, but the record of some ranks has stopped."
+              : ending->after_finalize ? "The job reached MPI_Finalize, but how it ended is not known."
+                                       : "The record stops early, so how the job ended is not known.");
+    finding_say(finding, "%s had not ended when last recorded, and the figures stop there.",
+                ranks_that(context, is_cut_short, NULL));
+    finding_say(finding,
+                finished
+                    ? "The launcher returned 0, so either the monitor was killed or it could no longer write."
+                    : "The monitor was killed, alone or with the job, or it could no longer write.");
     say_silent_nodes(context, finding);
-    finding_advise(finding, "Look in the job's error output for a line from rankscope, and for a full disk or quota.");
+    finding_advise(finding,
+                   "Look in the job's error output for a line from rankscope, and for a full disk or quota.");
 }
 
 void rule_partial_record(struct rule_context *context)

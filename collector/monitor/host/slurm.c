@@ -110,11 +110,12 @@ int64_t slurm_node_count(void)
 }
 
 /* Leaves the answer empty if squeue is missing, fails or is slow. */
-static void ask_squeue(char *job, char *answer, size_t size)
+static void ask_squeue(char *job, char *format, char *answer, size_t size)
 {
     enum { SQUEUE_LIMIT_MS = 2000 };
-    char *words[] = { "env", "SLURM_TIME_FORMAT=%s", "squeue", "--noheader", "--states=all", "--format=%S %e %T %r", "--jobs", job,
-                      NULL };
+    char *words[] = {
+        "env", "SLURM_TIME_FORMAT=%s", "squeue", "--noheader", "--states=all", format, "--jobs", job, NULL
+    };
     posix_spawn_file_actions_t actions;
     int ends[2];
     pid_t child;
@@ -151,7 +152,7 @@ void slurm_read_deadline(struct run *run, bool may_ask)
             end_at = time_at(getenv("SLURM_JOB_END_TIME"), NULL);
 
     if (end_at == UNKNOWN && may_ask && job) {
-        ask_squeue(job, answer, sizeof answer);
+        ask_squeue(job, "--format=%S %e %T %r", answer, sizeof answer);
         start_at = time_at(rest, &rest);
         end_at = time_at(rest, &rest);
         /* Once a job is cancelled or has failed, its end is the time at which that happened. */
@@ -161,4 +162,41 @@ void slurm_read_deadline(struct run *run, bool may_ask)
     run->deadline_at = end_at;
     if (start_at != UNKNOWN && end_at > start_at && end_at - start_at < NO_LIMIT_S * NS_PER_S)
         run->time_limit_ns = end_at - start_at;
+}
+
+bool slurm_lacks_memory(const struct node *node)
+{
+    enum { MOST_NODES_ASKING = 64 };
+
+    return getenv("SLURM_JOB_ID") && node->scheduler_cpus != UNKNOWN
+           && node->scheduler_memory_bytes == UNKNOWN && node->cgroup_memory_bytes == UNKNOWN
+           && slurm_node_count() <= MOST_NODES_ASKING;
+}
+
+/* From a list such as "cpu=4,mem=1.50G,node=2". 0 if it is not there. */
+static double resource_in(const char *list, const char *name)
+{
+    static const char units[] = "KMGTP";
+    const char *at = strstr(list, name);
+    char *end;
+
+    if (!at || (at != list && at[-1] != ','))
+        return 0;
+    double amount = strtod(at + strlen(name), &end);
+    const char *unit = *end ? strchr(units, *end) : NULL;
+
+    return unit ? amount * (double)(INT64_C(1) << 10 * (unit - units + 1)) : amount;
+}
+
+void slurm_ask_memory(struct node *node)
+{
+    char answer[256] = "";
+
+    ask_squeue(getenv("SLURM_JOB_ID"), "--Format=tres-alloc:200", answer, sizeof answer);
+    const double nodes = resource_in(answer, "node="), bytes = resource_in(answer, "mem=");
+
+    /* On unequal nodes it may be per node or per CPU. */
+    if (nodes >= 1 && bytes >= (double)MIB && bytes < (double)RUN_MAX_AMOUNT
+        && resource_in(answer, "cpu=") == nodes * (double)node->scheduler_cpus)
+        node->scheduler_memory_bytes = (int64_t)(bytes / nodes);
 }

@@ -13,4 +13,9 @@ int64_t slurm_node_count(void); /* or UNKNOWN */
  * older one, with `may_ask`, this runs squeue, which takes up to two seconds. */
 void slurm_read_deadline(struct run *run, bool may_ask);
 
+/* srun outside salloc or sbatch does not tell its ranks their memory. If the first says that it is worth it,
+ * the second asks squeue, and sets scheduler_memory_bytes. */
+bool slurm_lacks_memory(const struct node *node);
+void slurm_ask_memory(struct node *node);
+
 #endif

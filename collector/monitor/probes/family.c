@@ -52,7 +52,8 @@ static void add_memory(struct family *family, struct descendant *child, const ch
 {
     char text[128];
 
-    if (stat_number(stat, STAT_FLAGS) & FORKED_WITHOUT_EXEC && now_ns - stat_started_ns(stat) < ABOUT_TO_EXEC_NS)
+    if (stat_number(stat, STAT_FLAGS) & FORKED_WITHOUT_EXEC
+        && now_ns - stat_started_ns(stat) < ABOUT_TO_EXEC_NS)
         return;
     read_process_file(child->birth.pid, "statm", text, sizeof text);
     const struct resident resident = memory_parse_statm(text);
@@ -60,6 +61,7 @@ static void add_memory(struct family *family, struct descendant *child, const ch
 
     family->kib += kib;
     family->borrowed_kib += resident.all_kib - kib;
+    family->reserved_kib += stat_number(stat, STAT_FLAGS) & FORKED_WITHOUT_EXEC ? kib : resident.reserved_kib;
 }
 
 static void note_load(struct member *member)
@@ -111,7 +113,7 @@ void family_sample(struct member *member, enum depth depth)
     /* Parents are read first, so that a child that is reaped meanwhile is not counted twice. */
     read_text_at(member->directory, "stat", stat, sizeof stat);
     int64_t cpu_ns = within(stat_cpu_ns(stat, STAT_CHILDREN_USER_TICKS), 0, RUN_MAX_NS);
-    family->kib = family->borrowed_kib = 0;
+    family->kib = family->borrowed_kib = family->reserved_kib = 0;
     for (size_t i = 0; i < family->count; i++) {
         int64_t child_ns = sample_child(member, &family->living[i]);
         if (child_ns != UNKNOWN) {

@@ -10,13 +10,14 @@ struct family {
     struct descendant *living; /* parents first */
     size_t count;
     uint64_t census_cursor;
-    int64_t kib;               /* of the living */
-    int64_t borrowed_kib;      /* the rest of their RSS: files, shared memory and their parents' pages */
+    int64_t kib;                  /* of the living */
+    int64_t borrowed_kib;         /* the rest of their RSS: files, shared memory and their parents' pages */
+    int64_t reserved_kib;         /* what they have allocated, whether touched or not */
     int64_t span_ns, span_cpu_ns; /* when the current span of child_millicpus began, and cpu_ns then */
-    int64_t cpu_ns;            /* of all so far */
-    int64_t sampled_cpu_ns;    /* the part that samples saw, which covers orphans that nobody waited for */
-    int64_t early_cpu_ns;      /* the part before the window of those that lived on into it */
-    int64_t window_end_cpu_ns; /* cpu_ns at the end of the window so far */
+    int64_t cpu_ns;               /* of all so far */
+    int64_t sampled_cpu_ns;       /* the part that samples saw, which covers orphans that nobody waited for */
+    int64_t early_cpu_ns;         /* the part before the window of those that lived on into it */
+    int64_t window_end_cpu_ns;    /* cpu_ns at the end of the window so far */
     bool window_closed;
 };
 

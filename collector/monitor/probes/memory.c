@@ -12,6 +12,7 @@
  * changed by a tenth. It holds up the rank's own mmap() meanwhile. */
 enum { ROUTINE_WALK_SHARE = 20000, URGENT_WALK_SHARE = 200 };
 enum { WALK_NS_PER_KIB = 10, WALK_BASE_NS = 300000 };
+enum { SURGE_KIB_PER_MS = 128 };
 
 const struct memory blank_memory = { .statm = -1, .own_fraction = 1 };
 
@@ -60,12 +61,24 @@ static void measure_sharing(struct member *member, struct resident resident)
     memory->measured_ns = member->seen.ns;
 }
 
-static void read_totals(struct member *member)
+static int64_t read_peak_kib(const struct member *member)
 {
     char text[4096];
 
     read_text_at(member->directory, "status", text, sizeof text);
-    int64_t peak_kib = labelled_number(text, "VmHWM:");
+    return labelled_number(text, "VmHWM:");
+}
+
+void memory_open(struct member *member)
+{
+    member->memory.early_peak_kib = read_peak_kib(member) - read_resident(member).shared_kib;
+}
+
+static void read_totals(struct member *member)
+{
+    const int64_t peak_kib = read_peak_kib(member);
+    char text[4096];
+
     if (peak_kib > member->memory.peak_kib)
         member->memory.peak_kib = peak_kib;
     if (read_text_at(member->directory, "io", text, sizeof text)) {
@@ -91,6 +104,17 @@ static int64_t brief_child_kib(struct member *member)
 
     member->memory.largest_child_kib = kib;
     return is_news && kib > member->memory.peak_kib + member->memory.peak_kib / 10 ? kib : 0;
+}
+
+/* Only a new peak counts, so a rank cannot surge for longer than it takes to fill the node. */
+static void note_surge(struct memory *memory, int64_t kib, int64_t now_ns)
+{
+    if (now_ns - memory->surge_ns < SURGE_TICK_NS / 2)
+        return;
+    memory->surges = memory->surge_ns
+                     && kib - memory->surge_kib >= (now_ns - memory->surge_ns) / NS_PER_MS * SURGE_KIB_PER_MS;
+    raise_to(&memory->surge_kib, kib);
+    memory->surge_ns = now_ns;
 }
 
 void memory_sample(struct member *member, enum depth depth)
@@ -119,12 +143,16 @@ void memory_sample(struct member *member, enum depth depth)
     int64_t children_kib = member->family.kib;
     raise_to(&children_kib, brief_child_kib(member));
     raise_to(&row->life_peak_rss_bytes, memory->peak_kib * 1024);
-    raise_to(&row->life_peak_rss_bytes, (resident.all_kib + children_kib + member->family.borrowed_kib) * 1024);
-    row->reserved_bytes = if_within(resident.reserved_kib * 1024, RUN_MAX_AMOUNT);
+    raise_to(&row->life_peak_rss_bytes,
+             (resident.all_kib + children_kib + member->family.borrowed_kib) * 1024);
+    raise_to(&row->reserved_bytes,
+             if_within((resident.reserved_kib + member->family.reserved_kib) * 1024, RUN_MAX_AMOUNT));
+    note_surge(memory, resident.all_kib + member->family.kib, member->seen.ns);
     if (children_kib)
         raise_to(&memory->with_children_kib, own_kib + children_kib);
     row->last_bytes = (own_kib + member->family.kib) * 1024;
     row->life_peak_bytes = peak_share_kib * 1024;
+    raise_to(&row->life_peak_bytes, memory->early_peak_kib * 1024);
     raise_to(&row->life_peak_bytes, memory->with_children_kib * 1024);
     if (!memory->window_closed) {
         row->peak_rss_bytes = memory->peak_kib * 1024;

@@ -1,11 +1,14 @@
 #include "collector/monitor/probes/process.h"
 
 #include "collector/monitor/host/command.h"
+#include "collector/monitor/node.h"
 #include "collector/shared/procfs.h"
 #include "launchers/common/script.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,10 +24,11 @@ struct pidfd_exit_info {
     int32_t exit_code;
 };
 #define GET_PIDFD_INFO _IOWR(0xFF, 11, struct pidfd_exit_info)
-enum { SYSCALL_PIDFD_OPEN = 434, PIDFD_HAS_EXIT = 1 << 3, TASK_IS_EXITING = 4 };
+enum { SYSCALL_PIDFD_OPEN = 434, PIDFD_HAS_EXIT = 1 << 3, TASK_IS_EXITING = 4, TASK_IS_KILLED = 0x400 };
 
 /* How long a dying process gets to be reaped, and one that seems alive to start dying. */
 enum { REAPED_MS = 1000, STILL_ALIVE_MS = 50 };
+enum { SHORT_SLICE_NS = 200000 };
 
 static struct instant origin;
 
@@ -32,6 +36,25 @@ void process_start_clock(bool uses_counter)
 {
     clock_uses_counter = uses_counter;
     origin = clock_now();
+}
+
+/* From Linux 6.12, a thread that asks for a short time slice runs as soon as it wakes, with no larger share
+ * of the CPU. Older kernels ignore the request. */
+void process_wake_promptly(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice_ns, deadline_ns, period_ns;
+    } attributes = { 0 }; /* struct sched_attr, which glibc lacks before 2.41 */
+
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) < 0
+        || attributes.policy != SCHED_OTHER)
+        return;
+    attributes.slice_ns = SHORT_SLICE_NS;
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 /* A /proc that was mounted for another pid namespace shows strangers under our ranks' pids. */
@@ -54,6 +77,7 @@ void process_open(struct member *member)
     if (member->was_hidden)
         return;
     member->row.start_ticks = stat_number(stat, STAT_START_TICKS);
+    memory_open(member);
     if (!texts && (texts = run_new()) == NULL)
         return;
     member->command = command_of(texts, member->pid);
@@ -108,12 +132,33 @@ static int64_t wait_status(const struct member *member, const char *stat)
                                                                                           : UNKNOWN;
 }
 
+/* The kernel marks a process with a pending SIGKILL as soon as any fatal signal is sent to it. */
+static bool is_doomed(const struct member *member)
+{
+    char stat[1024];
+
+    return !read_text_at(member->directory, "stat", stat, sizeof stat)
+           || stat_number(stat, STAT_FLAGS) & (TASK_IS_EXITING | TASK_IS_KILLED)
+           || stat_number(stat, STAT_PENDING_SIGNALS) & 1 << (SIGKILL - 1);
+}
+
+static int64_t died_alone(const struct member *member)
+{
+    int64_t alone = UNKNOWN;
+
+    for (const struct member *other = node_members(); other && alone; other = other->next)
+        if (other != member && !LOAD(other->withdrawn))
+            alone = !is_doomed(other);
+    return alone;
+}
+
 void process_read_fate(struct member *member)
 {
     char stat[1024];
     int64_t status = UNKNOWN;
 
     process_note_time(member);
+    member->row.died_alone = died_alone(member);
     member->has_died = true;
     process_sample(member);
     for (int waited_ms = 0; waited_ms < REAPED_MS; waited_ms++, usleep(1000)) {

@@ -7,6 +7,9 @@
 /* Call once, before any ticks are taken. */
 void process_start_clock(bool uses_counter);
 
+/* For a watcher, which must see a rank die before the launcher has killed the others. */
+void process_wake_promptly(void);
+
 /* Opens the member's directory in /proc and its pidfd, and reads its command line. */
 void process_open(struct member *member);
 

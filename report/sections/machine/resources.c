@@ -45,7 +45,8 @@ static void say_use(struct doc *doc, const struct run *run, const struct resourc
              as_ratio(total->useful_cores).text, cpus(total->grant.cpus).text,
              granted[total->grant.cpu_source]);
     if (r->idle.count > 0)
-        doc_add(doc, ", and %s more on %s", as_integer(r->idle.cpus).text, as_count((size_t)r->idle.count, "idle node").text);
+        doc_add(doc, ", and %s more on %s", as_integer(r->idle.cpus).text,
+                as_count((size_t)r->idle.count, "idle node").text);
     if (doc->detail == DETAIL_BRIEF && r->requested && !isnan(r->unused_core_hours))
         doc_add(doc, "; %s %s unused", core_time(r, r->unused_core_hours).text, core_time_unit(r));
     doc_fact(doc, "Memory", "%s used, %s of %s %s", bytes(total->used_memory_bytes).text, share.text,
@@ -66,10 +67,12 @@ static void say_request(struct doc *doc, const struct resources *r)
              request->needs_whole_node ? "" : " per node");
     if (request->minutes != UNKNOWN)
         doc_add(doc, ", %s", as_count((size_t)request->minutes, "minute").text);
-    if (request->lower_bound)
-        doc_fact(doc, "", "This is a lower bound: the job was stopped before it showed what it needs.");
+    if (request->guessed)
+        doc_fact(doc, "", "This is a guess: the job was stopped before it showed what it needs.");
     if (doc->detail == DETAIL_BRIEF)
         return;
+    if (r->idle.count > 0)
+        doc_fact(doc, "", "It leaves out the idle nodes. Keep them if other job steps use them.");
     if (request->minutes == UNKNOWN)
         doc_fact(doc, "", "Keep the time limit that the job had.");
     if (request->sized_by_rss)
@@ -101,8 +104,9 @@ static void put_request(struct doc *doc, const struct resources *r)
     doc_put(doc, "cpus_per_rank", NULL, value_integer(request->cpus_per_rank));
     doc_put(doc, "memory_per_node_bytes", NULL, value_bytes(request->memory_bytes));
     doc_put(doc, "needs_whole_node", NULL, value_flag(request->needs_whole_node));
-    doc_put(doc, "time_limit_s", NULL, value_integer(request->minutes == UNKNOWN ? UNKNOWN : 60 * request->minutes));
-    doc_put(doc, "lower_bound", NULL, value_flag(request->lower_bound));
+    doc_put(doc, "time_limit_s", NULL,
+            value_integer(request->minutes == UNKNOWN ? UNKNOWN : 60 * request->minutes));
+    doc_put(doc, "guessed", NULL, value_flag(request->guessed));
     doc_put(doc, "sbatch", NULL, value_code(request->sbatch));
     doc_close(doc);
 }
@@ -122,8 +126,10 @@ static void put_slack(struct doc *doc, const struct run *run, const struct resou
         doc_fact(doc, "Unused", "%s of %s %s; another %s went to MPI and waiting",
                  core_time(r, r->unused_core_hours).text, core_time(r, r->granted_core_hours).text,
                  core_time_unit(r), core_time(r, r->waiting_core_hours).text);
-    if (r->outside_core_hours >= OUTSIDE_WORTH_SAYING * r->granted_core_hours && !isnan(r->waiting_core_hours))
-        doc_add(doc, ", and %s to start-up and what followed MPI_Finalize", core_time(r, r->outside_core_hours).text);
+    if (r->outside_core_hours >= OUTSIDE_WORTH_SAYING * r->granted_core_hours
+        && !isnan(r->waiting_core_hours))
+        doc_add(doc, ", and %s to start-up and what followed MPI_Finalize",
+                core_time(r, r->outside_core_hours).text);
     doc_put(doc, "idle_nodes", NULL, value_integer(r->idle.count));
     doc_put(doc, "idle_node_cpus", NULL, value_integer(r->idle.cpus));
     doc_put(doc, "ranks_fit_memory", NULL, value_integer(r->ranks_fit_memory));
