@@ -15,6 +15,8 @@
 
 /* A running job renames and removes parts while we list and read them. */
 enum { READ_ATTEMPTS = 5 };
+/* A script may read a run as soon as the launcher of a failed job returns, before the last part is there. */
+enum { CLOSING_ATTEMPTS = 40, CLOSING_PAUSE_US = 25000 };
 
 static unsigned flags_of(const struct open_options *options)
 {
@@ -259,9 +261,15 @@ static struct run *open_name(const char *name, const struct open_options *option
 
 struct run *run_open(const char *path, const struct open_options *options, struct error *err)
 {
+    const int64_t until = wall_clock_ns() + NS_PER_S;
     char *name = resolve_name(path, err);
     struct run *run = name ? open_name(name, options, err) : NULL;
 
+    for (int i = 0; run && run->closing && run->opened_at < until && i < CLOSING_ATTEMPTS; i++) {
+        run_free(run);
+        usleep(CLOSING_PAUSE_US);
+        run = open_name(name, options, err);
+    }
     free(name);
     return run;
 }

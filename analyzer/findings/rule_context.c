@@ -1,5 +1,6 @@
 #include "analyzer/findings/rule_context.h"
 
+#include "analyzer/findings/rules/ending.h"
 #include "analyzer/ranklist.h"
 #include "analyzer/verdict.h"
 #include "base/memory.h"
@@ -82,11 +83,17 @@ void finding_launch(struct finding *finding, struct launch_line *line)
     line_close(line);
 }
 
+/* A job's failure has no cost, but accounts only for the time that its ranks spent waiting at the end. */
+static double share_explained(const struct rule_context *context, size_t row)
+{
+    return row == ROW_incomplete_run ? share_of_last_waits(context) : context->by_row[row]->cost_share;
+}
+
 const char *finding_cause(const struct rule_context *context, const struct finding *finding)
 {
     for (size_t row = 0; row < RULE_COUNT; row++)
         if ((context->causes >> row & 1) && context->by_row[row]
-            && !(context->by_row[row]->cost_share < context->explaining_ratio * finding->cost_share))
+            && !(share_explained(context, row) < context->explaining_ratio * finding->cost_share))
             return rules[row].id;
     return NULL;
 }

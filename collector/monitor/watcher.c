@@ -8,6 +8,8 @@
 
 /* Memory is sampled at least this often, since a rank can be killed for it at any moment. */
 #define LONGEST_TICK_NS (500 * NS_PER_MS)
+/* A write this long after a rank's death shows whether the others outlived it, even if it is the last. */
+enum { WITNESS_US = 150000 };
 
 static bool is_watched(const struct member *member)
 {
@@ -97,6 +99,8 @@ static int64_t next_tick_ns(const struct member *member)
     int64_t tick_ns = member->seen.ns + within(age_ns / TIMELINE_STEPS * 2, FIRST_STEP_NS, LONGEST_TICK_NS);
     int64_t step_end_ns = member->opened.at.ns + timeline_due_ns(&member->timeline);
 
+    if (member->memory.surges)
+        return member->seen.ns + SURGE_TICK_NS;
     /* While steps are short, their ends are ticks enough. */
     return member->stage == STAGE_OPEN
                    && (step_end_ns < tick_ns || timeline_step_ns(&member->timeline) <= LONGEST_TICK_NS)
@@ -118,6 +122,8 @@ static enum outcome observe(struct member *member, bool asked)
     look(member, exits || aborts || died ? DEPTH_FULL : asked ? DEPTH_ASKED : DEPTH_TICK);
     if (LOAD(member->withdrawn))
         return IS_FORGOTTEN;
+    if (aborts && member->row.abort_ns == UNKNOWN)
+        member->row.abort_ns = member->seen.ns - member->started_ns;
     if (exits)
         member->row.exit_status = record->exit_status & 0xff;
     if (!exits && !died)
@@ -142,6 +148,10 @@ static void act(struct member *member, enum outcome outcome)
         RELEASE(member->block->answers.verdict, VERDICT_LAST);
     else if (outcome == ABORTS || outcome == FAILS)
         node_write_now(true);
+    if (!last && outcome == FAILS && member->has_died) {
+        usleep(WITNESS_US);
+        node_write_now(false);
+    }
 }
 
 void *watcher_run(void *argument)
@@ -154,6 +164,7 @@ void *watcher_run(void *argument)
     RELEASE(block->answers.verdict, VERDICT_WATCHED);
     close(member->connection);
     sampler_prepare();
+    process_wake_promptly();
     for (uint32_t served = 0; outcome <= ABORTS;) {
         pthread_mutex_lock(&member->lock);
         int64_t tick_ns = next_tick_ns(member);

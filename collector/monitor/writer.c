@@ -226,23 +226,49 @@ static void note_failure(const struct error *err, const char *consequence)
     node_set_note(note);
 }
 
-/* Rank 0's node asks for all. Returns whether it learned anything. */
+static bool any_died_of(int signal)
+{
+    for (const struct member *member = node_members(); member; member = member->next)
+        if (LOAD(member->row.exit_signal) == signal)
+            return true;
+    return false;
+}
+
+/* Rank 0's node asks for all. */
+static bool wants_deadline(const struct schedule *schedule)
+{
+    bool has_rank_0 = false;
+
+    for (const struct member *member = node_members(); member; member = member->next)
+        has_rank_0 = has_rank_0 || LOAD(member->placed_rank) == 0;
+    return !writer.asked_deadline && writer.fixed && writer.fixed->deadline_at == UNKNOWN && has_rank_0
+           && getenv("SLURM_JOB_ID")
+           && (node_terminated_at() != UNKNOWN || any_died_of(SIGTERM) || any_died_of(SIGKILL)
+               || (schedule->present && schedule->written_ns - schedule->started_ns >= ASK_DEADLINE_NS));
+}
+
+/* Returns whether it learned anything. */
 static bool ask_deadline(const struct schedule *schedule)
 {
-    bool has_rank_0 = false, was_killed = node_terminated_at() != UNKNOWN;
-
-    for (const struct member *member = node_members(); member; member = member->next) {
-        has_rank_0 = has_rank_0 || LOAD(member->placed_rank) == 0;
-        was_killed = was_killed || LOAD(member->row.exit_signal) == SIGTERM
-                     || LOAD(member->row.exit_signal) == SIGKILL;
-    }
-    if (writer.asked_deadline || !writer.fixed || writer.fixed->deadline_at != UNKNOWN || !has_rank_0
-        || (!was_killed
-            && (!schedule->present || schedule->written_ns - schedule->started_ns < ASK_DEADLINE_NS)))
+    if (!wants_deadline(schedule))
         return false;
     writer.asked_deadline = true;
     slurm_read_deadline(writer.fixed, true);
     return writer.fixed->deadline_at != UNKNOWN;
+}
+
+/* The scheduler may kill the monitor before it has answered, so the ranks' ends are written first. */
+static void ask_after_kill(struct schedule schedule)
+{
+    const bool wants_memory = writer.fixed && any_died_of(SIGKILL) && slurm_lacks_memory(writer.fixed->nodes);
+    struct error ignored; /* the last write tries again */
+
+    schedule.was_urgent = true;
+    if (wants_memory || wants_deadline(&schedule))
+        write_part(&schedule, false, &ignored);
+    ask_deadline(&schedule);
+    if (wants_memory)
+        slurm_ask_memory(writer.fixed->nodes);
 }
 
 static void write_routinely(const struct schedule *schedule)
@@ -264,7 +290,7 @@ static void finish(const struct schedule *schedule)
     struct error err;
 
     names_finish();
-    ask_deadline(schedule);
+    ask_after_kill(*schedule);
     if (write_part(schedule, true, &err) < 0) {
         note_failure(&err, writer.part.name[0] ? "the job is not affected, but the run lacks this node's end"
                                                : "the job is not affected, but this node is not recorded");

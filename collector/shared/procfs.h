@@ -19,6 +19,7 @@ enum stat_field {
     STAT_USER_TICKS = 14, /* then system ticks, then the same two for the children that it waited for */
     STAT_CHILDREN_USER_TICKS = 16,
     STAT_START_TICKS = 22,
+    STAT_PENDING_SIGNALS = 31,
     STAT_EXIT_SIGNAL = 38,
     STAT_CPU = 39,
     STAT_EXIT_CODE = 52

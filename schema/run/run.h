@@ -24,6 +24,7 @@ struct run {
     /* Not stored; set by run_open(). */
     const char *path;
     enum run_state state;
+    bool closing; /* ranks have just died, and a monitor has yet to write that */
     int64_t opened_at;
     const char *stray_parts; /* this launch's, under the default name: RANKSCOPE_OUTPUT was not forwarded */
     struct unreadable *unreadable; /* parts of this launch, or the file at its name, that were left out */

@@ -184,7 +184,10 @@ extern const char *const call_kind_names[];
     X(ended, NUMBER, 1, 2, "1 if it was seen to end")                                                        \
     X(exit_status, NUMBER, 255, 2, "the status that it exited with")                                         \
     X(exit_signal, NUMBER, 127, 2, "the signal that killed it")                                              \
+    X(died_alone, NUMBER, 1, 2,                                                                              \
+      "1 if no other rank of its node had been sent a fatal signal when it was seen to die")                 \
     X(abort_code, NUMBER, INT32_MAX, 2, "what it passed to MPI_Abort, unless that was negative")             \
+    X(abort_ns, NUMBER, RUN_MAX_NS, 2, "when it called MPI_Abort, after started_at")                         \
     X(progress_ns, NUMBER, RUN_MAX_NS, 2,                                                                    \
       "when one of its MPI calls last returned, failed polls aside, after started_at")                       \
     X(child_cpu_ns, NUMBER, RUN_MAX_NS, 2, "CPU time of its descendants in the window")                      \
@@ -194,7 +197,7 @@ extern const char *const call_kind_names[];
     X(life_peak_rss_bytes, NUMBER, RUN_MAX_AMOUNT, 2,                                                        \
       "the same with shared pages counted in full in each process, as Slurm's polling does")                 \
     X(reserved_bytes, NUMBER, RUN_MAX_AMOUNT, 2,                                                             \
-      "private memory that it had allocated when last sampled, whether touched or not")                      \
+      "the most private memory that it and its descendants had allocated, whether touched or not")           \
     X(child_millicpus, NUMBER, INT32_MAX, 2,                                                                 \
       "the most CPUs that its descendants kept busy for half a second, in thousandths")                      \
     X(last_bytes, NUMBER, RUN_MAX_AMOUNT, 2,                                                                 \
