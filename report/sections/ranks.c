@@ -123,6 +123,8 @@ static void put_rank(struct doc *doc, const struct analysis *analysis, size_t in
     doc_put(doc, "written_bytes", "Written", value_bytes(p->written_bytes));
     doc_put(doc, "affinity", "CPU mask", value_text(p->affinity));
     put_activity(doc, analysis->run, p);
+    if (doc_is(doc, IN_JSON))
+        put_rank_ending(doc, p);
     put_rank_account(doc, analysis->run, p);
     if (doc_object(doc, "openmp", openmp->used && openmp->ranks[index].threads != UNKNOWN)) {
         doc_put(doc, "threads", NULL, value_integer(openmp->ranks[index].threads));

@@ -106,8 +106,8 @@ void rule_io_bound(struct rule_context *context)
     finding_say(finding, "File I/O took %s%s on %s.", takers.count > 1 ? "up to " : "",
                 as_duration(takers.most_ns).text, takers.phrase);
     say_traffic(finding, main_way, through_mpi ? "MPI-IO" : "POSIX calls and stdio");
-    if (advise_cause_first(context, finding))
-        return;
+    if (context->balance->contended)
+        finding_say(finding, "Ranks also waited for a CPU, which makes these calls take longer.");
     if (reads)
         finding_advise(finding, "Read less, in larger pieces and in a binary format.");
     else

@@ -1,5 +1,6 @@
 #include "collector/rank/mpi/meter.h"
 
+#include <sys/param.h>
 #include <sys/resource.h>
 
 THREAD_LOCAL struct meter *this_meter;
@@ -13,21 +14,29 @@ enum { LOOP_ALLOWANCE_NS = 45, SLOW_GAP_NS = 5000, INTERRUPTION_NS = 300000 };
  */
 enum { NAP_LOOP_NS = 50000 };
 
-void meter_calibrate(double ns_per_tick)
+enum { READS = 32 };
+
+static uint64_t ticks_for_reads(bool ordered)
 {
-    enum { READS = 32 };
     uint64_t least = UINT64_MAX;
 
     for (int round = 0; round < 8; round++) {
         uint64_t first = clock_ticks(), last = first;
-        for (int i = 0; i < READS; i++)
+        for (int i = 0; i < READS; i++) {
+            if (ordered)
+                clock_await_earlier_work();
             last = clock_ticks();
-        if (last - first < least)
-            least = last - first;
+        }
+        least = MIN(least, last - first);
     }
-    gap_limits.reading = least / READS;
+    return least;
+}
+
+void meter_calibrate(double ns_per_tick)
+{
     /* One tick more, for counters as coarse as Arm's 25 MHz. */
-    gap_limits.empty = 2 * least / READS + (uint64_t)(LOOP_ALLOWANCE_NS / ns_per_tick) + 1;
+    gap_limits.empty = 2 * ticks_for_reads(false) / READS + (uint64_t)(LOOP_ALLOWANCE_NS / ns_per_tick) + 1;
+    gap_limits.reading = MIN(ticks_for_reads(true) / READS, gap_limits.empty);
     gap_limits.slow = (uint64_t)(SLOW_GAP_NS / ns_per_tick);
     gap_limits.interruption = (uint64_t)(INTERRUPTION_NS / ns_per_tick);
     gap_limits.nap_loop = (uint64_t)(NAP_LOOP_NS / ns_per_tick);

@@ -4,7 +4,8 @@
 #include "report/sections/shared.h"
 #include "report/sections/time/brief.h"
 
-#define POOR 0.8 /* the POP project's line for an efficiency that needs attention */
+#define POOR 0.8  /* the POP project's line for an efficiency that needs attention */
+#define EVEN 0.98 /* from this load balance on, a brief report has no bars */
 #define BRIEF_ROWS 4
 #define USUAL_ROWS 64
 
@@ -136,7 +137,7 @@ static void put_rank_bars(struct doc *doc, const struct analysis *analysis)
     size_t count = analysis->run->process_count, busiest = doc->detail == DETAIL_BRIEF ? 2 : 10;
     bool all = doc_rows(doc, count, BRIEF_ROWS, USUAL_ROWS) == count;
 
-    if (!doc_table(doc, "bars", IN_TEXT))
+    if ((doc->detail == DETAIL_BRIEF && b->load_balance >= EVEN) || !doc_table(doc, "bars", IN_TEXT))
         return;
     for (size_t i = 0; all && i < count; i++)
         put_rank_bar(doc, analysis, i, "");
