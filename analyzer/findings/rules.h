@@ -42,7 +42,7 @@ enum rule_kind {
     X(numa_span, "numa-span", "Ranks span NUMA domains", RULE_TIMED, CAUSE(unbound)) \
     X(slow_start, "slow-start", "Start-up takes much of the time", RULE_PLAIN, 0) \
     X(slow_finish, "slow-finish", "The job goes on after MPI_Finalize", RULE_PLAIN, 0) \
-    X(io_bound, "io-bound", "File I/O takes much of the time", RULE_TIMED, CPU_SHORTAGES) \
+    X(io_bound, "io-bound", "File I/O takes much of the time", RULE_TIMED, 0) \
     X(blocked_outside_mpi, "blocked-outside-mpi", "Ranks are blocked outside MPI", RULE_TIMED, \
       CAUSE(memory_near_limit) | CAUSE(cpu_quota)) \
     X(slow_node, "slow-node", "A node is slow", RULE_TIMED, CPU_SHORTAGES) \
