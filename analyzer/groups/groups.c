@@ -1,7 +1,9 @@
 #include "analyzer/groups/groups.h"
 
+#include "analyzer/groups/loops.h"
 #include "analyzer/groups/programs.h"
 #include "analyzer/groups/roles.h"
+#include "analyzer/thresholds.h"
 #include "analyzer/title.h"
 #include "base/memory.h"
 
@@ -38,14 +40,20 @@ static void gather(struct rank_groups *groups, size_t processes, size_t count)
     free(next);
 }
 
-/* Splits each program's group by role. */
-static void split_by_role(struct rank_groups *groups, const struct run *run)
+/* Splits each program's group by role. `loop_of` is as run.processes, and gets the functions that tell roles.
+ */
+static void split_by_role(struct rank_groups *groups, const struct run *run, const struct sites *sites,
+                          const char **loop_of)
 {
     size_t *roles = must_calloc(run->process_count, sizeof *roles), count = 0;
 
     for (const struct rank_group *g = groups->items; g < groups->items + groups->count; g++) {
-        size_t found = number_roles(run, g->processes, g->count, roles);
+        const char *loops[MAX_LOOPS];
+        size_t found = number_loops(sites, g->processes, g->count, roles, loops);
 
+        for (size_t i = 0; found && i < g->count; i++)
+            loop_of[g->processes[i]] = loops[roles[i]];
+        found = found ? found : number_roles(run, g->processes, g->count, roles);
         for (size_t i = 0; i < g->count; i++)
             groups->of_process[g->processes[i]] = count + roles[i];
         count += found;
@@ -59,8 +67,8 @@ static bool is_gromacs(const char *program)
     return program && (strncmp(program, "gmx", 3) == 0 || strncmp(program, "mdrun", 5) == 0);
 }
 
-/* Takes over `program`. `role` counts from 1 among the program's `roles`. */
-static void name_role(struct rank_group *group, char *program, size_t role, size_t roles)
+/* Takes over `program`. `role` counts from 1 among the program's `roles`, and `loop` may be NULL. */
+static void name_role(struct rank_group *group, char *program, const char *loop, size_t role, size_t roles)
 {
     if (roles == 1) {
         group->name = program;
@@ -71,13 +79,14 @@ static void name_role(struct rank_group *group, char *program, size_t role, size
         group->name = must_format(role == 1 ? "PP" : "PME");
     } else {
         group->kind = GROUP_ROLE;
-        group->name = must_format("%s%srole %zu", program ? program : "", program ? " " : "", role);
+        group->name = loop ? must_format("%s", loop)
+                           : must_format("%s%srole %zu", program ? program : "", program ? " " : "", role);
     }
     free(program);
 }
 
 static void name_groups(struct rank_groups *groups, const struct run *run, const struct process *master,
-                        const size_t *programs, size_t program_count)
+                        const size_t *programs, size_t program_count, const char **loop_of)
 {
     size_t *roles = must_calloc(program_count, sizeof *roles),
            *seen = must_calloc(program_count, sizeof *seen);
@@ -92,7 +101,7 @@ static void name_groups(struct rank_groups *groups, const struct run *run, const
         if (master && roles[program] > 1)
             g->name = must_format("%s", group_kind_names[g->kind]);
         else
-            name_role(g, title_of_process(run, first), ++seen[program], roles[program]);
+            name_role(g, title_of_process(run, first), loop_of[first], ++seen[program], roles[program]);
     }
     free(roles);
     free(seen);
@@ -208,12 +217,29 @@ static void excuse_master(struct rank_groups *groups, const struct balance *bala
     groups->has_master_standing_by = group->stands_by;
 }
 
-struct rank_groups *rank_groups_compute(const struct run *run, const struct balance *balance)
+/* One rank with a role of its own and no work is a master too, whose workers talk among themselves. */
+static void excuse_coordinator(struct rank_groups *groups)
+{
+    if (groups->count != 2)
+        return;
+    struct rank_group *one = &groups->items[groups->items[0].count > 1],
+                      *rest = &groups->items[groups->items[0].count == 1];
+
+    if (one->kind == GROUP_ROLE && one->count == 1 && rest->count > 1 && one->measured
+        && (double)one->mean_useful_ns < IDLE_RANK_RATIO * (double)rest->mean_useful_ns) {
+        one->kind = GROUP_MASTER;
+        groups->has_master_standing_by = one->stands_by = true;
+    }
+}
+
+struct rank_groups *rank_groups_compute(const struct run *run, const struct balance *balance,
+                                        const struct sites *sites)
 {
     struct rank_groups *groups = must_calloc(1, sizeof *groups);
     size_t count = run->process_count, *programs = must_calloc(count, sizeof *programs);
     size_t program_count = number_programs(run, programs);
     const struct process *master = find_master(run);
+    const char **loop_of = must_calloc(count, sizeof *loop_of);
 
     groups->members = must_calloc(count, sizeof *groups->members);
     groups->of_process = memcpy(must_calloc(count, sizeof *programs), programs, count * sizeof *programs);
@@ -221,14 +247,17 @@ struct rank_groups *rank_groups_compute(const struct run *run, const struct bala
         groups->of_process[master - run->processes] = program_count;
     gather(groups, count, program_count + 1);
     if (!master)
-        split_by_role(groups, run);
-    name_groups(groups, run, master, programs, program_count);
+        split_by_role(groups, run, sites, loop_of);
+    name_groups(groups, run, master, programs, program_count, loop_of);
     free(programs);
+    free(loop_of);
 
     for (size_t i = 0; i < groups->count; i++)
         measure(&groups->items[i], balance);
     if (master)
         excuse_master(groups, balance, (size_t)(master - run->processes));
+    else
+        excuse_coordinator(groups);
     compare_groups(groups);
     groups->take_turns = take_turns(groups);
     if (groups->count > 1 && groups->between_saving_ns != UNKNOWN && !groups->take_turns)

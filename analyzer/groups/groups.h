@@ -5,6 +5,8 @@
 
 #include "analyzer/balance/balance.h"
 
+struct sites;
+
 enum group_kind { GROUP_PROGRAM, GROUP_MASTER, GROUP_WORKERS, GROUP_ROLE, GROUP_PP, GROUP_PME };
 extern const char *const group_kind_names[];
 
@@ -37,7 +39,8 @@ struct rank_groups {
     bool take_turns;             /* there are two, and each waits for as long as the other works */
 };
 
-struct rank_groups *rank_groups_compute(const struct run *run, const struct balance *balance);
+struct rank_groups *rank_groups_compute(const struct run *run, const struct balance *balance,
+                                        const struct sites *sites);
 void rank_groups_free(struct rank_groups *groups); /* NULL is fine */
 
 #endif

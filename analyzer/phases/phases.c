@@ -13,6 +13,8 @@
 #define SERIAL_REST_RATIO 0.15
 #define SERIAL_FEW 8 /* one rank in so many */
 #define RANKS_HELD_UP 4
+#define MARGIN_SHARE \
+    0.15 /* of the run: so much may go before a set-up, as for loading modules, or after the solve */
 
 /* The timeline, with what is left of the run as a shorter step at its end. */
 struct steps {
@@ -89,12 +91,10 @@ static double share_in(const struct steps *steps, struct span span, const double
 }
 
 /* `useful` has each process's useful share of the phase, or a negative number. */
-static void judge(struct phase *phase, const float *useful, size_t processes, const struct balance *balance)
+static void judge(struct phase *phase, const float *useful, size_t processes, size_t measured)
 {
-    /* In the main part of a run, ranks with even a little work have their share of it. */
-    bool is_main = phase->from_ns > 0 && 2 * (phase->to_ns - phase->from_ns) > balance->elapsed_ns;
-    double sum = 0, rest = 0, rest_ratio = is_main ? IDLE_RANK_RATIO : SERIAL_REST_RATIO;
-    size_t measured = balance->measured;
+    /* In the main phase, ranks with even a little work have their share of it. */
+    double sum = 0, rest = 0, rest_ratio = phase->is_main ? IDLE_RANK_RATIO : SERIAL_REST_RATIO;
 
     for (size_t i = 0; i < processes; i++) {
         sum += fmax(useful[i], 0);
@@ -131,8 +131,16 @@ static void measure_phases(struct phases *phases, const struct steps *steps, con
             useful[i * processes + process] = timed ? (float)share_in(steps, spans[i], shares) : -1;
     }
     for (size_t i = 0; i < phases->count; i++)
-        judge(&phases->items[i], &useful[i * processes], processes, steps->balance);
+        judge(&phases->items[i], &useful[i * processes], processes, steps->balance->measured);
     free(useful);
+}
+
+static void place_in_run(struct phase *phase, double elapsed_ns)
+{
+    double from = (double)phase->from_ns / elapsed_ns, to = (double)phase->to_ns / elapsed_ns;
+
+    phase->opens = phase->from_ns == 0 || (from < MARGIN_SHARE && to < 1 - MARGIN_SHARE);
+    phase->is_main = !phase->opens && to - from > 0.5 && to >= 1 - MARGIN_SHARE;
 }
 
 /* The only phase has the run's own figures, which are exact. */
@@ -178,6 +186,8 @@ struct phases *phases_compute(const struct run *run, const struct balance *balan
             llround(bounds[i] * (double)balance->timeline.step_ns);
     }
     phases->items[phases->count - 1].to_ns = balance->elapsed_ns;
+    for (size_t i = 0; i < phases->count; i++)
+        place_in_run(&phases->items[i], (double)balance->elapsed_ns);
     measure_phases(phases, &steps, bounds);
     if (phases->count == 1)
         take_whole_run(phases->items, balance);

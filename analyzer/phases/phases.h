@@ -15,6 +15,8 @@ struct phase {
     size_t busiest;    /* process */
     size_t working;    /* ranks with at least half of its useful time */
     bool serial;       /* one rank, or a few of many, worked while the rest waited */
+    bool opens;        /* it starts with the run or soon after, and leaves room for a solve */
+    bool is_main;      /* it follows an opening, and takes most of the run up to its end or near it */
 };
 
 struct phases {

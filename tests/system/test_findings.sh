@@ -21,6 +21,11 @@ launch openmpi 2 taskset -c 0 "$crunch" 3 sleep
 report_json
 expect_no_findings "$sharing too-short"
 
+step "OMP_PROC_BIND stacks ranks that the launcher left unbound"
+OMP_PROC_BIND=true launch openmpi 2 --bind-to none "$crunch" 1.5
+report_json
+expect_finding ranks-share-cpu '.message | contains("OMP_PROC_BIND=true")'
+
 step "a short run is not judged"
 launch openmpi 2 taskset -c 0 "$crunch" 0.02
 report_json

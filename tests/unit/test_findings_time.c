@@ -218,6 +218,33 @@ static void test_a_slightly_slower_node_is_not_slow(void)
     CHECK_TEXT("ids", found_ids(), "load-imbalance");
 }
 
+static void test_files_are_not_reported_twice(void)
+{
+    struct run *run = run_of(1, "9555");
+
+    run->processes->io_ns = synthetic_ns(4);
+    diagnose(run);
+    CHECK_TEXT("one rank writes", found_ids(), "io-bound");
+
+    run = run_of(1, "4444");
+    for (int64_t rank = 0; rank < 4; rank++)
+        synthetic_add_call(run, rank, "MPI_File_write_at", KIND_IO, 100, 5.5, SYNTHETIC_GIB);
+    diagnose(run);
+    CHECK_TEXT("MPI-IO", found_ids(), "io-bound");
+}
+
+static void test_polling_between_pieces_of_work(void)
+{
+    for (int blurred = 0; blurred < 2; blurred++) {
+        struct run *run = run_of(1, "56");
+
+        synthetic_add_call(run, 0, "MPI_Iprobe", KIND_POLL, 100000000, 5, 0);
+        run->processes->slow_gap_ns = synthetic_ns(4 * blurred);
+        CHECK("warns only if sure", (findings_at_least(diagnose(run), SEVERITY_WARNING) == 0) == blurred);
+        CHECK_CONTAINS("fix", found("communication-bound")->fix, "Poll less often");
+    }
+}
+
 static void test_faults_of_the_record_come_first(void)
 {
     struct run *run = run_of(1, "9000");
@@ -228,7 +255,8 @@ static void test_faults_of_the_record_come_first(void)
     CHECK_CONTAINS("order", found_ids(), "missing-ranks serial-rank");
 }
 
-UNIT_MAIN(TEST(test_sharing_explains_imbalance_only_if_the_busiest_rank_shared),
+UNIT_MAIN(TEST(test_files_are_not_reported_twice), TEST(test_polling_between_pieces_of_work),
+          TEST(test_sharing_explains_imbalance_only_if_the_busiest_rank_shared),
           TEST(test_a_slightly_slower_node_is_not_slow), TEST(test_faults_of_the_record_come_first),
           TEST(test_useful_times_name_their_cause), TEST(test_imbalance_costs_what_perfect_balance_saves),
           TEST(test_a_node_with_more_work_is_not_slow), TEST(test_moving_imbalance_is_not_communication),

@@ -2,6 +2,7 @@
 #include "analyzer/analysis.h"
 #include "analyzer/groups/groups.h"
 #include "analyzer/ranklist.h"
+#include "analyzer/topology/outliers.h"
 #include "analyzer/verdict.h"
 #include "tests/support/diagnosis.h"
 
@@ -100,6 +101,16 @@ static void test_advice_says_which_group_gets_ranks(void)
     CHECK_CONTAINS("the uneven group", diagnosed()->verdict->headline, "uneven within atmos: rank 0");
 }
 
+static void test_ranks_stand_out_only_within_their_group(void)
+{
+    diagnose(coupled("aaaaooo", "9999336"));
+    uint8_t *marks = outliers_compute(diagnosed());
+
+    for (size_t i = 0; i < 7; i++)
+        CHECK_NEAR("marks", marks[i], i == 6 ? OUTLIER_MORE_WORK : 0, 0);
+    free(marks);
+}
+
 static struct run *farm(const char *useful, int64_t master)
 {
     struct run *run = run_of(useful, 2);
@@ -124,7 +135,7 @@ static void test_a_master_and_its_workers(void)
         int64_t master;
         const char *groups, *ids, *headline;
     } cases[] = {
-        { "0999", 0, "master 0, workers 1-3", "", "There are no warnings" },
+        { "0999", 0, "master 0, workers 1-3", "", "no warnings. A master and 3 workers: load balance 1.00" },
         { "9990", 3, "workers 0-2, master 3", "", "There are no warnings" },
         { "099", 0, "master 0, workers 1-2", "", "There are no warnings" },
         { "09", 0, "master 0, workers 1", "single-worker", "more ranks would help" },
@@ -246,7 +257,7 @@ static void test_a_busy_machine_is_not_blamed_on_the_program(void)
     CHECK_TEXT("each is late in turn", found_ids(), "cpu-contention");
 }
 
-UNIT_MAIN(TEST(test_programs_are_groups), TEST(test_advice_says_which_group_gets_ranks),
-          TEST(test_a_master_and_its_workers),
+UNIT_MAIN(TEST(test_ranks_stand_out_only_within_their_group), TEST(test_programs_are_groups),
+          TEST(test_advice_says_which_group_gets_ranks), TEST(test_a_master_and_its_workers),
           TEST(test_ranks_that_only_differ_in_place_or_work_are_one_group), TEST(test_pme_ranks),
           TEST(test_a_busy_machine_is_not_blamed_on_the_program))

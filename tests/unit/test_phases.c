@@ -97,6 +97,23 @@ static void test_each_shape_has_its_findings(void)
     }
 }
 
+static void test_a_setup_may_follow_the_loading_of_modules(void)
+{
+    diagnose(staged(2, (struct stage[]){ { 1, 0, 1, 1 }, { 7, 0, 1, 0.1 }, { 10, 0, 1, 1 } }));
+    CHECK_TEXT("ids", found_ids(), "serial-phase");
+    CHECK_CONTAINS("not output", found("serial-phase")->fix, "setting up");
+}
+
+static void test_output_that_is_file_io_is_left_to_that_finding(void)
+{
+    struct run *run = staged(4, (struct stage[]){ { 2, 0, 1, 0 }, { 6, 0, 1, 1 }, { 10, 0, 1, 0 } });
+
+    run->processes->io_ns = synthetic_ns(4);
+    diagnose(run);
+    CHECK_TEXT("ids", found_ids(), "io-bound serial-phase");
+    CHECK_NEAR("only the set-up", found("serial-phase")->cost_s, 1.5, 0.01);
+}
+
 static void test_a_rank_that_finishes_last_is_no_serial_phase(void)
 {
     struct run *run = staged(4, (struct stage[]){ { 6, 0, 1, 1 }, { 10, 2, 1, 0 } });
@@ -236,7 +253,9 @@ static void test_a_setup_is_found_before_random_solvers(void)
     CHECK_NEAR("set-ups missed, or off by a tenth", missed, 0, 0);
 }
 
-UNIT_MAIN(TEST(test_setup_solve_and_output_are_told_apart), TEST(test_each_shape_has_its_findings),
+UNIT_MAIN(TEST(test_output_that_is_file_io_is_left_to_that_finding),
+          TEST(test_a_setup_may_follow_the_loading_of_modules),
+          TEST(test_setup_solve_and_output_are_told_apart), TEST(test_each_shape_has_its_findings),
           TEST(test_a_rank_that_finishes_last_is_no_serial_phase),
           TEST(test_a_busy_machine_makes_no_phase_and_hides_no_serial_one),
           TEST(test_random_steady_runs_have_one_phase), TEST(test_a_setup_is_found_before_random_solvers))

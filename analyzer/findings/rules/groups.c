@@ -1,4 +1,5 @@
 /* Rules for jobs whose ranks do different things. */
+#include "analyzer/findings/blame/blame.h"
 #include "analyzer/findings/rules/losses.h"
 #include "analyzer/findings/rules/rank_times.h"
 #include "base/memory.h"
@@ -116,6 +117,7 @@ void rule_group_imbalance(struct rule_context *context)
                             *idlest = &groups->items[groups->idlest];
     const char *slow = group_phrase(context, busiest), *idle = group_phrase(context, idlest);
     struct finding *finding = finding_add(context, cost);
+    struct blame blame = blame_group(context, busiest, idlest);
 
     if (groups->take_turns)
         finding_lead(finding, "It seems that %s and %s took turns, each waiting while the other worked", slow,
@@ -127,6 +129,7 @@ void rule_group_imbalance(struct rule_context *context)
                 as_duration(busiest->mean_useful_ns).text, busiest->name ? busiest->name : slow,
                 members_phrase(context, busiest), as_duration(idlest->mean_useful_ns).text,
                 idlest->name ? idlest->name : idle, members_phrase(context, idlest));
+    finding_blame(finding, &blame);
     if (context->counters->slow_cause != SLOW_LACKED_CPU)
         context->causes &= ~CPU_SHORTAGES;
     context->causes &= ~CAUSE(cpu_contention); /* which the cost leaves out */

@@ -1,5 +1,6 @@
 /* The rule for uneven work among ranks that do the same job. It reports what is left after serial phases,
  * differences between groups, and waits for a CPU that others had taken. */
+#include "analyzer/findings/blame/blame.h"
 #include "analyzer/findings/rules/losses.h"
 #include "analyzer/findings/rules/rank_times.h"
 #include "base/memory.h"
@@ -24,32 +25,40 @@ static void say_moving(struct rule_context *context, struct finding *finding)
             "small collectives. Most likely the busiest rank kept changing, faster than the timeline "
             "shows.",
             as_ratio(balance->load_balance).text, as_duration(balance->least_sync_wait_ns).text);
+    struct blame blame = blame_waiting(context);
+
+    finding_blame(finding, &blame);
     context->causes &= CPU_SHORTAGES;
 }
 
-/* The phase that loses most, of those that `serial-phase` has not reported. NULL for a steady run. */
+/* The phase that loses most, of those that no other finding has reported. NULL for a steady run. */
 static const struct phase *worst_phase(const struct rule_context *context)
 {
     const struct phases *phases = context->phases;
     const struct phase *worst = NULL;
 
     for (const struct phase *p = phases->items; phases->count > 1 && p < phases->items + phases->count; p++)
-        if (!(p->serial && context->by_row[ROW_serial_phase]) && (!worst || p->saving_ns > worst->saving_ns))
+        if (!(p->serial && (context->by_row[ROW_serial_phase] || detour_share(context) >= NOTE_COST))
+            && (!worst || p->saving_ns > worst->saving_ns))
             worst = p;
     return worst;
 }
 
-static bool say_phase(struct rule_context *context, struct finding *finding)
+/* The phase to speak of in place of the whole run, or NULL. */
+static const struct phase *uneven_phase(const struct rule_context *context, const struct finding *finding)
 {
     const struct phase *phase = context->groups->count == 1 ? worst_phase(context) : NULL;
 
-    if (!phase)
-        return false;
+    if (!phase || context->by_row[ROW_serial_phase] || detour_share(context) >= NOTE_COST)
+        return phase;
     bool confined = share_of_run(context, (double)phase->saving_ns) >= CONFINED_SHARE * finding->cost_share
                     && 2 * (phase->to_ns - phase->from_ns) < context->balance->elapsed_ns;
 
-    if (!confined && !context->by_row[ROW_serial_phase])
-        return false;
+    return confined ? phase : NULL;
+}
+
+static void say_phase(const struct rule_context *context, struct finding *finding, const struct phase *phase)
+{
     struct label from = as_duration(phase->from_ns), to = as_duration(phase->to_ns);
 
     finding_lead(finding, "From %s to %s the others waited for %s, which had more work", from.text, to.text,
@@ -57,7 +66,6 @@ static bool say_phase(struct rule_context *context, struct finding *finding)
     finding_say(finding, "Load balance was %s from %s to %s, when %s was the busiest.",
                 as_ratio(phase->load_balance).text, from.text, to.text,
                 name_of(context, phase->busiest).text);
-    return true;
 }
 
 /* The group of the busiest rank, a master that stands by aside. */
@@ -95,24 +103,35 @@ static void say_idle_minority(struct rule_context *context, struct finding *find
                 idlest.text, as_duration(balance->min_useful_ns).text);
 }
 
-static void say_fixed(struct rule_context *context, struct finding *finding)
+static void say_busiest(struct rule_context *context, struct finding *finding, const struct blame *blame)
 {
     const struct rank_group *group = uneven_group(context);
     const char *among = context->groups->count > 1
                             ? keep(context, must_format(" within %s", group_phrase(context, group)))
                             : "";
 
-    if (has_idle_minority(context) && !context->by_row[ROW_serial_phase]) {
+    finding_lead(finding, "Work is uneven%s: %s worked %.2f times as long as the mean rank%s", among,
+                 name_of(context, group->busiest).text, 1 / group->load_balance,
+                 blame_clause(context, blame));
+    finding_say(finding, "Load balance%s is %s: the mean rank worked for %s, but %s on %s for %s.", among,
+                as_ratio(group->load_balance).text, as_duration(group->mean_useful_ns).text,
+                name_of(context, group->busiest).text,
+                context->run->nodes[context->run->processes[group->busiest].node].host,
+                as_duration(group->max_useful_ns).text);
+}
+
+static void say_fixed(struct rule_context *context, struct finding *finding, struct blame *blame)
+{
+    const struct phase *phase = uneven_phase(context, finding);
+
+    *blame = blame_rank(context, phase ? phase->busiest : uneven_group(context)->busiest);
+    if (has_idle_minority(context) && !context->by_row[ROW_serial_phase])
         say_idle_minority(context, finding);
-    } else if (!say_phase(context, finding)) {
-        finding_lead(finding, "Work is uneven%s: %s worked %.2f times as long as the mean rank", among,
-                     name_of(context, group->busiest).text, 1 / group->load_balance);
-        finding_say(finding, "Load balance%s is %s: the mean rank worked for %s, but %s on %s for %s.", among,
-                    as_ratio(group->load_balance).text, as_duration(group->mean_useful_ns).text,
-                    name_of(context, group->busiest).text,
-                    context->run->nodes[context->run->processes[group->busiest].node].host,
-                    as_duration(group->max_useful_ns).text);
-    }
+    else if (phase)
+        say_phase(context, finding, phase);
+    else
+        say_busiest(context, finding, blame);
+    finding_blame(finding, blame);
     context->causes &= ~CPU_SHORTAGES; /* a nearer cause comes first */
     if (finding_cause(context, finding))
         return;
@@ -121,13 +140,18 @@ static void say_fixed(struct rule_context *context, struct finding *finding)
         context->causes = CPU_SHORTAGES & ~explain_busiest(context, finding);
 }
 
-static const char *remedy(const struct rule_context *context, bool moving)
+static const char *remedy(struct rule_context *context, bool moving, const struct blame *blame)
 {
     if (moving)
         return "Rebalance as the work moves, or synchronize less often so that it evens out.";
     if (uneven_group(context)->kind == GROUP_WORKERS)
         return "Cut the work into more and smaller tasks, and hand out the longest first. If the tasks "
                "cannot be cut, run fewer workers.";
+    if (blame->is_alone && blame->function)
+        return keep(
+            context,
+            must_format("No other rank ran `%s`. Share that work out, or give this rank less of the rest.",
+                        blame->function));
     return "Divide the work more evenly, or turn on the program's own load balancing. `rankscope balance` "
            "shows each rank.";
 }
@@ -150,11 +174,12 @@ void rule_load_imbalance(struct rule_context *context)
     if (losses.within + losses.moving < NOTE_COST)
         return;
     struct finding *finding = finding_add(context, losses.within + losses.moving);
+    struct blame blame = { 0 };
 
     if (moving)
         say_moving(context, finding);
     else
-        say_fixed(context, finding);
+        say_fixed(context, finding, &blame);
     context->causes &= ~CAUSE(cpu_contention); /* which the cost leaves out */
     if (losses.machine >= NOTE_COST)
         finding_say(
@@ -165,5 +190,5 @@ void rule_load_imbalance(struct rule_context *context)
     if (polling_can_explain(context->balance))
         doubt_for_polling(finding);
     if (!advise_cause_first(context, finding))
-        finding_advise(finding, "%s", remedy(context, moving));
+        finding_advise(finding, "%s", remedy(context, moving, &blame));
 }

@@ -18,6 +18,16 @@ double waiting_in_turn_share(const struct rule_context *context)
     return fmax(share_of_run(context, fmax(by_steps, by_calls)), turns_share(context));
 }
 
+double detour_share(const struct rule_context *context)
+{
+    const struct finding *blocked = context->by_row[ROW_blocked_outside_mpi];
+    double ns = context->by_row[ROW_io_bound] ? fmax((double)context->account->io.uneven_ns, 0) : 0;
+
+    if (blocked && blocked->severity != SEVERITY_NOTE)
+        ns += fmax((double)context->account->blocked.uneven_ns, 0);
+    return share_of_run(context, ns);
+}
+
 double cpu_wait_share_of(const struct process *p)
 {
     if (!p->thread_count || p->threads->cpu_wait_ns == UNKNOWN || process_window_ns(p) <= 0)
@@ -81,7 +91,7 @@ struct losses losses_of(const struct rule_context *context)
 {
     struct losses losses = fixed_losses(context, useful_of);
     const struct finding *serial_phase = context->by_row[ROW_serial_phase];
-    double serial = serial_phase ? serial_phase->cost_share : 0;
+    double reported = detour_share(context) + (serial_phase ? serial_phase->cost_share : 0);
 
     losses.moving = waiting_in_turn_share(context) - turns_share(context);
     if (!is_crowded(context)) {
@@ -92,8 +102,8 @@ struct losses losses_of(const struct rule_context *context)
                          + take(&losses.moving, disturbed_share(context->balance));
     }
     losses.between += turns_share(context);
-    serial -= take(&losses.within, serial);
-    serial -= take(&losses.between, serial);
-    take(&losses.moving, serial);
+    reported -= take(&losses.within, reported);
+    reported -= take(&losses.between, reported);
+    take(&losses.moving, reported);
     return losses;
 }

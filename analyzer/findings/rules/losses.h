@@ -4,7 +4,7 @@
 
 #include "analyzer/findings/rule_context.h"
 
-/* Shares of the run. None holds the cost of `serial-phase`, once that has been found. */
+/* Shares of the run. None holds what the rules up to `serial-phase` have reported. */
 struct losses {
     double within;  /* the busiest rank against the busiest group's mean */
     double between; /* that mean against the mean rank, and the time for which groups took turns */
@@ -13,6 +13,9 @@ struct losses {
 };
 
 struct losses losses_of(const struct rule_context *context);
+
+/* Of the imbalance, what `io-bound` or a warning of `blocked-outside-mpi` has reported. */
+double detour_share(const struct rule_context *context);
 
 /* Waiting that the whole run's figures count as communication, because every rank has its turn at it. */
 double waiting_in_turn_share(const struct rule_context *context);

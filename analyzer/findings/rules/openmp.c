@@ -1,4 +1,5 @@
 /* Rules for where the time of OpenMP teams went. */
+#include "analyzer/findings/blame/blame.h"
 #include "analyzer/findings/rule_context.h"
 #include "analyzer/ranklist.h"
 
@@ -13,6 +14,7 @@ void rule_openmp_imbalance(struct rule_context *context)
         return;
     const struct rank_openmp *worst = &openmp->ranks[openmp->worst];
     struct finding *finding = finding_add(context, cost);
+    struct blame blame = blame_uneven_threads(context, openmp->worst);
 
     finding_lead(finding, "OpenMP threads waited for the busiest of their team, most of all in %s",
                  as_process(&context->run->processes[openmp->worst]).text);
@@ -21,6 +23,7 @@ void rule_openmp_imbalance(struct rule_context *context)
                 "and the mean thread for %s.",
                 as_ratio(openmp->load_balance).text, as_process(&context->run->processes[openmp->worst]).text,
                 as_duration(worst->max_work_ns).text, as_duration(worst->mean_work_ns).text);
+    finding_blame(finding, &blame);
     if (advise_cause_first(context, finding))
         return;
     finding_advise(finding, "Give uneven loops `schedule(dynamic)` or `schedule(guided)`; "
@@ -37,12 +40,14 @@ void rule_openmp_serial(struct rule_context *context)
     if (!openmp->used || !(cost >= OPENMP_LOSS_SHARE))
         return;
     struct finding *finding = finding_add(context, cost);
+    struct blame blame = blame_outside_regions(context);
 
     finding_lead(finding, "Outside parallel regions, only one thread per rank had work");
     finding_say(finding,
                 "The mean rank worked for %s outside parallel regions, while the rest of its team of up to "
                 "%s had nothing to do.",
                 as_duration(openmp->serial_ns).text, as_count((size_t)openmp->most_threads, "thread").text);
+    finding_blame(finding, &blame);
     finding_advise(finding,
                    "Run more ranks with fewer threads each, or move more of the work into parallel regions.");
 }
@@ -56,12 +61,14 @@ void rule_openmp_overhead(struct rule_context *context)
     if (!openmp->used || !(cost >= OPENMP_LOSS_SHARE))
         return;
     struct finding *finding = finding_add(context, cost);
+    struct blame blame = blame_regions(context);
 
     finding_lead(finding, "OpenMP threads spent much of their time at barriers and locks");
     finding_say(finding,
                 "Even the busiest threads spent %s of their parallel regions at barriers and locks, or "
                 "starting and ending them.",
                 as_percent(1 - openmp->sync_efficiency).text);
+    finding_blame(finding, &blame);
     if (advise_cause_first(context, finding))
         return;
     finding_advise(finding, "Run more ranks with fewer threads each, or use fewer and larger regions, "

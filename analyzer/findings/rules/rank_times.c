@@ -1,6 +1,8 @@
 /* Rules for a slow node and for communication. */
 #include "analyzer/findings/rules/rank_times.h"
+#include "analyzer/findings/blame/blame.h"
 
+#include "analyzer/code/sites.h"
 #include "analyzer/findings/rules/losses.h"
 #include "base/memory.h"
 #include "base/shell.h"
@@ -114,15 +116,25 @@ static bool polls_while_working(const struct run *run, const struct process *p)
     return 2 * polling > (double)p->mpi_ns && (double)p->poll_gap_ns < EMPTY_GAPS_RATIO * polling;
 }
 
-static const char *communication_fix(const struct rule_context *context, const struct call_total *call)
+/* Whether the ranks lost more by waiting for each other's work than by moving data. */
+static bool is_serialized(const struct rule_context *context)
+{
+    const struct sites *sites = context->sites;
+
+    return !sites->is_rough
+           && sites->serialization_efficiency + waiting_in_turn_share(context) < sites->transfer_efficiency;
+}
+
+static const char *communication_fix(const struct rule_context *context)
 {
     const struct run *run = context->run;
 
-    if (call->kind == KIND_IO)
-        return "Write less often, in larger pieces and with collective calls, and check the file's striping.";
     if (polls_while_working(run, &run->processes[context->balance->slowest])
         || polls_while_working(run, &run->processes[context->balance->fastest]))
         return "Poll less often: do more work between one probe or test and the next.";
+    if (is_serialized(context))
+        return "The ranks mostly wait for each other's work, so a faster network will not help. Send results "
+               "sooner, or do other work while waiting.";
     if (context->groups->count > 1)
         return "If the groups work in turn, let them work at the same time. Otherwise send fewer and larger "
                "messages.";
@@ -133,12 +145,17 @@ static const char *communication_fix(const struct rule_context *context, const s
 void rule_communication_bound(struct rule_context *context)
 {
     const struct balance *balance = context->balance;
-    double in_mpi = 1 - balance->communication_efficiency, cost = in_mpi - waiting_in_turn_share(context);
+    const struct call_total *call = balance->calls, *end = call + balance->call_count;
+    double in_files = share_of_run(context, (double)context->account->mpi_io_saving_ns);
+    double in_mpi = 1 - balance->communication_efficiency,
+           cost = in_mpi - in_files - waiting_in_turn_share(context);
 
-    if (!compares_ranks(context) || !balance->call_count || !(cost >= COMMUNICATION_SHARE))
+    while (call < end && call->kind == KIND_IO)
+        call++;
+    if (!compares_ranks(context) || call == end || !(cost >= COMMUNICATION_SHARE))
         return;
-    const struct call_total *call = &balance->calls[0];
     struct finding *finding = finding_add(context, cost);
+    struct blame blame = blame_call(context, call->name);
 
     finding_lead(finding, "Even the busiest rank is held up by communication, above all by %s", call->name);
     finding_say(
@@ -146,10 +163,11 @@ void rule_communication_bound(struct rule_context *context)
         "Even the busiest rank spent %s of the run in MPI. %s took %s of all MPI time, at %s per call.",
         as_percent(in_mpi).text, call->name, as_percent(call->share).text,
         as_duration(call->per_call_ns).text);
+    finding_blame(finding, &blame);
     if (context->groups->count > 1)
         finding_say(finding, "The job has several groups of ranks, and they may be waiting for each other.");
     if (balance->uncertain)
         doubt_for_polling(finding);
     if (!advise_cause_first(context, finding))
-        finding_advise(finding, "%s", communication_fix(context, call));
+        finding_advise(finding, "%s", communication_fix(context));
 }
