@@ -25,7 +25,7 @@ struct analysis *analysis_of_times(const struct run *run)
     analysis->account = account_compute(run, analysis->balance);
     analysis->sites = sites_compute(run, analysis->balance);
     analysis->ending = job_ending_of(run);
-    analysis->groups = rank_groups_compute(run, analysis->balance);
+    analysis->groups = rank_groups_compute(run, analysis->balance, analysis->sites);
     analysis->phases = phases_compute(run, analysis->balance);
     analysis->functions = functions_compute(run);
     analysis->status = status_compute(run);

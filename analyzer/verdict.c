@@ -158,17 +158,29 @@ static char *not_judged(const struct analysis *analysis)
 static char *(*const headlines[])(const struct analysis *) = { hung_job, unfinished_job, main_cause,
                                                                not_judged };
 
+static char *balance_words(const struct analysis *analysis)
+{
+    const struct rank_groups *groups = analysis->groups;
+
+    if (groups->count < 2 || isnan(groups->within))
+        return must_format("Load balance %s", as_ratio(analysis->balance->load_balance).text);
+    if (groups->has_master_standing_by)
+        return must_format("A master and %s: load balance %s among the workers",
+                           as_count(analysis->run->process_count - 1, "worker").text,
+                           as_ratio(groups->within * groups->between).text);
+    return must_format("Load balance %s within %zu groups and %s between them", as_ratio(groups->within).text,
+                       groups->count, as_ratio(groups->between).text);
+}
+
 static char *efficiencies(const struct analysis *analysis)
 {
     const struct balance *b = analysis->balance;
 
     if (why_no_balance(analysis) || b->too_short)
         return NULL;
-    char *text = must_format("Load balance %s, parallel efficiency %s%s", as_ratio(b->load_balance).text,
-                             as_ratio(b->parallel_efficiency).text, b->uncertain ? " (uncertain)" : "");
+    char *text = extend(balance_words(analysis), ", parallel efficiency %s%s",
+                        as_ratio(b->parallel_efficiency).text, b->uncertain ? " (uncertain)" : "");
 
-    if (analysis->groups->count > 1 && !isnan(analysis->groups->within))
-        text = extend(text, ", load balance within groups %s", as_ratio(analysis->groups->within).text);
     if (!isnan(b->openmp.hybrid_efficiency))
         text = extend(text, ", with OpenMP %s", as_ratio(b->openmp.hybrid_efficiency).text);
     return extend(text, ".");

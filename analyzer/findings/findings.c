@@ -79,6 +79,8 @@ struct findings *findings_compute(const struct analysis *analysis)
         .run = analysis->run,
         .balance = analysis->balance,
         .account = analysis->account,
+        .functions = analysis->functions,
+        .sites = analysis->sites,
         .groups = analysis->groups,
         .phases = analysis->phases,
         .status = analysis->status,

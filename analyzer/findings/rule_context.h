@@ -20,6 +20,8 @@ struct rule_context {
     const struct run *run;
     const struct balance *balance;
     const struct account *account;
+    const struct functions *functions;
+    const struct sites *sites;
     const struct rank_groups *groups;
     const struct phases *phases;
     const struct status *status;

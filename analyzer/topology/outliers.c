@@ -1,5 +1,6 @@
 #include "analyzer/topology/outliers.h"
 
+#include "analyzer/groups/groups.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -47,33 +48,36 @@ static struct norm norm_of(const int64_t *values, size_t count, double share_of_
     return (struct norm){ median, fmax(spread, fmax(least, share_of_median * (double)median)) };
 }
 
-static void mark(uint8_t *marks, const int64_t *values, size_t count, struct norm norm, uint8_t above,
-                 uint8_t below)
+/* `values` is as group->processes. */
+static void mark(uint8_t *marks, const int64_t *values, const struct rank_group *group, struct norm norm,
+                 uint8_t above, uint8_t below)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < group->count; i++)
         if (values[i] != UNKNOWN && (double)llabs(values[i] - norm.median) > norm.margin)
-            marks[i] |= (uint8_t)(values[i] > norm.median ? above : below);
+            marks[group->processes[i]] |= (uint8_t)(values[i] > norm.median ? above : below);
 }
 
-static void mark_work(uint8_t *marks, int64_t *values, const struct analysis *analysis)
+static void mark_work(uint8_t *marks, int64_t *values, const struct analysis *analysis,
+                      const struct rank_group *group)
 {
     const struct balance *balance = analysis->balance;
-    size_t count = analysis->run->process_count;
+    const struct tree *tree = analysis->tree;
 
-    if (analysis->tree->elapsed_ns < SHORTEST_JUDGED_NS || balance->basis == BASIS_NO_OVERLAP)
+    if (tree->elapsed_ns < SHORTEST_JUDGED_NS || balance->basis == BASIS_NO_OVERLAP)
         return;
-    for (size_t i = 0; i < count; i++)
-        values[i] = balance->measured ? balance->ranks[i].useful_ns : analysis->tree->processes[i].time_ns;
-    struct norm norm = norm_of(values, count, 0.1, WORK_SHARE_OF_RUN * (double)analysis->tree->elapsed_ns);
-    mark(marks, values, count, norm, OUTLIER_MORE_WORK, OUTLIER_LESS_WORK);
+    for (size_t i = 0; i < group->count; i++)
+        values[i] = balance->measured ? balance->ranks[group->processes[i]].useful_ns
+                                      : tree->processes[group->processes[i]].time_ns;
+    struct norm norm = norm_of(values, group->count, 0.1, WORK_SHARE_OF_RUN * (double)tree->elapsed_ns);
+    mark(marks, values, group, norm, OUTLIER_MORE_WORK, OUTLIER_LESS_WORK);
 }
 
-static void mark_memory(uint8_t *marks, int64_t *values, const struct run *run)
+static void mark_memory(uint8_t *marks, int64_t *values, const struct run *run,
+                        const struct rank_group *group)
 {
-    for (size_t i = 0; i < run->process_count; i++)
-        values[i] = run->processes[i].peak_rss_bytes;
-    mark(marks, values, run->process_count, norm_of(values, run->process_count, 0.5, MEMORY_BYTES),
-         OUTLIER_MEMORY, 0);
+    for (size_t i = 0; i < group->count; i++)
+        values[i] = run->processes[group->processes[i]].peak_rss_bytes;
+    mark(marks, values, group, norm_of(values, group->count, 0.5, MEMORY_BYTES), OUTLIER_MEMORY, 0);
 }
 
 uint8_t *outliers_compute(const struct analysis *analysis)
@@ -82,8 +86,10 @@ uint8_t *outliers_compute(const struct analysis *analysis)
     uint8_t *marks = must_calloc(analysis->run->process_count, sizeof *marks);
     int64_t *values = must_calloc(analysis->run->process_count, sizeof *values);
 
-    mark_work(marks, values, analysis);
-    mark_memory(marks, values, analysis->run);
+    for (size_t i = 0; i < analysis->groups->count; i++) {
+        mark_work(marks, values, analysis, &analysis->groups->items[i]);
+        mark_memory(marks, values, analysis->run, &analysis->groups->items[i]);
+    }
     for (size_t i = 0; odd && i < odd->process_count; i++)
         marks[odd->processes[i]] |= OUTLIER_ACTIVITY;
     free(values);

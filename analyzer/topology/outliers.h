@@ -1,4 +1,4 @@
-/* The processes that stand apart from the rest. */
+/* The processes that stand apart from the rest of their group. */
 #ifndef ANALYZER_TOPOLOGY_OUTLIERS_H
 #define ANALYZER_TOPOLOGY_OUTLIERS_H
 
