@@ -5,6 +5,8 @@
 #include "base/units.h"
 #include "schema/run/run.h"
 
+struct sites;
+
 enum hang_kind {
     HANG_SUSPECTED, /* a deadlock, unless a thread that is idle now calls MPI */
     HANG_NO_PROGRESS,
@@ -48,9 +50,13 @@ static inline bool process_is_stopped(const struct process *p)
     return p->stall_count && p->stalls->stopped;
 }
 
-/* The caller frees these. */
-char *hang_headline(const struct hang *hang, const struct run *run); /* a whole sentence */
-char *hang_link_sentence(const struct hang_link *link);
-char *hang_links_text(const struct hang *hang); /* a sentence for each of the first few; may be empty */
+/* Where in the code the process is in its call. NULL if that is not certain, or has no name. */
+const struct call_site *hang_site(const struct process *p, const struct run *run, const struct sites *sites);
+
+/* Whole sentences, which the caller frees. The last has one for each of the first few links, or is empty.
+ * `sites` may be NULL. */
+char *hang_headline(const struct hang *hang, const struct run *run);
+char *hang_link_sentence(const struct hang_link *link, const struct run *run, const struct sites *sites);
+char *hang_links_text(const struct hang *hang, const struct run *run, const struct sites *sites);
 
 #endif

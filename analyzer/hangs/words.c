@@ -1,4 +1,5 @@
 /* The sentences of hang.h. */
+#include "analyzer/code/sites.h"
 #include "analyzer/hangs/members.h"
 #include "analyzer/hangs/stalls.h"
 #include "analyzer/ranklist.h"
@@ -79,29 +80,62 @@ static char *append(char *text, char *more)
     return whole;
 }
 
-char *hang_link_sentence(const struct hang_link *link)
+const struct call_site *hang_site(const struct process *p, const struct run *run, const struct sites *sites)
 {
-    char *words = link_words(link);
-    char *sentence = must_format("%s %s %s.", as_process(link->process).text,
+    const size_t index = (size_t)(p - run->processes);
+    const struct call_site *found = NULL;
+
+    if (!sites || !sites->count || !p->in_call)
+        return NULL;
+    for (size_t i = sites->first_use[index]; i < sites->first_use[index + 1]; i++) {
+        const struct site_use *use = &sites->uses[i];
+
+        /* The call's time counts at its site, and so do the calls there that did not complete. */
+        if (use->site == OTHER_SITE || strcmp(sites->items[use->site].call, p->in_call) != 0
+            || use->time_ns < p->in_call_ns / 2 || (double)use->count <= use->completed)
+            continue;
+        if (found)
+            return NULL;
+        found = &sites->items[use->site];
+    }
+    return found && site_function(found) ? found : NULL;
+}
+
+/* ", in solve (app.c:17)," */
+static char *place_words(const struct call_site *site)
+{
+    const struct code_frame *frame = site ? &site->frames[site->origin] : NULL;
+
+    if (frame && frame->file && frame->line != UNKNOWN)
+        return must_format(", in %s (%s:%s),", frame->function, basename(frame->file),
+                           as_integer(frame->line).text);
+    return frame ? must_format(", in %s,", frame->function) : must_format("%s", "");
+}
+
+char *hang_link_sentence(const struct hang_link *link, const struct run *run, const struct sites *sites)
+{
+    char *words = link_words(link), *place = place_words(hang_site(link->process, run, sites));
+    char *sentence = must_format("%s%s %s %s.", as_process(link->process).text, place,
                                  manner_of(link->process) == STALL_POLLING ? "polls" : "waits", words);
 
     sentence[0] = (char)toupper((unsigned char)sentence[0]);
+    free(place);
     free(words);
     return sentence;
 }
 
-char *hang_links_text(const struct hang *hang)
+char *hang_links_text(const struct hang *hang, const struct run *run, const struct sites *sites)
 {
     const size_t count = hang->link_count;
     char *text = must_format("%s", "");
 
     for (size_t i = 0; i < count && i < (count > LINKS_TOLD ? LINKS_TOLD - 2 : LINKS_TOLD); i++)
-        text = append(text, hang_link_sentence(&hang->links[i]));
+        text = append(text, hang_link_sentence(&hang->links[i], run, sites));
     if (count <= LINKS_TOLD)
         return text;
     text = append(text, must_format("The cycle goes on through %s.",
                                     as_count(count - LINKS_TOLD + 1, "more rank").text));
-    return append(text, hang_link_sentence(&hang->links[count - 1]));
+    return append(text, hang_link_sentence(&hang->links[count - 1], run, sites));
 }
 
 static int compare_indexes(const void *left, const void *right)

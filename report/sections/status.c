@@ -150,12 +150,12 @@ static void say_hang(struct doc *doc, const struct analysis *analysis)
     if (!hang || (analysis->verdict && hang_is_certain(hang) && !doc_is(doc, IN_PAGE) && !in_full))
         return;
     char *headline = hang_headline(hang, analysis->run);
-    const size_t links = hang->link_count > 1 || hang->kind == HANG_NO_PROGRESS ? hang->link_count : 0;
+    const size_t links = hang->link_count;
     const size_t shown = doc_rows(doc, links, BRIEF_GROUPS, BRIEF_GROUPS);
 
     doc_warn(doc, "%s", headline);
     for (size_t i = 0; i < shown; i++) {
-        char *sentence = hang_link_sentence(&hang->links[i]);
+        char *sentence = hang_link_sentence(&hang->links[i], analysis->run, analysis->sites);
 
         doc_say(doc, "%s", sentence);
         free(sentence);

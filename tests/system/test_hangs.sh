@@ -8,7 +8,7 @@ need_command mpirun.openmpi mpirun.mpich gfortran
 
 declare -A jobs
 trap 'kill "${jobs[@]}" 2>/dev/null || true; wait; rm -rf "$SCRATCH"' EXIT
-openmpi=$(program openmpi hangs) mpich=$(program mpich hangs)
+openmpi=$(program openmpi hangs -g -fno-optimize-sibling-calls) mpich=$(program mpich hangs)
 
 # start NAME MPI RANKS COMMAND...: in the directory NAME.
 start() {
@@ -103,6 +103,8 @@ for name in receive early_end; do
   expect_json "$JSON" '.run.state == "incomplete" and (.verdict.headline | startswith("Deadlock: "))'
   expect_json "$JSON" '[.findings[] | [.id, .explained_by]] == [["deadlock", null], ["incomplete-run", "deadlock"]]'
 done
+report_json receive/run.db
+expect_json "$JSON" '.findings[0] | .where == "receive" and (.message | test("^Rank 0, in receive [(]hangs.c:[0-9]+[)], waits"))'
 expect_equal "$(rankscope status receive/run.db --format csv | grep -o 'deadlock.*' | tr -d '\r' | xargs)" \
   "deadlock,1,receive,7 deadlock,2,receive,7 deadlock,0,receive,7"
 
@@ -114,6 +116,11 @@ import time
 from mpi4py import MPI
 while not MPI.COMM_WORLD.Iprobe(MPI.ANY_SOURCE, 7):
     time.sleep(0.01)'
+start python_spins openmpi 1 /usr/bin/python3 -c '
+from mpi4py import MPI
+request = MPI.COMM_WORLD.Irecv(bytearray(1), 0, 7)
+while not request.Test():
+    pass'
 start slow_rank openmpi 3 "$openmpi" slow_rank
 for name in working_poller other_thread long_collective; do
   start $name openmpi 2 "$openmpi" $name
@@ -132,6 +139,7 @@ kill -CONT "$stopped"
 hangs test 'No progress: .* no message has completed for [0-9.]+ s'
 expect_json "$JSON" '.status.hang.is_cycle and [.status.hang.links[].tag] == [7, 7]'
 hangs python_polls 'No progress'
+hangs python_spins 'No progress'
 for name in slow_rank working_poller other_thread long_collective; do
   lives $name
   [[ $name != other_thread ]] || expect_text <(rankscope status $name/run.db) 'Only another thread can end this wait'

@@ -97,6 +97,26 @@ static void test_work_between_polls_is_no_stall(void)
     }
 }
 
+static void poll_for(int looks, double in_mpi)
+{
+    meter->poll_call = CALL_Test;
+    while (looks--) {
+        meter->poll_ended = member.seen.ticks + TICK_NS;
+        stopwatch_add(&meter->mpi, (uint64_t)(in_mpi * TICK_NS));
+        look_after(TICK_NS);
+    }
+}
+
+static void test_one_odd_span_does_not_end_a_long_stall(void)
+{
+    start();
+    poll_for(201, 1);
+    poll_for(1, 0);
+    CHECK_NEAR("half a second of work", stalled_s(), 100.5, 0);
+    poll_for(5, 0);
+    CHECK_NEAR("three seconds", stalled_s(), 0, 0);
+}
+
 static void scribble(void *start, size_t size)
 {
     static const uint32_t edges[] = { 0, 1, 2, 3, 4, UINT32_MAX, UINT32_MAX - 2, INT32_MAX };
@@ -139,4 +159,4 @@ static void test_any_waits_give_a_run_that_opens(void)
 }
 
 UNIT_MAIN(TEST(test_a_stall_ends_with_progress_or_a_suspension), TEST(test_work_between_polls_is_no_stall),
-          TEST(test_any_waits_give_a_run_that_opens))
+          TEST(test_one_odd_span_does_not_end_a_long_stall), TEST(test_any_waits_give_a_run_that_opens))

@@ -1,4 +1,5 @@
 /* Jobs that hang. */
+#include "analyzer/code/sites.h"
 #include "analyzer/findings/rule_context.h"
 #include "analyzer/hangs/stalls.h"
 #include "analyzer/ranklist.h"
@@ -7,10 +8,13 @@
 static struct finding *add_hang(struct rule_context *context, const struct hang *hang)
 {
     struct finding *finding = finding_add(context, NAN);
-    const char *links = keep(context, hang_links_text(hang));
+    const char *links = keep(context, hang_links_text(hang, context->run, context->sites));
+    const struct call_site *site =
+        hang->link_count ? hang_site(hang->links->process, context->run, context->sites) : NULL;
 
     finding->severity = SEVERITY_CRITICAL;
     finding->headline = hang_headline(hang, context->run);
+    finding->where = site ? must_format("%s", site_function(site)) : NULL;
     if (*links)
         finding_say(finding, "%s", links);
     return finding;

@@ -3,6 +3,7 @@
 #include "collector/shared/procfs.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* After a longer suspension, of the rank or of the monitor, messages may be waiting to be taken in. */
 #define LONGEST_PAUSE_NS (1250 * NS_PER_MS)
@@ -16,6 +17,10 @@
 #define POLL_SPAN_NS (300 * NS_PER_MS)
 #define POLLING_SHARE 0.75
 enum { COMPILED_LOOP_NS = 100, INTERPRETED_LOOP_NS = 1000 };
+
+/* So that one odd span does not end a long stall, it may hold this share of work, up to this much at once. */
+#define EXCUSED_SHARE 0.05
+#define MOST_EXCUSED_NS (2 * NS_PER_S)
 
 #define WORKING_SHARE 0.05 /* of one CPU */
 
@@ -105,13 +110,20 @@ static bool worked_between_polls(struct member *member)
     const struct poll_totals before = member->stall.polled, now = read_polls(member->stall.meter);
     const double waited = grown(before.waited, now.waited), outside = grown(before.outside, now.outside);
     const double slow_gaps = grown(before.slow_gaps, now.slow_gaps);
-    const double loop_ns = member->row.script ? INTERPRETED_LOOP_NS : COMPILED_LOOP_NS;
+    const bool interpreted = member->row.script || strncmp(member->program, "python", strlen("python")) == 0;
+    const double loop_ns = interpreted ? INTERPRETED_LOOP_NS : COMPILED_LOOP_NS;
+    const double span_ns = grown(before.at, now.at) * member->ns_per_tick;
 
-    if (grown(before.at, now.at) * member->ns_per_tick < (double)POLL_SPAN_NS)
+    if (span_ns < (double)POLL_SPAN_NS)
         return false;
-    member->stall.polled = now;
     const bool only_loops = slow_gaps * member->ns_per_tick <= loop_ns * grown(before.polls, now.polls);
-    return waited + (only_loops ? slow_gaps : 0) < POLLING_SHARE * (waited + outside);
+    const bool worked = waited + (only_loops ? slow_gaps : 0) < POLLING_SHARE * (waited + outside);
+    struct stall_watch *stall = &member->stall;
+
+    stall->polled = now;
+    stall->excused_ns =
+        MIN(stall->excused_ns + (worked ? -span_ns : EXCUSED_SHARE * span_ns), (double)MOST_EXCUSED_NS);
+    return stall->excused_ns < 0;
 }
 
 /* As in /proc/PID/stat, or 'S' if that is hidden. */

@@ -21,6 +21,7 @@ struct stall_watch {
     int64_t from_ns, to_ns;
     int64_t ran_ns, cpu_ns; /* when the rank was last seen able to run, and its CPU time at the last look */
     struct poll_totals polled;
+    double excused_ns; /* work between polls that would not yet end the stall */
     bool stopped;
 
     enum other_threads others;
