@@ -49,8 +49,8 @@ static void match_send(const struct stalls *stalls, const struct process *p, con
         if ((receive->kind != WAIT_RECEIVE_ANY && (receive->kind != WAIT_RECEIVE || receive->peer != p->rank))
             || !is_same_or_unknown(send->tag, receive->tag) || !is_same_or_unknown(send->comm, receive->comm))
             continue;
-        const uint8_t found =
-            MATCHED | (may_still_move(send->bytes, shared_age_ns(stalls, p, q)) ? UNDER_WAY : 0);
+        const bool moves = may_still_move(send->bytes, shared_age_ns(stalls, p, q));
+        const uint8_t found = (uint8_t)(moves ? MATCHED | UNDER_WAY : MATCHED);
 
         *evidence_of(stalls, p, send) |= found;
         *evidence_of(stalls, q, receive) |= found;
@@ -129,22 +129,26 @@ static struct suspects find_suspects(const struct run *run)
     return found;
 }
 
+static bool may_be_hidden(const struct stalls *stalls, const struct process *p, const struct wait *wait,
+                          struct suspects suspects)
+{
+    const struct process *q = wait_peer(stalls->run, wait);
+
+    if (wait->kind != WAIT_RECEIVE_ANY)
+        return wait->kind != WAIT_COLLECTIVE && (!q || may_hide_message(stalls, p, wait, q));
+    return suspects.unlisted || (suspects.detached && may_hide_message(stalls, p, wait, suspects.detached))
+           || (stalls->run->node_count > 1 && stall_age_ns(stalls, p) < NETWORK_DELAY_NS);
+}
+
 static void judge(const struct stalls *stalls, const struct process *p, const struct wait *wait,
                   struct suspects suspects)
 {
     const struct process *q = wait_peer(stalls->run, wait);
-    uint8_t *evidence = evidence_of(stalls, p, wait);
 
     if (wait->kind == WAIT_RECEIVE && q && wait->awaited && is_unmet(p, wait, q))
-        *evidence |= UNMET;
-    else if (wait->kind == WAIT_RECEIVE_ANY)
-        *evidence |= suspects.unlisted
-                             || (suspects.detached && may_hide_message(stalls, p, wait, suspects.detached))
-                             || (stalls->run->node_count > 1 && stall_age_ns(stalls, p) < NETWORK_DELAY_NS)
-                         ? UNDER_WAY
-                         : 0;
-    else if (wait->kind != WAIT_COLLECTIVE && (!q || may_hide_message(stalls, p, wait, q)))
-        *evidence |= UNDER_WAY;
+        *evidence_of(stalls, p, wait) |= UNMET;
+    else if (may_be_hidden(stalls, p, wait, suspects))
+        *evidence_of(stalls, p, wait) |= UNDER_WAY;
 }
 
 /* Nodes write at different moments, and their clocks differ, but all ranks leave MPI_Init together. */

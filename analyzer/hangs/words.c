@@ -41,11 +41,11 @@ static char *collective_words(const struct hang_link *link)
         : link->other_root != UNKNOWN ? must_format("named root %s", as_integer(link->other_root).text)
         : manner_of(link->next) == STALL_FINALIZED ? must_format("reached MPI_Finalize without calling it")
                                                    : must_format("has not called it");
-    char *text =
-        must_format("in %s%s%s%s%s for %s, which %s", call_of(link->process), is_behind ? " on an " : "",
-                    is_behind ? name.text : "", link->other_root == UNKNOWN ? "" : root.text,
-                    strstr(name.text, "_File_") ? "" : comm_words(link->process, wait).text,
-                    as_process(link->next).text, reason);
+    char *text = must_format(
+        "in %s%s%s%s%s for %s, which %s", call_of(link->process), is_behind ? " on an " : "",
+        is_behind ? name.text : "", link->other_root == UNKNOWN ? "" : root.text,
+        strstr(name.text, "_File_") || strstr(name.text, "_Win_") ? "" : comm_words(link->process, wait).text,
+        as_process(link->next).text, reason);
 
     free(reason);
     return text;

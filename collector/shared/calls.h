@@ -24,6 +24,7 @@ enum call_rule {
     RULE_FREE_REQUEST,
     RULE_FREE_COMM,
     RULE_NEW_COMM,
+    RULE_NEW_WINDOW,
     RULE_BUFFER_1,
     RULE_BUFFER_2,
     RULE_BUFFER_3,
@@ -51,10 +52,10 @@ enum call_rule {
 
 enum call_form {
     PLAIN = 0,
-    WIDE = 1,          /* counts are MPI_Count */
-    PERSISTENT = 2,    /* the last argument receives a request, whose every start sends the payload */
-    NONBLOCKING = 4,   /* the last argument receives the request of a point-to-point operation */
-    TOGETHER = 8,      /* it blocks, and all ranks of its communicator or file make it in the same order */
+    WIDE = 1,        /* counts are MPI_Count */
+    PERSISTENT = 2,  /* the last argument receives a request, whose every start sends the payload */
+    NONBLOCKING = 4, /* the last argument receives the request of a point-to-point operation */
+    TOGETHER = 8, /* it blocks, and all ranks of its communicator, window or file make it in the same order */
     ONE_REQUEST = 16,  /* it completes the request that is its first argument */
     ALL_REQUESTS = 32, /* it completes an array of them, which follows their count */
     ANY_REQUEST = 64,  /* or only some of that array */
@@ -171,7 +172,7 @@ enum call_form {
     AND_WIDE(X, Rget_accumulate, 13, ONE_SIDED, GET_ACCUMULATE, PLAIN) \
     X(Fetch_and_op,     7, ONE_SIDED, FETCH_AND_OP,     PLAIN) \
     X(Compare_and_swap, 7, ONE_SIDED, COMPARE_AND_SWAP, PLAIN) \
-    TIMED(X, Win_fence, 2, ONE_SIDED)       TIMED(X, Win_sync, 1, ONE_SIDED) \
+    X(Win_fence, 2, ONE_SIDED, NONE, TOGETHER) TIMED(X, Win_sync, 1, ONE_SIDED) \
     TIMED(X, Win_start, 3, ONE_SIDED)       TIMED(X, Win_complete, 1, ONE_SIDED) \
     TIMED(X, Win_post, 3, ONE_SIDED)        TIMED(X, Win_wait, 1, ONE_SIDED) \
     TIMED(X, Win_lock, 4, ONE_SIDED)        TIMED(X, Win_unlock, 2, ONE_SIDED) \
@@ -195,10 +196,11 @@ enum call_form {
     TIMED(X, Lookup_name, 3, SETUP)       MAKES_COMM(X, Graph_create, 6) \
     MAKES_COMM(X, Cart_create, 6)         MAKES_COMM(X, Cart_sub, 3) \
     MAKES_COMM(X, Dist_graph_create, 9)   MAKES_COMM(X, Dist_graph_create_adjacent, 10) \
-    AND_WIDE(X, Win_create,          6, SETUP, NONE, PLAIN) \
-    AND_WIDE(X, Win_allocate,        6, SETUP, NONE, PLAIN) \
-    AND_WIDE(X, Win_allocate_shared, 6, SETUP, NONE, PLAIN) \
-    TIMED(X, Win_create_dynamic, 3, SETUP) TIMED(X, Win_set_info, 2, SETUP) TIMED(X, Win_free, 1, SETUP) \
+    AND_WIDE(X, Win_create,          6, SETUP, NEW_WINDOW, TOGETHER) \
+    AND_WIDE(X, Win_allocate,        6, SETUP, NEW_WINDOW, TOGETHER) \
+    AND_WIDE(X, Win_allocate_shared, 6, SETUP, NEW_WINDOW, TOGETHER) \
+    X(Win_create_dynamic, 3, SETUP, NEW_WINDOW, TOGETHER) \
+    X(Win_free, 1, SETUP, NONE, TOGETHER)  TIMED(X, Win_set_info, 2, SETUP) \
     TIMED(X, Win_attach, 3, SETUP)         TIMED(X, Win_detach, 2, SETUP)
 
 #define IO_CALLS(X) \

@@ -50,8 +50,9 @@ struct waits {
     struct open_request requests[HANDLE_SLOTS]; /* not yet seen to complete */
 };
 
-/* A communicator, or a file that was opened on one. One that was freed stays until its slot is needed, as
- * other ranks may still be waiting in it. Threads never make collective calls on one at the same time. */
+/* A communicator, or a window or file that was made on one. One that was freed stays until its slot is
+ * needed, as other ranks may still be waiting in it. Threads never make collective calls on one at the same
+ * time. */
 struct communicator {
     uintptr_t handle;     /* 0 in a free slot */
     uint32_t id, size;    /* the same in all its ranks; an intercommunicator's size is that of both groups */

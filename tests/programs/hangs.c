@@ -146,6 +146,19 @@ static void lone_file_call(void)
     MPI_Barrier(WORLD);
 }
 
+static void lone_fence(void)
+{
+    MPI_Win window;
+    int *base;
+
+    MPI_Win_allocate(sizeof *base, 1, MPI_INFO_NULL, WORLD, &base, &window);
+    MPI_Win_fence(0, window);
+    if (rank == 0)
+        MPI_Win_fence(0, window);
+    else
+        MPI_Barrier(WORLD);
+}
+
 /* With 3 ranks. Rank 0 has long had rank 1's message, and waits only for rank 2. */
 static void slow_rank(void)
 {
@@ -254,11 +267,25 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = { CASE(receive),      CASE(send_first),       CASE(wait_all),       CASE(wrong_tag),
-                  CASE(test),         CASE(other_collective), CASE(other_root),     CASE(other_comm),
-                  CASE(any_source),   CASE(early_end),        CASE(between_groups), CASE(lone_file_call),
-                  CASE(slow_rank),    CASE(working_poller),   CASE(other_thread),   CASE(long_collective),
-                  CASE(stopped_rank), CASE(bad_arguments) };
+    } cases[] = { CASE(receive),
+                  CASE(send_first),
+                  CASE(wait_all),
+                  CASE(wrong_tag),
+                  CASE(test),
+                  CASE(other_collective),
+                  CASE(other_root),
+                  CASE(other_comm),
+                  CASE(any_source),
+                  CASE(early_end),
+                  CASE(between_groups),
+                  CASE(lone_file_call),
+                  CASE(lone_fence),
+                  CASE(slow_rank),
+                  CASE(working_poller),
+                  CASE(other_thread),
+                  CASE(long_collective),
+                  CASE(stopped_rank),
+                  CASE(bad_arguments) };
     int level = has_word(argc, argv, "other_thread") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
 
     MPI_Init_thread(&argc, &argv, level, &level);

@@ -71,6 +71,7 @@ start any_source openmpi 3 "$openmpi" any_source
 start early_end mpich 3 "$mpich" early_end
 start between_groups mpich 2 "$mpich" between_groups
 start lone_file_call mpich 2 "$mpich" lone_file_call
+start lone_fence openmpi 2 "$openmpi" lone_fence
 start in_fortran mpich 2 "$PWD/fortran"
 start in_python openmpi 2 /usr/bin/python3 -c 'from mpi4py.MPI import COMM_WORLD as c; c.recv(source=1 - c.rank, tag=7)'
 
@@ -92,6 +93,7 @@ expect_json "$JSON" '.status.hang.rank_list == "0,2" and [.status.hang.links[].o
 hangs early_end 'Deadlock: rank 2 waits in MPI_Allreduce on a communicator of 2 ranks for rank 0, which reached MPI_Finalize'
 hangs between_groups 'Deadlock: ranks 0 and 1 wait for each other, in MPI_Ssend with tag 5'
 hangs lone_file_call 'Deadlock: ranks 0 and 1 wait for each other, in MPI_File_set_view and MPI_Barrier'
+hangs lone_fence 'Deadlock: ranks 0 and 1 wait for each other, in MPI_Win_fence and MPI_Barrier'
 hangs in_fortran 'Deadlock: ranks 0 and 1 wait for each other, in MPI_Waitall with tag 7'
 hangs in_python 'Deadlock: ranks 0 and 1 wait for each other, in MPI_(Mprobe|Recv) with tag 7'
 

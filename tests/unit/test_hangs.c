@@ -301,6 +301,57 @@ static void test_a_hung_job_gets_no_tuning_advice(void)
                    "Rank 1 waits in MPI_Recv for a message from rank 0 with tag 7.");
 }
 
+static int64_t pick(int64_t below)
+{
+    return random() % (below + 1) - 1;
+}
+
+static void stall_at_random(int64_t rank)
+{
+    static const char *const recent[] = { NULL, "", "Barrier", "Bcast Barrier", " x  " };
+    struct process *p = stall(rank, "MPI_Wait", (double)(random() % SECONDS));
+
+    p->stalls->manner = (enum stall_manner)(random() % 3 ? STALL_ALL : random() % (STALL_FINALIZED + 1));
+    p->in_call = random() % 8 ? p->in_call : NULL;
+    p->stall_count = random() % 16 != 0;
+    p->wait_count = (size_t)random() % ROOM;
+    p->membership_count = (size_t)random() % ROOM;
+    for (int i = 0; i < ROOM; i++) {
+        p->waits[i] = (struct wait){ (enum wait_kind)(random() % (WAIT_COLLECTIVE + 1)),
+                                     random() % 4 != 0,
+                                     pick(5),
+                                     pick(2),
+                                     pick(2),
+                                     pick(9),
+                                     pick(4) };
+        p->memberships[i] = (struct membership){ random() % 2, random() % 5, random() % 4,
+                                                 recent[(size_t)random() % COUNT(recent)] };
+    }
+}
+
+/* A damaged file can hold any rows. */
+static void test_any_rows_give_a_chain_of_links(void)
+{
+    size_t deadlocks = 0;
+
+    for (unsigned seed = 1; seed <= 500; seed++) {
+        srandom(seed);
+        job(1, 1 + seed % 4);
+        for (int64_t rank = 0; rank < run->world_size; rank++)
+            stall_at_random(rank);
+        struct hang *hang = hang_find(run);
+
+        for (size_t i = 0; hang && i < hang->link_count; i++) {
+            CHECK("joined",
+                  !hang->is_cycle || hang->links[i].next == hang->links[(i + 1) % hang->link_count].process);
+            free(hang_link_sentence(&hang->links[i], run, NULL));
+        }
+        hang_free(hang);
+        deadlocks += strncmp(headline(), "Deadlock", strlen("Deadlock")) == 0;
+    }
+    CHECK("some were", deadlocks > 10);
+}
+
 /* Anything quadratic would not finish within the test's time limit. */
 static void test_many_ranks(void)
 {
@@ -321,4 +372,5 @@ static void test_many_ranks(void)
 
 UNIT_MAIN(TEST(test_a_cycle_takes_time_to_be_believed), TEST(test_other_threads), TEST(test_transfers),
           TEST(test_several_requests), TEST(test_any_source), TEST(test_collectives), TEST(test_polling),
-          TEST(test_a_hung_job_gets_no_tuning_advice), TEST(test_many_ranks))
+          TEST(test_a_hung_job_gets_no_tuning_advice), TEST(test_any_rows_give_a_chain_of_links),
+          TEST(test_many_ranks))

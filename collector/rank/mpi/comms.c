@@ -69,12 +69,12 @@ void comms_add(word comm, const struct communicator *parent)
     publish(slot, comm, id, whole);
 }
 
-void comms_add_file(word file, const struct communicator *parent)
+void comms_add_alike(word window_or_file, const struct communicator *parent)
 {
-    struct communicator *slot = parent && abi_handle(file) ? claim(file) : NULL;
+    struct communicator *slot = parent && abi_handle(window_or_file) ? claim(window_or_file) : NULL;
 
     if (slot)
-        publish(slot, file, child_id(parent), comms_size(parent));
+        publish(slot, window_or_file, child_id(parent), comms_size(parent));
 }
 
 /* Two threads may each have listed it on first use. */

@@ -25,7 +25,7 @@ HOT struct communicator *comms_find(word comm)
 /* Call these after a call that made or used the handle has succeeded. `parent` is the communicator on which
  * that call was collective, or NULL. A full table leaves the handle unlisted. */
 void comms_add(word comm, const struct communicator *parent);
-void comms_add_file(word file, const struct communicator *parent);
+void comms_add_alike(word window_or_file, const struct communicator *parent);
 
 /* Call it before the handle is freed. */
 void comms_remove(word comm);

@@ -138,11 +138,15 @@ HOT void waits_complete(struct waits *waits, int count, const void *requests, bo
         waits_complete_more(waits, requests, all);
 }
 
-/* The communicator or file of a call that is collective. */
+/* The communicator, window or file of a call that is collective. */
 HOT word waits_comm_of(enum call_id id, const struct call_row *row, const word *a)
 {
-    if (id == CALL_File_close)
+    if (id == CALL_File_close || id == CALL_Win_free)
         return a[0] ? abi_handle_at(a[0], 0) : NULL;
+    if (id == CALL_Win_fence || id == CALL_Win_create_dynamic)
+        return a[1];
+    if (row->rule == RULE_NEW_WINDOW)
+        return a[id == CALL_Win_create || id == CALL_Win_create_c ? 4 : 3];
     return a[row->kind == KIND_COLLECTIVE ? row->arguments - (row->form & TOGETHER ? 1 : 2) : 0];
 }
 
@@ -160,7 +164,7 @@ HOT void waits_join(struct waits *waits, enum call_id id, const struct call_row 
     waits->named[0] = (struct operation){ root,         (int32_t)(++comm->collectives & INT32_MAX),
                                           comm->id,     WAIT_COLLECTIVE,
                                           SIZE_UNKNOWN, 0 };
-    if (id == CALL_File_close)
+    if (id == CALL_File_close || id == CALL_Win_free)
         comms_remove(waits_comm_of(id, row, a));
 }
 
@@ -220,8 +224,8 @@ HOT void waits_after(struct meter *meter, enum call_id id, const struct call_row
         waits_forget_receives(waits);
     else if (row->rule == RULE_NEW_COMM)
         comms_add(abi_handle_at(a[row->arguments - 1], 0), row->form & TOGETHER ? comms_find(a[0]) : NULL);
-    else if (id == CALL_File_open)
-        comms_add_file(abi_handle_at(a[4], 0), comms_find(a[0]));
+    else if (id == CALL_File_open || row->rule == RULE_NEW_WINDOW)
+        comms_add_alike(abi_handle_at(a[row->arguments - 1], 0), comms_find(waits_comm_of(id, row, a)));
 
     if (call_is_buffered(id))
         waits_detach(waits, waits_size_bits(waits->sent_bytes));

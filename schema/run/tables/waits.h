@@ -21,7 +21,7 @@ extern const char *const other_threads_names[];
       "a process that was stopped when last seen, or had waited in MPI for a second with no call returning") \
     X(waits, wait, WAIT_COLUMNS, NO_ID, RUN_MAX_WAITS, 2, "the operations that such a process had open")     \
     X(memberships, membership, MEMBERSHIP_COLUMNS, NO_ID, RUN_MAX_WAITS, 2,                                  \
-      "the communicators and open files of such a process, and some that it had freed")
+      "the communicators, windows and files of such a process, and some that it had freed")
 
 #define STALL_COLUMNS(X)                                                                                     \
     X(manner, WORD, stall_manner, 2, "its call returns when 'all' or 'any' awaited operations complete")     \
