@@ -140,6 +140,20 @@ static struct run *open_when_written(const struct launch *launch, bool failed, s
     }
 }
 
+/* Parts that could not be merged, as on a full disk, pass it on to the run that they are joined to. */
+static bool store_launcher_status(const struct run *run)
+{
+    struct paths parts = { 0 };
+    bool stored = file_amend_launcher(run->path, run);
+
+    if (!stored)
+        parts_of(&parts, run->path, NULL);
+    for (size_t i = 0; i < parts.count && !stored; i++)
+        stored = file_amend_launcher(parts.items[i], run);
+    paths_free(&parts);
+    return stored;
+}
+
 /* A script's status says nothing about a launch within it. A run that explains itself is left as it is. */
 static void add_launcher_status(struct run *run, const struct launch *launch, int ending)
 {
@@ -153,7 +167,7 @@ static void add_launcher_status(struct run *run, const struct launch *launch, in
         run->launcher_status = WIFEXITED(ending) ? WEXITSTATUS(ending) : SHELL_SIGNAL_BASE + WTERMSIG(ending);
     if (supervise_interruption())
         run->launcher_signal = supervise_interruption();
-    if (!file_amend_launcher(run))
+    if (!store_launcher_status(run))
         cli_note("the launcher's status could not be stored in %s, so later reports will not know it",
                  run->path);
 }

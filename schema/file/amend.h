@@ -4,8 +4,8 @@
 
 #include "schema/run/run.h"
 
-/* Stores launcher_status and launcher_signal in the file at run->path, if that holds the same launch.
+/* Stores launcher_status and launcher_signal in the run or part at `path`, if that holds the same launch.
  * Returns whether it did. On failure the file is as it was. */
-bool file_amend_launcher(const struct run *run);
+bool file_amend_launcher(const char *path, const struct run *run);
 
 #endif

@@ -229,8 +229,10 @@ struct run *pieces_judge(struct piece *pieces, size_t count, bool job_ended, boo
     char output[PATH_MAX];
 
     pid_space_here(observer.pid_space);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         world_size = MAX(world_size, pieces[i].run->world_size);
+        observer.job_ended |= pieces[i].run->launcher_status != UNKNOWN;
+    }
     bool *marked = calloc((size_t)world_size + 1, sizeof *marked);
     if (!marked)
         return NULL;
@@ -248,7 +250,7 @@ struct run *pieces_judge(struct piece *pieces, size_t count, bool job_ended, boo
     run->opened_at = observer.now;
     set_state(run, observer.starting);
     /* A part that is not settled does not count once all its ranks are in parts that are. */
-    *over = job_ended || (world_size && settled_ranks == world_size)
+    *over = observer.job_ended || (world_size && settled_ranks == world_size)
             || (all_settled && (int64_t)run->process_count >= (world_size ? world_size : run->launcher_size));
     run->closing = observer.closing && !*over;
     return run;
