@@ -54,24 +54,43 @@ struct path_time *paths_add_time(struct run *run, int64_t rank, int64_t path, in
     return row;
 }
 
-static void fill_rank(const struct run *run, struct process *p, const int64_t *least_ns)
+static struct path_time row_of(const struct run *run, const struct process *p, size_t i,
+                               const int64_t *least_ns)
 {
-    for (size_t i = 0; i < p->path_time_count; i++) {
-        const struct call *call = &p->calls[i / 2];
-        const bool together = run->call_names[call->call].kind >= KIND_COLLECTIVE;
-        const int64_t quarters = i % 2 ? 1 : 3;
+    const struct call *call = &p->calls[i / 2];
+    const bool together = run->call_names[call->call].kind >= KIND_COLLECTIVE;
+    const int64_t quarters = i % 2 ? 1 : 3;
 
-        p->path_times[i] = (struct path_time){
-            .path = 2 * call->call + (int64_t)(i % 2),
-            .count = MAX(call->count * quarters / 4, 1),
-            .time_ns = call->time_ns * quarters / 4,
-            .before_ns = process_useful_ns(p) / (i ? 2 * (int64_t)p->path_time_count - 2 : 2),
-            .unhindered_ns = least_ns[call->call] * quarters / 4,
-            .bytes = call->bytes * quarters / 4,
-            .peer = UNKNOWN,
-            .members = together ? run->world_size : UNKNOWN,
-            .comm = together ? 0 : UNKNOWN,
-        };
+    return (struct path_time){
+        .path = 2 * call->call + (int64_t)(i % 2),
+        .count = MAX(call->count * quarters / 4, 1),
+        .time_ns = call->time_ns * quarters / 4,
+        .before_ns = process_useful_ns(p) / (i ? 4 * (int64_t)p->call_count - 2 : 2),
+        .unhindered_ns = least_ns[call->call] * quarters / 4,
+        .bytes = call->bytes * quarters / 4,
+        .peer = UNKNOWN,
+        .members = together ? run->world_size : UNKNOWN,
+        .comm = together ? 0 : UNKNOWN,
+    };
+}
+
+static void fill_rank(struct run *run, struct process *p, const int64_t *least_ns)
+{
+    const size_t listed = MIN(2 * p->call_count, paths_listed(run->world_size));
+
+    p->path_time_count = listed + (listed < 2 * p->call_count);
+    p->path_times = synthetic_alloc(run, p->path_time_count, sizeof *p->path_times);
+    for (size_t i = 0; i < 2 * p->call_count; i++) {
+        const struct path_time row = row_of(run, p, i, least_ns);
+        struct path_time *kept = &p->path_times[MIN(i, listed)];
+
+        if (i <= listed) {
+            *kept = row;
+            kept->path = i < listed ? row.path : UNKNOWN;
+        } else {
+            kept->time_ns += row.time_ns;
+            kept->unhindered_ns += row.unhindered_ns;
+        }
     }
 }
 
@@ -87,9 +106,6 @@ void paths_fill(struct run *run)
     for (const struct process *p = run->processes; p < run->processes + run->process_count; p++)
         for (const struct call *call = p->calls; call < p->calls + p->call_count; call++)
             least_ns[call->call] = MIN(least_ns[call->call], call->time_ns);
-    for (struct process *p = run->processes; p < run->processes + run->process_count; p++) {
-        p->path_time_count = 2 * p->call_count;
-        p->path_times = synthetic_alloc(run, p->path_time_count, sizeof *p->path_times);
-        fill_rank(run, p, least_ns);
-    }
+    for (size_t i = 0; i < run->process_count; i++)
+        fill_rank(run, &run->processes[i], least_ns);
 }

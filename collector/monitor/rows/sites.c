@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* A row takes 30 to 45 bytes. Ranks of a small job share a larger allowance. */
-enum { FEWEST_ROWS = 24, MOST_ROWS = 160, ROWS_PER_JOB = 1280 };
-
 /* The quickest calls set the pace only if they moved this share of the bytes. In a collective, a rank may
  * come last only once in so many calls as there are members. */
 #define PACE_SHARE (1.0 / 16)
@@ -198,7 +195,7 @@ static struct path_time row_of(const struct member *member, const struct total *
 
 bool describe_sites(struct run *run, struct process *p, const struct member *member)
 {
-    const size_t room = (size_t)within(ROWS_PER_JOB / MAX(member->world_size, 1), FEWEST_ROWS, MOST_ROWS);
+    const size_t room = paths_listed(member->world_size);
     size_t count = sites_in_use(&member->block->sites);
     struct total *totals = calloc(count, sizeof *totals), *other = totals;
 

@@ -37,4 +37,10 @@ struct call_path { CALL_PATH_COLUMNS(AS_FIELD) };
 struct path_time { PATH_TIME_COLUMNS(AS_FIELD) };
 /* clang-format on */
 
+/* How many paths each rank lists. A row takes about 40 bytes in the file, and 170 in a report's memory. */
+static inline size_t paths_listed(int64_t world_size)
+{
+    return world_size <= 8 ? 160 : world_size <= 32 ? 48 : world_size <= 32768 ? 24 : 8;
+}
+
 #endif
