@@ -40,6 +40,15 @@ for mpi in openmpi mpich; do
   done
 done
 
+step "imbalance that moves is serialization, and not transfer"
+expect_status 0 launch mpich 2 "$waiting" 1.1 moving
+report_json
+# shellcheck disable=SC2016
+expect_json "$JSON" '('"$(<"$OUT")"' | 1 - (.mean_s - .wait_s) / .elapsed_s) as $transfer | .balance
+  | .serialization_efficiency < 0.8 and .transfer_efficiency > $transfer - 0.05'
+expect_status 0 rankscope report
+expect_text "$OUT" '% of MPI time is waiting.*, longest in MPI_Barrier from moving'
+
 step "odd stacks do no harm, and their calls are counted as far as they can be followed"
 paths=$(program mpich paths -g)
 expect_status 0 launch mpich 1 "$paths"

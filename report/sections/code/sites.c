@@ -229,7 +229,7 @@ static void say_longest_wait(struct doc *doc, const struct analysis *analysis)
 
     const struct lateness late = site_lateness(analysis->run, longest);
     char *origin = origin_words(doc, longest, 0);
-    doc_add(doc, " The %s is %s from %s", waits ? "longest wait" : "costliest site", longest->call, origin);
+    doc_add(doc, "%s %s from %s", waits ? ", longest in" : ". The costliest site is", longest->call, origin);
     if (waits && late.count) {
         char *ranks = ranklist_of_processes(analysis->run, late.processes, late.count, RANKLIST_SHORT);
 
@@ -252,11 +252,12 @@ void waiting_section(struct doc *doc, const struct analysis *analysis)
     doc_put(doc, "transfer_efficiency", NULL, value_ratio(sites->transfer_efficiency));
     doc_put(doc, "mean_wait_s", NULL, value_duration(sites->wait_ns));
     doc_put(doc, "mean_transfer_s", NULL, value_duration(sites->transfer_ns));
-    doc_put(doc, "wait_uncertain", NULL, value_flag(sites->is_rough));
+    doc_put(doc, "wait_uncertain", NULL,
+            isnan(sites->transfer_efficiency) ? value_text(NULL) : value_flag(sites->is_rough));
     if (doc->detail != DETAIL_BRIEF || !sites->count || isnan(sites->transfer_efficiency)
         || balance->too_short || all_ns < WORTH_A_LINE * (double)balance->elapsed_ns)
         return;
-    doc_say(doc, "%s of MPI time is waiting%s.", as_percent((double)sites->wait_ns / all_ns).text,
-            sites->is_rough ? ", though that is uncertain" : "");
+    doc_say(doc, "%s of MPI time is waiting%s", as_percent((double)sites->wait_ns / all_ns).text,
+            sites->is_rough ? " (uncertain)" : "");
     say_longest_wait(doc, analysis);
 }
