@@ -10,7 +10,7 @@
 enum {
     MAX_SITES = 1536,
     MAX_PATH_FRAMES = TIMELINE_STEPS - 1, /* with the direct caller, they fill a series */
-    MAX_SITE_FRAMES = 16384,
+    MAX_SITE_FRAMES = 32768,
     MAX_TALLIES = 768,
     TALLY_BINS = 6,
     SITE_BUCKET_BITS = 9,

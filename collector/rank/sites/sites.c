@@ -9,10 +9,9 @@
 #include <sys/param.h>
 
 /* The first paths get a site at once. Set-up code may use those up, so later ones get one in proportion to
- * their time: whenever the calls without a path have taken another 1/ADMISSIONS of the run. Until then they
- * count at their return address alone, for which the table's last part is kept. */
-enum { EARLY_SITES = MAX_SITES / 2, PATH_SITES = MAX_SITES / 8 * 7, EARLY_FRAMES = MAX_SITE_FRAMES / 3 * 2 };
-enum { ADMISSIONS = 256 };
+ * their time: whenever the calls without a path have taken another share of the run, which grows as the room
+ * shrinks. Until then they count at their return address alone, for which the table's last part is kept. */
+enum { EARLY_SITES = MAX_SITES / 2, PATH_SITES = MAX_SITES / 8 * 7, EARLY_FRAMES = MAX_SITE_FRAMES / 3 };
 
 /* Bounds the search, where one wrapper is reached at one depth by very many paths. */
 enum { MAX_PROBES = 48 };
@@ -85,12 +84,12 @@ static __attribute__((noinline)) uint16_t add(struct meter *meter, enum call_id 
     return *bucket = index;
 }
 
-/* A user-level thread's stack, or a signal's own, has no bounds that we know. */
-static bool can_add_path(const void *frame)
+/* How many more paths there is room for, if they are half as deep as they may be. */
+static int64_t room_for_paths(void)
 {
-    return (uintptr_t)frame > stack_bottom && (uintptr_t)frame < stack_top
-           && LOAD(site_table->site_count) < PATH_SITES
-           && LOAD(site_table->frame_count) + MAX_PATH_FRAMES < MAX_SITE_FRAMES;
+    const int64_t sites = LOAD(site_table->site_count), frames = LOAD(site_table->frame_count);
+
+    return MIN(PATH_SITES - sites, (MAX_SITE_FRAMES - MAX_PATH_FRAMES - frames) / (MAX_PATH_FRAMES / 2));
 }
 
 /* False in a child that a signal handler forked just now. */
@@ -113,13 +112,16 @@ static bool start_thread(struct meter *meter)
 static bool admits_path(struct meter *meter, uint64_t ticks)
 {
     struct meter_sites *own = &meter->sites;
+    const uintptr_t frame = (uintptr_t)meter->frame;
+    const int64_t room = room_for_paths();
 
-    if (!can_add_path(meter->frame))
+    /* A user-level thread's stack, or a signal's own, has no bounds that we know. */
+    if (room <= 0 || frame <= stack_bottom || frame >= stack_top)
         return false;
     if (LOAD(site_table->site_count) < EARLY_SITES && LOAD(site_table->frame_count) < EARLY_FRAMES)
         return true;
     own->unplaced_ticks += ticks;
-    if (own->unplaced_ticks < (meter->entered - record->opened.at.ticks) / ADMISSIONS)
+    if (own->unplaced_ticks * (uint64_t)room < 2 * (meter->entered - record->opened.at.ticks))
         return false;
     own->unplaced_ticks = 0;
     return true;
