@@ -13,7 +13,7 @@ measure() {
   done | awk '{ print int(1000 * $1), int($2 * 1024 / 1e6) }' | sort -n | sed -n 1p
 }
 
-"$BUILD/tests/make_run" --ranks "$RANKS" --slow 5 --samples run.db
+"$BUILD/tests/make_run" --ranks "$RANKS" --slow 5 --samples --sites run.db
 echo "$RANKS ranks, a file of $(($(stat -c %s run.db) / 1000000)) MB"
 missed=()
 for words in report "report --format json" "report --format html" balance status topology "topology --format csv"; do

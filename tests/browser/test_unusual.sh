@@ -4,7 +4,7 @@
 source "$(dirname "$0")/lib.sh"
 
 make_run --ranks 8 --nodes 2 --hung --missing 5 --slurm hung.db
-make_run --ranks 4 --nodes 2 --hostile --samples --badly-bound hostile.db
+make_run --ranks 4 --nodes 2 --hostile --samples --sites --badly-bound hostile.db
 make_run --ranks 1 single.db
 make_run --ranks 8 --running running.db
 make_run --ranks 20000 --slow 12345 large.db

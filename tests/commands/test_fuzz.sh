@@ -61,7 +61,7 @@ make_run() {
   "$BUILD/tests/make_run" "$@" >/dev/null
 }
 make_run --ranks 4 --nodes 2 plain.db
-make_run --ranks 6 --nodes 3 --threads 2 --slow 1 --samples --counters --slurm --cyclic hybrid.db
+make_run --ranks 6 --nodes 3 --threads 2 --slow 1 --samples --sites --counters --slurm --cyclic hybrid.db
 make_run --ranks 4 --nodes 2 --hung --missing 2 hung.db
 make_run --ranks 4 --nodes 1 --threads 2 --badly-bound crowded.db
 RUNS=("$SCRATCH"/{hybrid,hung,crowded,plain}.db) TEXTS=("$SOURCE"/tests/data/import/*)

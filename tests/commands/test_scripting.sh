@@ -5,7 +5,7 @@ source "$(dirname "$0")/../support/lib.sh"
 PATH=$BUILD/tests:$PATH
 
 step "every key of the report is documented"
-make_run --ranks 8 --nodes 2 --threads 2 --slow 2 --counters --samples --slurm --badly-bound run.db
+make_run --ranks 8 --nodes 2 --threads 2 --slow 2 --counters --samples --sites --slurm --badly-bound run.db
 rankscope report run.db --format json >report.json
 # Keys below these are data: variables, events, calls, ranks and hosts.
 jq -r 'del(.run.settings[], .ranks[].threads[].counters[], .ranks[].sent_bytes[], .resources.model.procs_per_host[]?)

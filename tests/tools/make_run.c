@@ -1,5 +1,6 @@
 /* Writes a realistic run from a seed: a 3-D stencil code with noise, phases and six neighbours per rank. */
 #include "schema/store.h"
+#include "tests/support/call_paths.h"
 #include "tests/support/samples.h"
 #include "tests/support/synthetic.h"
 #include "tests/support/unit.h"
@@ -24,6 +25,7 @@ static const char usage[] =
     "  --slurm            started by srun, with 48 GiB per node\n"
     "  --counters         cycles and instructions, and a refused event\n"
     "  --samples          useful time by function\n"
+    "  --sites            MPI time by call path\n"
     "  --hung             killed while rank 0 waited for rank 1 and the others in a barrier; memory climbs\n"
     "  --running          no rank has ended, and the nodes wrote just now\n"
     "  --missing RANK     this rank left no record\n"
@@ -33,7 +35,7 @@ static const char usage[] =
 static struct {
     struct synthetic shape;
     int64_t seconds, seed, slow, missing;
-    int cyclic, badly_bound, slurm, counters, samples, hung, running, hostile, parts;
+    int cyclic, badly_bound, slurm, counters, samples, sites, hung, running, hostile, parts;
 } wanted = { .shape = { .ranks = 8, .threads = 1, .steps = 48 },
              .seconds = 60,
              .seed = 1,
@@ -219,6 +221,8 @@ static void make_hostile(struct run *run)
         run->processes[i].program = run->processes[i].threads[0].name = text;
     if (run->code_place_count)
         run->code_places->function = run->code_places->file = run->modules->path = text;
+    if (run->call_path_count)
+        run->code_places[run->call_paths->places.values[0]].function = text;
 }
 
 static void keep_running(struct run *run)
@@ -264,6 +268,8 @@ static struct run *make_run(void)
         refuse_event(run);
     if (wanted.samples)
         samples_fill(run, "relax");
+    if (wanted.sites)
+        paths_fill(run);
     if (wanted.slurm)
         synthetic_slurm(run, (int64_t)run->topologies[0].cpu_count, 48 * SYNTHETIC_GIB);
     if (wanted.running)
@@ -340,6 +346,7 @@ static bool read_options(int argc, char **argv)
         { "slurm", no_argument, &wanted.slurm, 1 },
         { "counters", no_argument, &wanted.counters, 1 },
         { "samples", no_argument, &wanted.samples, 1 },
+        { "sites", no_argument, &wanted.sites, 1 },
         { "hung", no_argument, &wanted.hung, 1 },
         { "running", no_argument, &wanted.running, 1 },
         { "hostile", no_argument, &wanted.hostile, 1 },
