@@ -1,5 +1,6 @@
 #include "analyzer/account/account.h"
 
+#include "analyzer/code/sites.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -82,6 +83,7 @@ struct spreads {
     struct spread useful, busy; /* the second includes MPI-IO */
     struct spread io, without_io, blocked, without_blocked;
     int64_t longest_window_ns, longest_life_ns;
+    int64_t communication_ns; /* of a rank's MPI time; the rest is waiting for other ranks */
 };
 
 static struct spreads spreads_of(const struct account *account, const struct run *run)
@@ -117,7 +119,15 @@ static struct detour detour_of(const struct spread *detour, const struct spread 
                             detour->most_process };
 }
 
-/* What even the busiest rank spent in MPI is communication, and the rest waiting for that rank. */
+/* What even the busiest rank spent in MPI, unless the call sites show that some of that was waiting too. */
+static int64_t communication_ns(const struct spreads *all, const struct sites *sites)
+{
+    const int64_t busiest_ns = all->longest_window_ns - all->busy.most;
+
+    return sites->transfer_ns == UNKNOWN || sites->is_rough ? busiest_ns
+                                                            : MIN(busiest_ns, sites->transfer_ns);
+}
+
 static void add_rank(struct account *account, const struct run *run, const struct balance *balance,
                      const struct spreads *all, const struct process *p)
 {
@@ -130,7 +140,7 @@ static void add_rank(struct account *account, const struct run *run, const struc
     const int64_t lost_ns = p->mpi_ns - files_ns + early_ns;
     double ns[PART_COUNT] = { [PART_compute] = (double)process_useful_ns(p), [PART_io] = (double)files_ns };
 
-    ns[PART_communication] = (double)MIN(lost_ns, all->longest_window_ns - all->busy.most);
+    ns[PART_communication] = (double)MIN(lost_ns, all->communication_ns);
     ns[PART_imbalance] = (double)lost_ns - ns[PART_communication];
     if (account->is_detailed) {
         ns[PART_startup] = (double)time.startup_ns;
@@ -197,13 +207,15 @@ static void add_files(struct account *account, const struct run *run)
     }
 }
 
-struct account *account_compute(const struct run *run, const struct balance *balance)
+struct account *account_compute(const struct run *run, const struct balance *balance,
+                                const struct sites *sites)
 {
     struct account *account = must_calloc(1, sizeof *account);
 
     account->most_collective_io_ns = most_collective_io_ns(run);
-    const struct spreads all = spreads_of(account, run);
+    struct spreads all = spreads_of(account, run);
 
+    all.communication_ns = communication_ns(&all, sites);
     account->is_known = all.longest_window_ns > 0;
     account->is_detailed = account->is_known && all.io.count == all.useful.count;
     account->mpi_io_saving_ns = all.busy.most - all.useful.most;

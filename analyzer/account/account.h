@@ -66,7 +66,11 @@ struct account {
     double kernel_written_bytes; /* sent to storage, over the ranks' whole lives */
 };
 
-struct account *account_compute(const struct run *run, const struct balance *balance); /* free() it */
+struct sites;
+
+/* The caller frees the result. */
+struct account *account_compute(const struct run *run, const struct balance *balance,
+                                const struct sites *sites);
 
 /* NAN for a part that the run does not tell apart. */
 double account_part_ns(const struct account *account, enum time_part part);

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -142,6 +143,18 @@ static void delegate(void)
     in_thread(write_in_thread, NULL);
 }
 
+static void *kill_later(void *unused)
+{
+    rest(1.2);
+    raise(SIGKILL);
+    return unused;
+}
+
+static void block_for_good(void)
+{
+    pause();
+}
+
 static void run(const char *which)
 {
     if (strcmp(which, "life") == 0)
@@ -158,6 +171,8 @@ static void run(const char *which)
         in_thread(work, nap_briefly);
     else if (strcmp(which, "delegate") == 0)
         delegate();
+    else if (strcmp(which, "killed") == 0)
+        in_thread(kill_later, block_for_good);
 }
 
 int main(int argc, char **argv)

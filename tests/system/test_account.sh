@@ -58,6 +58,11 @@ step "waiting for a child that computes, and for a thread that writes"
 record 1 delegate
 expect_json "$JSON" "$about"' .ranks[0] | .own as $own | .time | .compute_s > 0.45 and (.io_s | about($own.io))'
 
+step "a rank that is killed while it is blocked"
+launch openmpi 1 "$account" killed >/dev/null 2>&1 && fail "it was not killed"
+report_json
+expect_json "$JSON" '.ranks[0] | .time.blocked_s > 0.8 * .elapsed_s and .elapsed_s > 1'
+
 for flags in -O0 "-D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64"; do
   step "the wrappers do no harm, and count the kernel's bytes: $flags"
   # shellcheck disable=SC2086

@@ -117,7 +117,8 @@ void rule_io_bound(struct rule_context *context)
         finding_advise(finding, "Let every rank do its part, as with MPI-IO or parallel HDF5, or overlap the "
                                 "I/O with work.");
     else if (through_mpi)
-        finding_advise(finding, "Use collective calls, and check the file's striping.");
+        finding_advise(finding,
+                       "Check the file's striping, and that the large transfers are collective calls.");
     finding_advise(finding, "A scratch file system or a local disk may be faster.");
 }
 
