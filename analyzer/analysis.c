@@ -22,8 +22,8 @@ struct analysis *analysis_of_times(const struct run *run)
     analysis->title = title_of_run(run);
     analysis->tree = tree_compute(run);
     analysis->balance = balance_compute(run);
-    analysis->account = account_compute(run, analysis->balance);
     analysis->sites = sites_compute(run, analysis->balance);
+    analysis->account = account_compute(run, analysis->balance, analysis->sites);
     analysis->ending = job_ending_of(run);
     analysis->groups = rank_groups_compute(run, analysis->balance, analysis->sites);
     analysis->phases = phases_compute(run, analysis->balance);
