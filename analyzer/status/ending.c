@@ -46,7 +46,8 @@ static void blame(struct job_ending *ending, const struct run *run, const struct
     const struct process *p = first->process;
 
     ending->failed = true;
-    ending->process = first->alone ? p : NULL;
+    ending->lost_launcher = process_lost_its_launcher(p);
+    ending->process = first->alone && !ending->lost_launcher ? p : NULL;
     if (first->fate == FATE_QUIT) {
         ending->cause = p->ending == ENDING_ABORTED ? END_ABORT : END_EXIT;
         ending->status = p->ending == ENDING_ABORTED ? p->abort_code : p->exit_status;

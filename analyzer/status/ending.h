@@ -23,6 +23,7 @@ struct job_ending {
     bool running;         /* some rank is still there */
     bool failed;          /* known to have gone wrong, even if the cause is not */
     bool cut_short;       /* the record of some rank stops before its end */
+    bool lost_launcher;   /* it ended first, and the ranks then exited */
     bool after_finalize;  /* every rank had reached MPI_Finalize */
 
     const struct process *process; /* the first to fail, or the one that grew; NULL if none stands out */

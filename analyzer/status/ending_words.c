@@ -125,6 +125,9 @@ char *job_ending_words(const struct job_ending *ending, const struct run *run)
     case END_TIME_LIMIT:
         return time_limit_words(ending);
     default:
+        if (ending->lost_launcher)
+            return must_format(
+                "The launcher ended before its ranks, as when it is killed, and they then exited.");
         return ending->process ? must_format("%s was the first to end%s, and the kernel did not say how.",
                                              subject(ending).text, when(ending))
                                : NULL;

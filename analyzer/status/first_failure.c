@@ -25,10 +25,17 @@ bool process_fate_is_lost(const struct process *p)
     return p->ended == 1 && p->exit_status == UNKNOWN && p->exit_signal == UNKNOWN;
 }
 
+bool process_lost_its_launcher(const struct process *p)
+{
+    return p->ending == ENDING_EXITED && p->orphaned == 1;
+}
+
 enum fate process_fate(const struct process *p)
 {
     const int64_t signal = process_signal(p);
 
+    if (process_lost_its_launcher(p))
+        return FATE_STOPPED;
     if (p->ending == ENDING_ABORTED || p->ending == ENDING_EXITED || p->exit_status > 0)
         return FATE_QUIT;
     if (signal == SIGTERM || signal == SIGKILL || signal == SIGINT || signal == SIGHUP)

@@ -15,6 +15,8 @@ enum fate process_fate(const struct process *p);
 int64_t process_signal(const struct process *p); /* that ended it, or UNKNOWN */
 /* It ended with no known status or signal: an older kernel may keep none, and exec leaves none. */
 bool process_fate_is_lost(const struct process *p);
+/* Open MPI makes a rank exit when its launcher is gone. */
+bool process_lost_its_launcher(const struct process *p);
 
 struct failure {
     const struct process *process; /* NULL if no rank was seen to fail */

@@ -104,6 +104,15 @@ wait $job || true
 expect_ending '"signal"' null '"SIGTERM"' null "stopped from outside by SIGTERM"
 expect_json "$JSON" '.run.state == "incomplete" and [.ranks[].in_call] == ["MPI_Recv", "MPI_Barrier"]'
 
+step "ranks that exit because their launcher is gone are not blamed"
+start "${mpirun[@]}" "$ending" hang 0.01
+kill -KILL "$(ps -o ppid= -p "${ranks[0]}" | xargs)"
+for _ in $(seq 200); do
+  ps -o stat= -p "$monitor" | grep -q '^[^Z]' || break
+  sleep 0.1
+done
+expect_ending null null null null "^The launcher ended before its ranks"
+
 # Slurm sets the variable from 23.02 on. With cgroup tracking it kills the monitor too.
 step "the time limit, when the monitor is killed with the job"
 start env SLURM_JOB_END_TIME="$(date +%s)" "${mpirun[@]}" "$ending" none 50
@@ -130,7 +139,7 @@ first_report 'rankscope-ending-*.db'
 expect_json "$JSON" '.run.state == "incomplete"'
 
 export RANKSCOPE_OUTPUT=run.db
-((EUID == 0)) && unshare --mount true || skip "the rest passed, but setuid and a small disk need root"
+{ ((EUID == 0)) && unshare --mount true; } || skip "the rest passed, but setuid and a small disk need root"
 
 step "a rank that gives up root has finished"
 expect_status 0 timeout -k 5 60 rankscope run -- "$(program mpich limits)" setuid

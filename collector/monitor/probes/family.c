@@ -4,6 +4,7 @@
 #include "collector/shared/procfs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_DESCENDANTS = 1024 };
 enum { FORKED_WITHOUT_EXEC = 0x40 }; /* PF_FORKNOEXEC in linux/sched.h */
@@ -99,6 +100,16 @@ static int64_t sample_child(struct member *member, struct descendant *child)
     return all_ns;
 }
 
+static void note_parent(struct member *member, int64_t parent)
+{
+    /* A program that runs without a launcher may well outlive its shell. */
+    if (parent <= 0 || strncmp(member->block->rank.identity.launcher, "none", sizeof "none") == 0)
+        return;
+    if (!member->family.parent)
+        member->family.parent = parent;
+    member->row.orphaned = parent != member->family.parent;
+}
+
 void family_sample(struct member *member, enum depth depth)
 {
     struct family *family = &member->family;
@@ -112,6 +123,7 @@ void family_sample(struct member *member, enum depth depth)
         return;
     /* Parents are read first, so that a child that is reaped meanwhile is not counted twice. */
     read_text_at(member->directory, "stat", stat, sizeof stat);
+    note_parent(member, stat_number(stat, STAT_PARENT));
     int64_t cpu_ns = within(stat_cpu_ns(stat, STAT_CHILDREN_USER_TICKS), 0, RUN_MAX_NS);
     family->kib = family->borrowed_kib = family->reserved_kib = 0;
     for (size_t i = 0; i < family->count; i++) {

@@ -10,6 +10,7 @@ struct family {
     struct descendant *living; /* parents first */
     size_t count;
     uint64_t census_cursor;
+    int64_t parent;               /* the rank's, when first seen */
     int64_t kib;                  /* of the living */
     int64_t borrowed_kib;         /* the rest of their RSS: files, shared memory and their parents' pages */
     int64_t reserved_kib;         /* what they have allocated, whether touched or not */
