@@ -186,6 +186,7 @@ extern const char *const call_kind_names[];
     X(exit_signal, NUMBER, 127, 2, "the signal that killed it")                                              \
     X(died_alone, NUMBER, 1, 2,                                                                              \
       "1 if no other rank of its node had been sent a fatal signal when it was seen to die")                 \
+    X(orphaned, NUMBER, 1, 2, "1 if its parent, usually the launcher, ended before it")                      \
     X(abort_code, NUMBER, INT32_MAX, 2, "what it passed to MPI_Abort, unless that was negative")             \
     X(abort_ns, NUMBER, RUN_MAX_NS, 2, "when it called MPI_Abort, after started_at")                         \
     X(progress_ns, NUMBER, RUN_MAX_NS, 2,                                                                    \
