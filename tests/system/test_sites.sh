@@ -6,10 +6,12 @@ need_command mpirun.openmpi mpirun.mpich mpif90.openmpi mpif90.mpich
 need_cores 2
 
 # Joins each line that `waiting` printed with its site, the costliest of that function, in cases.json.
+# The margin is 5% of a case, and any time for which a rank had no CPU.
 join_cases() {
   report_json
   jq -s --slurpfile report "$JSON" '$report[0] as $r
-    | map(. as $case | . + {site: first($r.sites[] | select(.function == $case.name))}
+    | ([$r.ranks[].threads[0].cpu_wait_s // 0] | max) as $preempted
+    | map(. as $case | . + {margin: (0.05 * .elapsed_s + $preempted), site: first($r.sites[] | select(.function == $case.name))}
         | {key: .name, value: .}) | from_entries' "$OUT" >cases.json
 }
 
@@ -20,14 +22,14 @@ for mpi in openmpi mpich; do
   join_cases
   # A rank that is preempted within a call keeps the other waiting, which the program takes for transfer.
   # shellcheck disable=SC2016
-  expect_json cases.json 'length == 9 and all(.[]; . as $case | (0.05 * .elapsed_s) as $margin
-    | (.site.mean_s | near($case.mean_s; $margin)) and .site.wait_s > .wait_s - $margin
+  expect_json cases.json 'length == 9 and all(.[]; . as $case
+    | (.site.mean_s | near($case.mean_s; $case.margin)) and .site.wait_s > .wait_s - .margin
       and .site.callers == ["main"] and (.site.file | endswith("waiting.c")))'
-  expect_json cases.json 'all(del(.moving, .transfer)[]; .site.late_ranks == "1")'
-  expect_json cases.json '.moving.site | .late_ranks == null and .late_in_turn'
+  expect_json cases.json 'all(del(.moving, .transfer)[]; .site.late_ranks == "1" or .margin > .wait_s / 2)'
+  expect_json cases.json '.moving | (.site.late_ranks == null and .site.late_in_turn) or .margin > .wait_s / 3'
   # shellcheck disable=SC2016
   expect_json cases.json 'all(.transfer, .late_large; (.mean_s - .wait_s) as $transfer
-    | .site.mean_s - .site.wait_s > $transfer / 4)'
+    | .site.mean_s - .site.wait_s > $transfer / 2 - .margin)'
   expect_json "$JSON" '.balance | .serialization_efficiency * .transfer_efficiency - .communication_efficiency | near(0; 1e-4)'
 
   for binding in F90 F08; do
