@@ -7,7 +7,7 @@ source "$SOURCE/tests/support/mpi_checks.sh"
 need_command mpirun.openmpi mpirun.mpich gfortran
 
 step "the library needs only libc, and exports only its entry points"
-expect_equal "$(objdump -p "$COLLECTOR" | awk '$1 == "NEEDED" && $2 !~ /^ld-/ { print $2 }' | xargs)" "libpthread.so.0 libdl.so.2 libc.so.6"
+expect_equal "$(objdump -p "$COLLECTOR" | awk '$1 == "NEEDED" && $2 !~ /^ld-/ { print $2 }' | sort | xargs)" "libc.so.6 libdl.so.2 libpthread.so.0"
 nm -D --defined-only "$COLLECTOR" | awk '{ print $3 }' >exported
 grep -oP 'X\(\K\w+' "$SOURCE/collector/rank/io/next.h" >timed
 expect_equal "$(grep -Ev '^(P?MPI|GOMP)_|f(printf|scanf)(_chk)?$' exported | grep -vxFf timed | LC_ALL=C sort | xargs)" \

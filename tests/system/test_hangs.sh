@@ -101,7 +101,11 @@ echo "== the same once the job is killed"
 wait
 jobs=()
 for name in receive early_end; do
-  report_json $name/run.db
+  for _ in {1..100}; do # ranks can outlive their launcher
+    report_json $name/run.db
+    [[ $(jq '[.ranks[] | select(.activity != "finalized") | .gone] | all' "$JSON") == false ]] || break
+    sleep 0.3
+  done
   expect_json "$JSON" '.run.state == "incomplete" and (.verdict.headline | startswith("Deadlock: "))'
   expect_json "$JSON" '[.findings[] | [.id, .explained_by]] == [["deadlock", null], ["incomplete-run", "deadlock"]]'
 done
