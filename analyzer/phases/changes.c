@@ -103,13 +103,17 @@ static double swing_of(const struct level *steps, const struct stretch *s, size_
     return most;
 }
 
+static bool is_serial(const struct series_fit *fit, struct level level)
+{
+    return level.mean <= fit->disturbance.serial_balance * level.max;
+}
+
 static bool is_disturbance(const struct series_fit *fit, const struct stretch *a, const struct stretch *b)
 {
     const struct stretch *lower = a->level.mean < b->level.mean ? a : b;
     double lost = fabs(a->level.mean - b->level.mean) * (double)length_of(lower) / (double)fit->count;
 
-    return lost < fit->disturbance.share
-           && lower->level.mean > fit->disturbance.serial_balance * lower->level.max;
+    return lost < fit->disturbance.share && !is_serial(fit, a->level) && !is_serial(fit, b->level);
 }
 
 /* The shorter stretch must be unlike anything as long within the longer one: a checkpoint that comes
@@ -126,8 +130,7 @@ static bool stands_out(const struct series_fit *fit, const struct stretch *a, co
     return fmax(fabs(a->level.mean - b->level.mean), fabs(a->level.max - b->level.max)) >= LEAST_CONTRAST
            && contrast * (double)length_of(shorter) >= LEAST_WEIGHT * (double)fit->count
            && contrast >= NOISE_DEVIATIONS * noise
-           && contrast >= SWING_RATIO * swing_of(fit->steps, longer, length_of(shorter))
-           && !is_disturbance(fit, a, b);
+           && contrast >= SWING_RATIO * swing_of(fit->steps, longer, length_of(shorter));
 }
 
 /* How much of `level` is `before` rather than `after`, from 0 to 1. */
@@ -190,9 +193,12 @@ size_t find_changes(const struct level *steps, size_t count, struct disturbance 
         best_stretches(&fit, cuts, stretches);
         if (!are_phases(&fit, stretches, cuts + 1))
             continue;
+        size_t kept = 0;
+
         for (size_t i = 0; i < cuts; i++)
-            changes[i] = moment_of_change(steps, &stretches[i], &stretches[i + 1]);
-        return cuts;
+            if (!is_disturbance(&fit, &stretches[i], &stretches[i + 1]))
+                changes[kept++] = moment_of_change(steps, &stretches[i], &stretches[i + 1]);
+        return kept;
     }
     return 0;
 }

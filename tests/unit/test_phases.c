@@ -27,9 +27,11 @@ static struct run *staged(int64_t ranks, const struct stage *stages)
         for (size_t i = 0; i < STEPS; i++) {
             double from = 0, useful = 0;
 
-            for (const struct stage *s = stages; from < 10; from = s++->to_s)
+            for (const struct stage *s = stages; s == stages || s[-1].to_s < 10; s++) {
                 useful += fmax(fmin(s->to_s * 5, (double)i + 1) - fmax(from * 5, (double)i), 0)
                           * (rank == s->rank ? s->own : s->rest);
+                from = s->to_s;
+            }
             permille[i] = (uint32_t)lround(1000 * useful);
         }
         synthetic_set_timeline(run, rank, permille);
@@ -128,12 +130,16 @@ static void test_a_busy_machine_makes_no_phase_and_hides_no_serial_one(void)
 {
     static const struct {
         const char *name;
-        struct stage stages[3];
+        struct stage stages[4];
         double waiting;
         size_t count;
     } cases[] = {
         { "slower by itself", { { 4, 0, 0.9, 0.9 }, { 7, 0, 0.5, 0.5 }, { 10, 0, 0.9, 0.9 } }, 0, 3 },
         { "slowed by others", { { 4, 0, 0.9, 0.9 }, { 7, 0, 0.5, 0.5 }, { 10, 0, 0.9, 0.9 } }, 0.15, 1 },
+        { "serial, and then slowed",
+          { { 0.6, 0, 1, 1 }, { 4.8, 1, 1, 0 }, { 7, 0, 0.95, 0.95 }, { 10, 0, 0.45, 0.45 } },
+          0.3,
+          3 },
         { "serial", { { 3, 0, 1, 0 }, { 10, 0, 0.9, 0.9 } }, 0.3, 2 },
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
