@@ -62,7 +62,9 @@ double outside_cpu_ns(const struct process *p)
 {
     if (p->life_ns == UNKNOWN)
         return 0;
-    return p->life_cpu_ns == UNKNOWN || p->cpu_ns == UNKNOWN ? NAN : fmax(0, (double)p->life_cpu_ns - window_cpu_ns(p));
+    return p->life_cpu_ns == UNKNOWN || p->cpu_ns == UNKNOWN
+               ? NAN
+               : fmax(0, (double)p->life_cpu_ns - window_cpu_ns(p));
 }
 
 /* The CPUs that it kept busy before and after the window, if that was a good part of its life. */
@@ -70,12 +72,15 @@ static double outside_demand(const struct process *p)
 {
     double outside_ns = or_zero(p->life_ns) - or_zero(process_window_ns(p));
 
-    return outside_ns >= fmax(NS_PER_S, ACTIVE_SHARE * or_zero(p->life_ns)) ? fmax(0, outside_cpu_ns(p) / outside_ns) : 0;
+    return outside_ns >= fmax(NS_PER_S, ACTIVE_SHARE * or_zero(p->life_ns))
+               ? fmax(0, outside_cpu_ns(p) / outside_ns)
+               : 0;
 }
 
 static double children_demand(const struct process *p)
 {
-    return fmax(or_zero(p->child_millicpus) / 1000, or_zero(p->child_cpu_ns) / fmax(NS_PER_S, or_zero(process_window_ns(p))));
+    return fmax(or_zero(p->child_millicpus) / 1000,
+                or_zero(p->child_cpu_ns) / fmax(NS_PER_S, or_zero(process_window_ns(p))));
 }
 
 bool has_other_work(const struct process *p)

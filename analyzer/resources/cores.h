@@ -13,7 +13,8 @@ double useful_cpu_ns(const struct run *run, const struct process *p);
 /* Whether its descendants, or its threads outside the window, needed CPUs that its threads in the window
  * do not account for. */
 bool has_other_work(const struct process *p);
-/* CPUs that would let its threads and descendants run whenever they were ready; at least 1. UNKNOWN if not measured. */
+/* CPUs that would let its threads and descendants run whenever they were ready; at least 1. UNKNOWN if not
+ * measured. */
 int64_t cpus_wanted(const struct process *p);
 
 #endif

@@ -161,7 +161,8 @@ static void add_core_hours(struct resources *resources, const struct node_resour
 
     resources->granted_core_hours += node->grant.cores * hours;
     resources->unused_core_hours += not_negative(node->grant.cores - node->busy_cores) * hours;
-    resources->waiting_core_hours += not_negative(node->busy_cores - node->useful_cores - node->outside_cores) * held * hours;
+    resources->waiting_core_hours +=
+        not_negative(node->busy_cores - node->useful_cores - node->outside_cores) * held * hours;
     resources->outside_core_hours += node->outside_cores * held * hours;
 }
 

@@ -69,7 +69,8 @@ static int wait_for(pid_t child)
 
         if (sigwaitinfo(&signals.awaited, &info) <= 0 || info.si_signo == SIGCHLD || info.si_pid == child)
             continue;
-        if (info.si_signo == SIGINT || info.si_signo == SIGTERM || info.si_signo == SIGHUP || info.si_signo == SIGQUIT)
+        if (info.si_signo == SIGINT || info.si_signo == SIGTERM || info.si_signo == SIGHUP
+            || info.si_signo == SIGQUIT)
             signals.interruption = info.si_signo;
         if (!job_has_it_too(&info, child))
             kill(child, info.si_signo);

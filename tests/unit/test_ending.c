@@ -146,8 +146,7 @@ static void test_the_launcher_fills_gaps(void)
 {
     static const struct {
         const char *name;
-        int how;
-        int64_t status, signal;
+        int how, status, signal;
         enum end_cause cause;
         const char *words, *id;
     } cases[] = {

@@ -180,7 +180,8 @@ void cgroup_open(struct cgroup *cgroup, const char *root, struct node *node)
 
     cgroup->cpu_stat[0] = cgroup->memory_group[0] = '\0';
     if (find_place(root, "memory", &place))
-        snprintf(cgroup->memory_group, sizeof cgroup->memory_group, "%s", read_memory_limit(place, node).path);
+        snprintf(cgroup->memory_group, sizeof cgroup->memory_group, "%s",
+                 read_memory_limit(place, node).path);
     cgroup->kills_at_start = read_kills(cgroup, node);
     if (find_place(root, "cpu", &place))
         read_cpu_quota(&place, cgroup, node);
