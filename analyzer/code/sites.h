@@ -65,7 +65,8 @@ struct sites {
 
     /* Their product is the communication efficiency. NAN if unknown. */
     double serialization_efficiency, transfer_efficiency;
-    bool is_rough; /* they could be off by 0.05 or more */
+    bool is_rough;    /* they could be off by 0.05 or more */
+    bool lacked_cpus; /* one cause of that: a transfer that lost its CPU looks like waiting */
 
     struct site_use **listed; /* holds the sites' lists */
 };

@@ -287,8 +287,9 @@ static void add_efficiencies(struct sites *sites, const struct run *run, const s
     const double ideal = fmax(elapsed - most, useful);
     sites->serialization_efficiency = useful / ideal;
     sites->transfer_efficiency = ideal / elapsed;
+    sites->lacked_cpus = balance->cpu_wait_share >= ROUGH_SHARE;
     sites->is_rough =
-        fmax(elapsed - most_certain, useful) - ideal >= ROUGH_SHARE * elapsed || balance->contended;
+        fmax(elapsed - most_certain, useful) - ideal >= ROUGH_SHARE * elapsed || sites->lacked_cpus;
 }
 
 void sites_estimate_waiting(struct sites *sites, const struct run *run, const struct balance *balance)

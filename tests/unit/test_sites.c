@@ -218,6 +218,12 @@ static void test_what_is_not_waiting(void)
     analyze(run);
     CHECK("a copy as a request starts", sites->items->wait_ns == 0);
     run_free(run);
+    analyze(run = stage(&scenes[0]));
+    CHECK("with CPUs", !sites->is_rough);
+    run->processes->threads->cpu_wait_ns = 3 * NS_PER_S;
+    analyze(run);
+    CHECK("without", sites->is_rough && sites->lacked_cpus);
+    run_free(run);
     analyze(run = stage(&writing));
     CHECK("a file call", sites->items->wait_ns == UNKNOWN && sites->is_rough);
     run_free(run);

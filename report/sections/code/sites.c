@@ -187,8 +187,9 @@ static void say_split(struct doc *doc, const struct analysis *analysis)
     doc_add(doc, "and its transfers took %s", as_duration(sites->transfer_ns).text);
     if (sites->is_rough)
         doc_say(doc, "This split is uncertain: %s.",
-                analysis->balance->contended ? "ranks also waited for a CPU"
-                                             : "much of the time that counts as transfer may be waiting");
+                sites->lacked_cpus
+                    ? "ranks were at times without a CPU, which makes a transfer look like waiting"
+                    : "much of the time that counts as transfer may be waiting");
 }
 
 void sites_section(struct doc *doc, const struct analysis *analysis)
