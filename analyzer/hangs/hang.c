@@ -118,7 +118,9 @@ static void search_close(struct search *search)
 /* Follows the heaviest edges to the next process. `next` is NULL if they lead to none. */
 static struct hang_link link_from(const struct run *run, const struct exits *exits, size_t process)
 {
-    struct hang_link link = { .process = &run->processes[process], .other_root = UNKNOWN };
+    struct hang_link link = { .process = &run->processes[process],
+                              .wait = &blank_wait,
+                              .other_root = UNKNOWN };
 
     for (const struct edge *edge = exits[process].best; edge && !link.next;) {
         const struct exits *onward = &exits[edge->to];
@@ -175,7 +177,7 @@ static struct hang *report_stuck(const struct search *search)
         return NULL;
     }
     trace(hang, search);
-    for (size_t i = 0; i < hang->link_count; i++)
+    for (size_t i = 0; hang->links && i < hang->link_count; i++)
         hang->for_ns = MIN(hang->for_ns, MIN(stall_age_ns(search->stalls, hang->links[i].process),
                                              stall_age_ns(search->stalls, hang->links[i].next)));
     return hang;

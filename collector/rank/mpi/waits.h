@@ -17,9 +17,8 @@ void waits_forget_receives(struct waits *waits);
 /* `peer` points at that argument, which the tag follows. */
 HOT struct operation waits_operation(struct meter *meter, enum wait_kind kind, const word *peer, word comm)
 {
-    struct operation operation = {
-        word_int(peer[0]), word_int(peer[1]), COMM_WORLD_ID, kind, SIZE_UNKNOWN, 0
-    };
+    struct operation operation = { word_int(peer[0]), word_int(peer[1]), COMM_WORLD_ID,
+                                   (uint8_t)kind,     SIZE_UNKNOWN,      0 };
 
     if (operation.peer < 0)
         operation.peer = operation.peer == abi.is.proc_null ? TO_NOBODY : TO_ANYBODY;
