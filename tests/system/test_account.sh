@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Each part of a rank's time is read back, against the programs' own timers and the kernel's bytes.
+# shellcheck disable=SC2016
 # shellcheck source=tests/support/launch.sh
 source "$(dirname "$0")/../support/launch.sh"
 need_command mpirun.openmpi mpirun.mpich
@@ -10,9 +11,9 @@ account=$(program openmpi account)
 # record RANKS CASE: in $JSON, each rank also has what it measured itself, as `own`.
 record() {
   expect_status 0 launch openmpi "$1" --bind-to none "$account" "$2"
-  rankscope report ./*.db --format json >report
+  rankscope report ./*.db --format json >report.json
   jq -s '.[1:] as $own | .[0] | { balance: (.balance | {load_balance}), findings: [.findings[] | {id, explained_by}],
-    ranks: [.ranks[] | del(.threads) + {own: $own[.rank]}] }' report own.* >"$JSON"
+    ranks: [.ranks[] | del(.threads) + {own: $own[.rank]}] }' report.json own.* >"$JSON"
 }
 # A time holds within a tenth, and what a noisy machine adds between two timers.
 about='def about($want): near($want; 0.1 * $want + 0.05);'
