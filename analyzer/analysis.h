@@ -31,8 +31,8 @@ struct analysis {
     struct verdict *verdict;
 };
 
-/* Only the title, tree, balance, account, groups, phases, status and counters. The caller may add other parts, to be
- * freed with it. */
+/* Only the title, tree, balance, account, groups, phases, status and counters. The caller may add other
+ * parts, to be freed with it. */
 struct analysis *analysis_of_times(const struct run *run);
 /* `requirements` may be NULL: the model then takes them from the measured peaks. */
 struct analysis *analysis_compute(const struct run *run, const struct scenario *requirements);

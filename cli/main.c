@@ -1,7 +1,7 @@
 /* The rankscope command: finds the subcommand and runs it. */
-#include "cli/collector_path.h"
-#include "cli/hint.h"
-#include "cli/options.h"
+#include "cli/arguments/hint.h"
+#include "cli/arguments/options.h"
+#include "cli/launch/collector_path.h"
 #include "cli/output.h"
 #include "command_list.h"
 

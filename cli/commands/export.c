@@ -1,4 +1,4 @@
-#include "cli/hint.h"
+#include "cli/arguments/hint.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "report/exports/folded.h"

@@ -1,5 +1,5 @@
-#include "cli/collector_path.h"
 #include "cli/command.h"
+#include "cli/launch/collector_path.h"
 #include "cli/launch/launch.h"
 #include "cli/launch/outcome.h"
 #include "cli/launch/supervise.h"

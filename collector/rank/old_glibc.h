@@ -17,9 +17,10 @@
 #define USE_BEFORE_C23(name) __asm__(".symver __isoc23_" #name ", " #name "@" FIRST_GLIBC);
 /* clang-format off */
 USE_BEFORE_C23(strtol) USE_BEFORE_C23(strtoll) USE_BEFORE_C23(strtoul) USE_BEFORE_C23(strtoull)
-/* clang-format on */
+    /* clang-format on */
 
-/* musl, as in Alpine's containers, lacks it. It also lacks on_exit(), whose handler is the only caller. */
-__asm__(".weak fcloseall");
+    /* musl, as in Alpine's containers, lacks it. It also lacks on_exit(), whose handler is the only caller.
+     */
+    __asm__(".weak fcloseall");
 
 #endif

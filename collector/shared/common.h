@@ -23,7 +23,6 @@ _Static_assert(sizeof(void *) == 8, "arguments pass through as 64-bit words");
 #define ACQUIRE(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
 #define RELEASE(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELEASE)
 
-
 /* Any argument of a wrapped function: all are integers or pointers. An int's upper half is garbage. */
 typedef void *word;
 

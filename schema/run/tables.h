@@ -281,6 +281,7 @@ struct process {
 /* clang-format on */
 
 /* Owners come before the tables that they own. A new owner also needs a line in tables.c. */
-#define OWNED_TABLES(X) LAUNCH_TABLES(X) TOPOLOGY_TABLES(X) NODE_TABLES(X) PLACE_TABLES(X) PROCESS_TABLES(X) THREAD_TABLES(X)
+#define OWNED_TABLES(X) \
+    LAUNCH_TABLES(X) TOPOLOGY_TABLES(X) NODE_TABLES(X) PLACE_TABLES(X) PROCESS_TABLES(X) THREAD_TABLES(X)
 
 #endif

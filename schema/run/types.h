@@ -13,7 +13,7 @@
 #define RUN_MAX_NS (INT64_C(1) << 56)     /* any duration: 2.3 years. Sum over ranks in double. */
 #define RUN_MAX_AMOUNT (INT64_C(1) << 62) /* any count or size. Sum over ranks in double. */
 #define RUN_MAX_EVENTS 256
-#define RUN_MAX_CALLS 4096     /* different names */
+#define RUN_MAX_CALLS 4096 /* different names */
 #define RUN_MAX_PLACES (1 << 24)
 #define RUN_MAX_INLINERS 16
 #define RUN_MAX_TEXT (1 << 20) /* bytes */

@@ -2,8 +2,8 @@
 
 #include "collector/rank/loader/resolve.h"
 #include "collector/rank/loader/symbols.h"
-#include "collector/rank/regions/sources.h"
 #include "collector/rank/mpi/unseen.h"
+#include "collector/rank/regions/sources.h"
 
 #include <dlfcn.h>
 #include <errno.h>

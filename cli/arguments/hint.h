@@ -1,6 +1,6 @@
 /* "Did you mean ...?": the nearest of some words to a mistyped one. */
-#ifndef CLI_HINT_H
-#define CLI_HINT_H
+#ifndef CLI_ARGUMENTS_HINT_H
+#define CLI_ARGUMENTS_HINT_H
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "cli/hint.h"
+#include "cli/arguments/hint.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A command's arguments, read and explained from its description. */
-#ifndef CLI_OPTIONS_H
-#define CLI_OPTIONS_H
+#ifndef CLI_ARGUMENTS_OPTIONS_H
+#define CLI_ARGUMENTS_OPTIONS_H
 
 #include "cli/command.h"
 

@@ -1,7 +1,7 @@
-#include "cli/options.h"
+#include "cli/arguments/options.h"
 
 #include "base/memory.h"
-#include "cli/hint.h"
+#include "cli/arguments/hint.h"
 #include "report/formats/terminal.h"
 
 #include <getopt.h>

@@ -1,4 +1,4 @@
-#include "cli/collector_path.h"
+#include "cli/launch/collector_path.h"
 
 #include "base/memory.h"
 

@@ -1,5 +1,5 @@
-#ifndef CLI_COLLECTOR_PATH_H
-#define CLI_COLLECTOR_PATH_H
+#ifndef CLI_LAUNCH_COLLECTOR_PATH_H
+#define CLI_LAUNCH_COLLECTOR_PATH_H
 
 #include "base/error.h"
 
