@@ -108,14 +108,20 @@ static void test_io_names_its_ranks_bytes_and_rate(void)
     CHECK_CONTAINS("MPI-IO", found("io-bound")->message, "wrote 4 GiB through MPI-IO, at 512 MiB/s");
 }
 
-static void test_a_wait_for_a_gpu_is_no_warning(void)
+static void test_a_wait_for_a_gpu_or_a_busy_child_is_no_warning(void)
 {
     struct run *run = staged_run((struct staged){ .compute = 1, .blocked = 9 },
                                  (struct staged){ .compute = 1, .blocked = 9 });
 
     synthetic_setting(run, "CUDA_VISIBLE_DEVICES", "0");
     diagnose(run);
-    CHECK("severity", found("blocked-outside-mpi")->severity == SEVERITY_NOTE);
+    CHECK("a GPU", found("blocked-outside-mpi")->severity == SEVERITY_NOTE);
+
+    run = staged_run((struct staged){ .compute = 3, .blocked = 7 },
+                     (struct staged){ .compute = 3, .blocked = 7 });
+    run->processes->child_cpu_ns = synthetic_ns(3);
+    diagnose(run);
+    CHECK("a child", found("blocked-outside-mpi")->severity == SEVERITY_NOTE);
 }
 
 static void test_time_outside_the_window(void)
@@ -235,6 +241,7 @@ static void test_lost_speedup_is_shared_among_the_parts(void)
 }
 
 UNIT_MAIN(TEST(test_the_parts_add_up), TEST(test_one_cause_gives_one_finding),
-          TEST(test_io_names_its_ranks_bytes_and_rate), TEST(test_a_wait_for_a_gpu_is_no_warning),
-          TEST(test_time_outside_the_window), TEST(test_idle_openmp_threads),
-          TEST(test_format_1_leaves_the_parts_unknown), TEST(test_lost_speedup_is_shared_among_the_parts))
+          TEST(test_io_names_its_ranks_bytes_and_rate),
+          TEST(test_a_wait_for_a_gpu_or_a_busy_child_is_no_warning), TEST(test_time_outside_the_window),
+          TEST(test_idle_openmp_threads), TEST(test_format_1_leaves_the_parts_unknown),
+          TEST(test_lost_speedup_is_shared_among_the_parts))

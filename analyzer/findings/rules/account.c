@@ -8,9 +8,10 @@
 
 #define IO_SHARE 0.2
 #define BLOCKED_SHARE 0.2
-#define TAKES_PART 0.25  /* of the time of the rank that has most */
-#define SLEEPS_SHARE 0.8 /* of the blocked time, to call it sleep */
-#define ONLY_SLEEPS 0.1  /* computing, of the time asleep */
+#define TAKES_PART 0.25   /* of the time of the rank that has most */
+#define SLEEPS_SHARE 0.8  /* of the blocked time, to call it sleep */
+#define ONLY_SLEEPS 0.1   /* computing, of the time asleep */
+#define BUSY_CHILDREN 0.2 /* their CPU time, of the blocked time */
 
 #define OUTSIDE_SHARE 0.2
 #define SHORTEST_OUTSIDE_NS (2 * NS_PER_S)
@@ -156,6 +157,14 @@ void rule_blocked_outside_mpi(struct rule_context *context)
         /* A program that does nothing else is meant to sleep: a test, or a stand-in for work. */
         if ((double)rank_time_of(p).compute_ns < ONLY_SLEEPS * (double)p->sleep_ns)
             finding->severity = SEVERITY_NOTE;
+    } else if ((double)p->child_cpu_ns >= BUSY_CHILDREN * (double)blocked->most_ns) {
+        /* What the children waited for is not recorded, and a busy machine is enough to explain it. */
+        finding_say(
+            finding,
+            "Child processes computed for %s, and may have spent the rest waiting for a CPU or a file.",
+            as_duration(p->child_cpu_ns).text);
+        finding_advise(finding, "Check that they have CPUs of their own.");
+        finding->severity = SEVERITY_NOTE;
     } else if (may_wait_for_gpu(context->run, p)) {
         finding_say(finding, "The job has GPUs, and may have been waiting for them.");
         finding_advise(finding, "If so, nothing needs to change.");
@@ -224,7 +233,7 @@ void rule_slow_finish(struct rule_context *context)
     /* Where all ranks take equally long, that may be MPI_Finalize itself. */
     const bool few = busy_ns < 0.75 * after_ns;
     const bool worked = last->cpu_ns != UNKNOWN
-                        && last->life_cpu_ns - last->cpu_ns - last->init_end_ns > (int64_t)after_ns / 2;
+                        && (double)(last->life_cpu_ns - last->cpu_ns - last->init_end_ns) > after_ns / 2;
     struct finding *finding =
         few || worked || after_ns >= USUAL_LAUNCH_NS ? add_outside_window(context, after_ns) : NULL;
 

@@ -7,7 +7,9 @@ function timeSplit({ data: { time_split: slices } }) {
   const named = slices.filter(({ share }) => share >= SMALLEST_IN_LEGEND);
   /** @param {TimeSlice} slice */
   const words = (slice) => `${capitalized(slice.words)} ${percent(slice.share)}`;
-  const whole = bar(...slices.map(({ key, share }) => /** @type {[string, number]} */ ([`part-${key}`, share])));
+  const whole = bar(
+    ...slices.map(({ key, share }) => /** @type {[string, number]} */ ([`part-${key}`, share])),
+  );
   slices.forEach((slice, i) => whole.children[i].setAttribute('title', words(slice)));
   return el(
     'div.stack.split',
