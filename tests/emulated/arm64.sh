@@ -5,11 +5,6 @@ source "$(dirname "$0")/guest.sh"
 build_samples openmpi imbalance
 build_samples mpich imbalance hybrid
 
-step "unit tests"
-for test in "$BUILD"/tests/test_*; do
-  expect_status 0 "$test"
-done
-
 for mpi in openmpi mpich; do
   step "$mpi: calls and payloads"
   expect_status 0 launch $mpi 4 "$(program $mpi calls -w)"
@@ -40,4 +35,9 @@ for how in footprint fork closefrom; do
   UCX_TLS=self LD_PRELOAD=$COLLECTOR RANKSCOPE_OUTPUT=$how.db expect_status 0 timeout -k 5 120 "$limits" $how
   report_json $how.db
   expect_json "$JSON" '.run.ending.cause == "finished"'
+done
+
+step "unit tests"
+for test in "$BUILD"/tests/test_*; do
+  expect_status 0 "$test"
 done
