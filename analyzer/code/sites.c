@@ -94,8 +94,8 @@ static void add_row(struct site_use *use, const struct run *run, const struct pa
     if (row->time_ns >= use->time_ns) {
         const struct process *peer = row->peer == UNKNOWN ? NULL : run_rank(run, row->peer);
 
-        use->peer = peer ? (int32_t)(peer - run->processes) : UNKNOWN;
-        use->members = collective ? (int32_t)row->members : UNKNOWN;
+        use->peer = (int32_t)(peer ? peer - run->processes : UNKNOWN);
+        use->members = (int32_t)(collective ? row->members : UNKNOWN);
         use->comm = collective ? row->comm : UNKNOWN;
     }
     use->count = capped_sum(use->count, row->count, RUN_MAX_AMOUNT);
@@ -192,12 +192,17 @@ static void sum_up(struct sites *sites, size_t count, int64_t elapsed_ns)
     struct sums *sums = must_calloc(sites->count, sizeof *sums), other = { 0 }, all = { 0 };
 
     for (const struct site_use *use = sites->uses; use < sites->uses + count; use++) {
-        struct call_site *site = use->site == OTHER_SITE ? NULL : &sites->items[use->site];
-
-        add_use(site ? &sums[use->site] : &other, use);
-        if (!site || site->kind != KIND_IO)
+        if (use->site == OTHER_SITE) {
+            add_use(&other, use);
             add_use(&all, use);
-        if (site && (use->time_ns > site->max_ns || !site->max_ns)) {
+            continue;
+        }
+        struct call_site *site = &sites->items[use->site];
+
+        add_use(&sums[use->site], use);
+        if (site->kind != KIND_IO)
+            add_use(&all, use);
+        if (use->time_ns > site->max_ns || !site->max_ns) {
             site->max_ns = use->time_ns;
             site->max_process = use->process;
         }

@@ -5,8 +5,8 @@
 
 #include "collector/monitor/member.h"
 
-/* The thread's routine. `member` has joined the node. */
-void *watcher_run(void *member);
+/* The thread's routine. Its argument is a member that has joined the node. */
+void *watcher_run(void *argument);
 
 /* Brings all of a member's figures up to date, for a write. The caller holds its lock. */
 void watcher_look_closely(struct member *member);

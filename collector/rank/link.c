@@ -38,9 +38,11 @@ static int new_block(struct block **fresh, struct error *err)
     struct rlimit file_size;
 
     /* Past the limit, growing even this file would kill the rank with SIGXFSZ. */
-    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < sizeof **fresh)
-        return error_set(err, "the limit on file size (ulimit -f) is below the %zu MiB of shared counters",
-                         (sizeof **fresh >> 20) + 1);
+    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < sizeof **fresh) {
+        error_set(err, "the limit on file size (ulimit -f) is below the %zu MiB of shared counters",
+                  (sizeof **fresh >> 20) + 1);
+        return -1;
+    }
     int fd = (int)syscall(SYS_memfd_create, "rankscope", MFD_CLOEXEC);
     if (fd < 0 || ftruncate(fd, sizeof **fresh) < 0
         || (*fresh = mmap(NULL, sizeof **fresh, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)) == MAP_FAILED) {

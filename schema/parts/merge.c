@@ -222,7 +222,7 @@ static int merge_parts(struct merge *merge, struct error *err)
 int merge_launch(const struct run *run, const struct piece *pieces, size_t count, const char *output,
                  enum publish_as as, const struct open_options *options, struct error *err)
 {
-    struct merge merge = { run, output, as, options, calloc(count, sizeof *pieces), 0, NULL };
+    struct merge merge = { run, output, as, options, calloc(count + 1, sizeof *pieces), 0, NULL };
     char unused[PATH_MAX];
 
     if (!merge.parts)

@@ -75,7 +75,7 @@ static void test_large_calls_ignore_outliers(void)
         struct site *site = start_rank(1, 64);
         struct tally *tally = &block->sites.tallies[1];
 
-        *site = (struct site){ .call = cases[i].call,
+        *site = (struct site){ .call = (uint16_t)cases[i].call,
                                .count = 100,
                                .ticks = 1000 * MS,
                                .slow_count = 100,

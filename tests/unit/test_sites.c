@@ -106,6 +106,7 @@ struct part {
     int elsewhere;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the fields are in the order of reading */
 static const struct scene {
     const char *name, *call;
     enum call_kind kind;

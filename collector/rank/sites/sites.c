@@ -32,6 +32,7 @@ HOT bool is_at(const struct site_table *table, const struct site *site, uint64_t
     if (site->caller != caller || site->key != key || site->stack_top != stack_top)
         return false;
     for (const struct site_frame *at = table->frames + site->first, *end = at + site->depth; at < end; at++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): with no frame, the key matches only depth 0 */
         if (UNLIKELY(frame[at->offset] != at->returns_to))
             return false;
     return true;
