@@ -76,7 +76,7 @@ static void multiple(void)
 
     pthread_create(&listener, NULL, listen, NULL);
     run_together(4, chatter);
-    rest(1);
+    spin(1);
     MPI_Ssend(&value, 1, MPI_INT, 1 - rank_in(MPI_COMM_WORLD), 0, MPI_COMM_WORLD);
     pthread_join(listener, NULL);
 }

@@ -84,7 +84,7 @@ expect_json "$JSON" '.findings[0] | .id == "unseen-calls" and (.message | contai
 rm ./*.db
 expect_status 0 launch mpich 2 "$by_handle" untimed
 report_json
-expect_json "$JSON" 'all(.findings[]; .id != "unseen-calls")'
+expect_json "$JSON" 'any(.findings[]; .id == "unseen-calls") | not'
 
 step "a pool of mpi4py.futures with one long task"
 if ! /usr/bin/python3 -c 'import mpi4py'; then

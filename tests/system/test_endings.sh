@@ -144,7 +144,7 @@ export RANKSCOPE_OUTPUT=run.db
 step "a rank that gives up root has finished"
 expect_status 0 timeout -k 5 60 rankscope run -- "$(program mpich limits)" setuid
 expect_ending '"finished"' null null null .
-expect_json "$JSON" 'all(.findings[]; .severity == "note")'
+expect_json "$JSON" 'any(.findings[]; .severity != "note") | not'
 
 step "so has a job whose disk fills"
 cat >"$SCRATCH/fill" <<END

@@ -31,7 +31,7 @@ expect_advice_holds() {
   expect_one_run
   ! pgrep -x rankscope-monit --runstates RSD || fail "the monitor outlived srun"
   report_json run.db
-  expect_json "$JSON" '.run.ending.cause == "finished" and all(.findings[]; .id != "memory-near-limit")'
+  expect_json "$JSON" '.run.ending.cause == "finished" and (any(.findings[]; .id == "memory-near-limit") | not)'
 }
 
 step "$MINISLURM_MEMORY: killed for memory after MPI_Finalize"

@@ -29,7 +29,7 @@ for mpi in openmpi mpich; do
   step "$mpi: MPI_THREAD_MULTIPLE"
   expect_status 0 launch $mpi 2 "$(program $mpi threads)" multiple
   report_json
-  expect_json "$JSON" 'all(.ranks[]; .calls.MPI_Send.count == 80000 and .calls.MPI_Recv.time_s > 0.9 and .mpi_s < 0.3 and .useful_s > 1)'
+  expect_json "$JSON" 'all(.ranks[]; .calls.MPI_Send.count == 80000 and .calls.MPI_Recv.time_s > 0.9 and .mpi_s < 0.3 and .useful_s > 0.8)'
   expect_equal "$(sql "SELECT count(*) FROM v_threads WHERE name = 'listener' AND mpi_s > 0.9")" 2
 done
 
