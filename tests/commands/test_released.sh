@@ -38,6 +38,11 @@ expect_equal "$(losses '{"findings": [{"id": "a"}]}' '{"findings": [{"id": "b"}]
 
 step "today's answers hold all of the released ones"
 cp -r "$SOURCE"/tests/data/{format-1.db,released/{generated.db,killed.db.parts},import/*} "$SOURCE"/samples/scenarios/*.yaml .
+if [[ ! -e $COLLECTOR ]]; then # a sanitizer build has none, and `run` needs one
+  install -D "$BUILD/bin/rankscope" prefix/bin/rankscope
+  mkdir prefix/lib && cc -shared -x c /dev/null -o prefix/lib/libcollect.so
+  PATH=$PWD/prefix/bin:$PATH
+fi
 ANSWERS=$SOURCE/tests/data/released/answers.jsonl
 jq -r .ask "$ANSWERS" | while read -ra words; do "$SOURCE/tests/support/ask" "${words[@]}"; done >today
 expect_equal "$(wc -l <today)" "$(wc -l <"$ANSWERS")"
