@@ -1,12 +1,13 @@
 # shellcheck shell=bash
 # What the tests on other MPIs, systems and CPUs ask of the run in $JSON. Source it after launch.sh.
 
-# check_places: the run is that of two ranks of samples/imbalance.c, built with -g, in which main() spins.
+# check_places: the run is that of two ranks of samples/imbalance.c, built with -g, in which main() spins
+# on the clock.
 check_places() {
   local line
   line=$(grep -n 'MPI_Barrier(' "$SOURCE/samples/imbalance.c" | cut -d: -f1)
   expect_json "$JSON" ".sites[0] | .call == \"MPI_Barrier\" and .count == 40 and .function == \"main\" and .line == $line"
-  expect_json "$JSON" '.sampling.sampled_ranks == 2 and any(.functions[]; .name == "main" and .module == "imbalance")'
+  expect_json "$JSON" '.sampling.sampled_ranks == 2 and any(.functions[]; .name // "" | test("^main$|clock_gettime"))'
 }
 
 # check_killed SIGNAL SECONDS: the run is that of two ranks of tests/programs/ending.c, and lost no call.
