@@ -52,9 +52,12 @@ static struct norm norm_of(const int64_t *values, size_t count, double share_of_
 static void mark(uint8_t *marks, const int64_t *values, const struct rank_group *group, struct norm norm,
                  uint8_t above, uint8_t below)
 {
-    for (size_t i = 0; i < group->count; i++)
+    for (size_t i = 0; i < group->count; i++) {
+        const uint8_t side = values[i] > norm.median ? above : below;
+
         if (values[i] != UNKNOWN && (double)llabs(values[i] - norm.median) > norm.margin)
-            marks[group->processes[i]] |= (uint8_t)(values[i] > norm.median ? above : below);
+            marks[group->processes[i]] |= side;
+    }
 }
 
 static void mark_work(uint8_t *marks, int64_t *values, const struct analysis *analysis,
