@@ -5,6 +5,7 @@
 #   BUILD=build-sanitize FUZZ_SEED=1000 FUZZ_ROUNDS=500 tests/commands/test_fuzz.sh
 #
 # FUZZ_TARGETS picks some of: import scenario bytes sql. The input that failed is kept in the build directory.
+# FUZZ_RUNS names a directory of recorded runs to damage, in place of generated ones.
 # shellcheck source=tests/support/lib.sh
 source "$(dirname "$0")/../support/lib.sh"
 
@@ -65,6 +66,7 @@ make_run --ranks 6 --nodes 3 --threads 2 --slow 1 --samples --sites --counters -
 make_run --ranks 4 --nodes 2 --hung --missing 2 hung.db
 make_run --ranks 4 --nodes 1 --threads 2 --badly-bound crowded.db
 RUNS=("$SCRATCH"/{hybrid,hung,crowded,plain}.db) TEXTS=("$SOURCE"/tests/data/import/*)
+[[ ! ${FUZZ_RUNS:-} ]] || RUNS=("$FUZZ_RUNS"/*.db)
 mapfile -t SCENARIOS < <(grep -l '^hosts:' "$SOURCE"/samples/scenarios/*.yaml)
 
 damage() {
