@@ -1,6 +1,7 @@
 #include "analyzer/account/account.h"
 
 #include "analyzer/code/sites.h"
+#include "analyzer/hangs/hang.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -119,13 +120,15 @@ static struct detour detour_of(const struct spread *detour, const struct spread 
                             detour->most_process };
 }
 
-/* What even the busiest rank spent in MPI, unless the call sites show that some of that was waiting too. */
-static int64_t communication_ns(const struct spreads *all, const struct sites *sites)
+/* What even the busiest rank spent in MPI, unless the call sites show that some of that was waiting too.
+ * However rough they are, the time of a hang is no communication. */
+static int64_t communication_ns(const struct run *run, const struct spreads *all, const struct sites *sites)
 {
     const int64_t busiest_ns = all->longest_window_ns - all->busy.most;
 
-    return sites->transfer_ns == UNKNOWN || sites->is_rough ? busiest_ns
-                                                            : MIN(busiest_ns, sites->transfer_ns);
+    return sites->transfer_ns == UNKNOWN || (sites->is_rough && !run_is_hung(run))
+               ? busiest_ns
+               : MIN(busiest_ns, sites->transfer_ns);
 }
 
 static void add_rank(struct account *account, const struct run *run, const struct balance *balance,
@@ -215,7 +218,7 @@ struct account *account_compute(const struct run *run, const struct balance *bal
     account->most_collective_io_ns = most_collective_io_ns(run);
     struct spreads all = spreads_of(account, run);
 
-    all.communication_ns = communication_ns(&all, sites);
+    all.communication_ns = communication_ns(run, &all, sites);
     account->is_known = all.longest_window_ns > 0;
     account->is_detailed = account->is_known && all.io.count == all.useful.count;
     account->mpi_io_saving_ns = all.busy.most - all.useful.most;

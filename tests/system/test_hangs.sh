@@ -81,6 +81,7 @@ expect_json receive/status.json '.status.hang | .is_cycle and .rank_list == "0-2
 hangs send_first 'Deadlock: ranks 0 and 1 wait for each other, in MPI_Send with tag 3'
 hangs wait_all 'Deadlock: ranks 0 and 1 wait for each other, in MPI_Waitall with tag 7'
 expect_json wait_all/status.json '[.ranks[].in_call_peer] == [1, 0]'
+expect_json "$JSON" 'any(.account.parts[]; .name == "communication" and .share < 0.3)'
 hangs wrong_tag 'Deadlock: ranks 0 and 1 wait for each other, in MPI_Wait with tag 7'
 expect_json "$JSON" '.findings[0].fix | startswith("Compare tags")'
 hangs other_collective 'Deadlock: rank 1 waits in MPI_Barrier on MPI_COMM_WORLD for rank 0, which called MPI_Bcast in its place'
