@@ -28,7 +28,7 @@ show_cost() {
     awk '{ printf "wall time %.3f of bare (%.0f ms), 95%% interval %.3f to %.3f\n", $3, $1, $4, $5 }'
   command -v perf >/dev/null || return 0
   expect_status 0 perf record -e cpu-clock -F 10000 mpirun.openmpi -n 2 -x LD_PRELOAD="$COLLECTOR" "${job[@]}"
-  perf script -F comm,ip,dso | awk '$1 == "rankscope" || /libcollect/ { ours++ }
+  perf script -F comm,ip,dso | awk '$1 ~ /^rankscope/ || /libcollect/ { ours++ }
     END { printf "%.2f%% of %d CPU samples are ours\n", 100 * ours / NR, NR }'
 }
 
