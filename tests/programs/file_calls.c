@@ -154,6 +154,7 @@ static int empty;
 static void on_alarm(int number)
 {
     (void)number;
+    /* NOLINTNEXTLINE(bugprone-signal-handler): on Linux, pread() is a plain system call */
     if (fsync(empty) != 0 || pread(empty, piece, 1, 0) != 0)
         _exit(3);
     if (++signals == 200)
@@ -179,9 +180,11 @@ static void share_memory_with_child(void)
     const pid_t child = vfork();
 
     if (child == 0) {
+        /* NOLINTBEGIN(clang-analyzer-unix.Vfork): real programs do this, which is the point */
         for (int fd = 3; fd < 1000; fd++)
             close(fd);
         _exit(write(open("/dev/null", O_WRONLY), "x", 1) == 1 ? 7 : 1);
+        /* NOLINTEND(clang-analyzer-unix.Vfork) */
     }
     assert(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 7);
 }

@@ -12,7 +12,11 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#ifdef __clang__
+#define FRAME static __attribute__((noinline, disable_tail_calls)) void
+#else
 #define FRAME static __attribute__((noinline, noclone, no_icf, optimize("no-optimize-sibling-calls"))) void
+#endif
 
 enum { STACK_BYTES = 1 << 18, GUARD_BYTES = 1 << 16 };
 
