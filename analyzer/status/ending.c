@@ -4,6 +4,7 @@
 #include "analyzer/status/first_failure.h"
 
 #include <signal.h>
+#include <string.h>
 #include <sys/param.h>
 
 /* Slurm checks its limits every 30 s, by another host's clock, and a site may add some minutes of grace. */
@@ -75,13 +76,19 @@ static int64_t stop_request(const struct run *run, const struct failure *first)
     return UNKNOWN;
 }
 
-/* A launcher gives a rank's death as a shell would. */
+/* Hydra ORs its ranks' statuses, so SIGABRT and the SIGKILL of the others read as SIGTERM. */
+static bool mixes_statuses(const char *launcher)
+{
+    return launcher && (strcmp(launcher, "hydra") == 0 || strcmp(launcher, "intel") == 0);
+}
+
+/* Other launchers give a rank's death as a shell would. */
 static void ask_launcher(struct job_ending *ending, const struct run *run)
 {
     const int64_t signal = run->launcher_status - SHELL_SIGNAL_BASE;
 
     ending->failed |= run->launcher_status > 0;
-    if (ending->cause == END_UNKNOWN && signal > 0 && signal <= SIGSYS) {
+    if (ending->cause == END_UNKNOWN && signal > 0 && signal <= SIGSYS && !mixes_statuses(run->launcher)) {
         ending->cause = END_SIGNAL;
         ending->signal = signal;
     }

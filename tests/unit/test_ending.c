@@ -171,6 +171,11 @@ static void test_the_launcher_fills_gaps(void)
     run->launcher_status = 1;
     run->launcher_signal = SIGINT;
     check_ending("Ctrl-C long after a failure", run, END_EXIT, 1, "Rank 1 exited");
+
+    run = job_of_all(UNTOLD);
+    run->launcher = "hydra";
+    run->launcher_status = 128 + (SIGABRT | SIGKILL);
+    check_ending("Hydra's mixed status", run, END_UNKNOWN, NONE, NULL);
 }
 
 static void test_after_finalize(void)
