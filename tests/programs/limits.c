@@ -69,6 +69,7 @@ static int reuse_descriptors(void)
     int files[8], failed = 0;
     char name[32];
 
+    rest(0.2); /* UCX's own thread aborts if it loses its descriptors before it has gone to sleep */
     for (int fd = STDERR_FILENO; fd < 1024; fd++)
         close(fd);
     for (int i = 0; i < 8; i++) {

@@ -26,13 +26,14 @@ static int64_t window_ns(const struct member *member)
     return member_window_end(member).ns - member->opened.at.ns;
 }
 
-/* The rank counts a nap when it has ended, but it may outlast many steps of the timeline. */
+/* The rank counts a nap at its next poll, but it may outlast many steps of the timeline. */
 static struct meter_reading read_meter(const struct member *member, const struct meter *meter)
 {
     const uint64_t earlier = LOAD(meter->earlier_ticks), naps = LOAD(meter->pauses.nap_ticks);
     const uint64_t mpi = stopwatch_read(&meter->mpi, member_window_end(member).ticks);
+    const uint64_t just_ended = member->stage == STAGE_OPEN ? LOAD(meter->slept) : 0;
     const uint64_t napping = LOAD(meter->naps_between_polls) && LOAD(meter->poll_ended)
-                                 ? open_ticks(member, meter, &meter->pauses.sleep)
+                                 ? just_ended + open_ticks(member, meter, &meter->pauses.sleep)
                                  : 0;
 
     return (struct meter_reading){ member_ns(member, earlier + mpi + napping, window_ns(member)),
