@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # shellcheck disable=SC2034
 {
   BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config libhwloc-dev libsqlite3-dev libyaml-dev libyajl-dev
-    libdw-dev libpapi-dev libcunit1-dev openmpi-bin libopenmpi-dev)
+    libmetis-dev libdw-dev libpapi-dev libcunit1-dev openmpi-bin libopenmpi-dev)
   TEST_PACKAGES=(mpich libmpich-dev g++ gfortran clang libomp-dev jq sqlite3 bindfs faketime hwloc-nox papi-tools
     bsdutils time procps git valgrind)
   # Tests that need one of these are skipped without it, and say so.

@@ -27,6 +27,7 @@ class Rankscope(CMakePackage):
     depends_on("elfutils")
     depends_on("hwloc@2.1:")
     depends_on("libyaml")
+    depends_on("metis@5:")
     depends_on("sqlite@3.26:")
     depends_on("yajl@2:")
     depends_on("papi", when="+papi")
