@@ -244,6 +244,7 @@ void resources_free(struct resources *resources)
     scenario_free(resources->scenario);
     free(resources->over_grant);
     free(resources->request.sbatch);
+    free(resources->request.directives);
     free(resources->nodes);
     free(resources);
 }

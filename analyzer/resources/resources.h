@@ -18,6 +18,8 @@ struct node_resources {
     double useful_cores;  /* of those: in the window, and outside MPI, its helper threads, and OpenMP waits */
     double outside_cores; /* of those: before the window and after it */
 
+    int64_t granted_gpus, used_gpus; /* 0 on a node that has none */
+
     int64_t machine_memory_bytes;
     int64_t used_memory_bytes;     /* sum of the ranks' peaks, shared pages counted once */
     int64_t headroom_memory_bytes; /* granted less used, and 0 if that is negative */
@@ -33,7 +35,9 @@ struct node_resources {
 
 /* A request that would hold the same job, with margins. */
 struct request {
-    bool slurm; /* the job ran under Slurm */
+    bool slurm;                        /* the job ran under Slurm */
+    const struct scheduler *scheduler; /* NULL if it ran under none */
+    int64_t gpus_per_node;             /* 0 if it needs none */
     int64_t nodes, ranks, ranks_per_node, cpus_per_rank;
     bool whole_cores;             /* the nodes have SMT, and the job had a core for each thread */
     int64_t memory_bytes;         /* per node; whole MiB */
@@ -43,6 +47,7 @@ struct request {
     bool guessed;      /* the job ran out of memory or time, so what it needs is not known */
     int64_t minutes;   /* UNKNOWN if it ran out of memory, and its time limit is not known */
     char *sbatch;      /* "#SBATCH --nodes=2\n...", or NULL unless `slurm` */
+    char *directives;  /* the same for any scheduler, or NULL */
 };
 
 struct resources {
@@ -66,6 +71,9 @@ struct resources {
      * granted - busy; waiting = busy - useful - outside. Unknown if ranks are missing, since their use is. */
     double granted_core_hours, unused_core_hours, waiting_core_hours, outside_core_hours;
     double window_core_hours; /* of those granted: on the nodes with ranks, and in the window */
+    /* Over the same time, and 0 for a job without GPUs. Unused GPUs are those that no rank used, and wasted
+     * = granted - busy. */
+    double granted_gpu_hours, busy_gpu_hours, unused_gpu_hours, wasted_gpu_hours;
     /* How many ranks like these the granted memory, and the granted CPUs, would hold. */
     int64_t ranks_fit_memory, ranks_fit_cpus;
 
