@@ -22,6 +22,7 @@
 #define SCHEMA_RUN_TABLES_H
 
 #include "schema/run/tables/code.h"
+#include "schema/run/tables/devices.h"
 #include "schema/run/tables/regions.h"
 #include "schema/run/tables/sites.h"
 #include "schema/run/tables/waits.h"
@@ -57,7 +58,7 @@ extern const char *const call_kind_names[];
 #define TOPOLOGY_TABLES(X)                                                                                   \
     X(cpus, cpu, CPU_COLUMNS, NO_ID, MAX_CPUS, 1, "one row per hardware thread, in hwloc's order")
 
-#define NODE_TABLES(X)
+#define NODE_TABLES(X) DEVICE_NODE_TABLES(X)
 
 #define PROCESS_TABLES(X)                                                                                    \
     X(threads, thread, THREAD_COLUMNS, WITH_ID, 1 << 20, 1, "a process's main thread comes first")           \
@@ -130,6 +131,7 @@ extern const char *const call_kind_names[];
     X(written_at, NUMBER, RUN_MAX_AMOUNT, 1, "when the node's part was last written")                        \
     X(write_interval_ns, NUMBER, RUN_MAX_NS, 1,                                                              \
       "how long after that the next write was due; NULL if none was")                                        \
+    DEVICE_NODE_COLUMNS(X)                                                                                   \
     X(oom_kills, NUMBER, RUN_MAX_AMOUNT, 2,                                                                  \
       "processes of the job's cgroup that the kernel killed for lack of memory during the run")              \
     X(terminated_at, NUMBER, RUN_MAX_AMOUNT, 2,                                                              \
@@ -216,6 +218,7 @@ extern const char *const call_kind_names[];
     X(file_written_bytes, NUMBER, RUN_MAX_AMOUNT, 2, "likewise")                                             \
     X(file_ns, NUMBER, RUN_MAX_NS, 2, "the time that all threads spent in those calls")                      \
     X(init_begin_ns, NUMBER, RUN_MAX_NS, 2, "when it entered MPI_Init, after started_at")                    \
+    DEVICE_PROCESS_COLUMNS(X)                                                                                \
     X(unseen_call, TEXT, RUN_MAX_TEXT, 2,                                                                    \
       "an MPI call that it looked up in a dlopen handle, past the collector")                                \
     X(unsampled, TEXT, RUN_MAX_TEXT, 2, "why some or all of its threads were not sampled; NULL if all were") \
