@@ -104,8 +104,8 @@ function drawCard(card, run) {
     : el(`div.card.finding.${card.style}`, el('div.toolbar', heading), body);
 }
 
-/** @param {Block} block @param {Run | null} run @param {Block[]} blocks The whole page's. */
-function drawBlock(block, run, blocks) {
+/** @param {Block} block @param {Run | null} run @param {PageData} data */
+function drawBlock(block, run, data) {
   switch (block.kind) {
     case 'figures':
       return drawFigures(block, run);
@@ -118,14 +118,14 @@ function drawBlock(block, run, blocks) {
     case 'command':
       return copyable(block.text?.trimEnd() ?? '');
     case 'chart':
-      return drawChart(block.id ?? '', run, blocks);
+      return drawChart(block.id ?? '', run, data);
     default:
       return el({ warning: 'p.banner', quiet: 'p.note' }[block.style] ?? 'p', sentence(block.text, run));
   }
 }
 
-/** The page's header and its sections. The headline opens the first. @param {Block[]} blocks @param {Run | null} run */
-function drawBlocks(blocks, run) {
+/** The page's header and its sections. The headline opens the first. @param {PageData} data @param {Run | null} run */
+function drawBlocks(data, run) {
   const header = el('header');
   /** @type {HTMLElement[]} */
   const sections = [];
@@ -142,12 +142,12 @@ function drawBlocks(blocks, run) {
       section.append(el('div.card.panel'));
     section.lastElementChild?.append(element);
   };
-  for (const block of blocks) {
+  for (const block of data.blocks) {
     if (block.kind === 'title') header.append(el('h1', block.text ?? 'Run'), el('p.quiet', block.remark));
     else if (block.kind === 'section') open(block.id, block.text, block.remark);
     else {
       if (block.kind === 'headline') open('verdict', 'Verdict', null);
-      const element = block.kind === 'card' ? drawCard(block, run) : drawBlock(block, run, blocks);
+      const element = block.kind === 'card' ? drawCard(block, run) : drawBlock(block, run, data);
       if (element) add(element);
     }
   }

@@ -18,18 +18,18 @@ function tableNamed(blocks, name) {
   );
 }
 
-/** @param {string} name @param {Run | null} run @param {Block[]} blocks */
-function drawChart(name, run, blocks) {
-  const table = tableNamed(blocks, name);
-  return run ? CHARTS[name](run) : table && speedupChart(table);
+/** @param {string} name @param {Run | null} run @param {PageData} data */
+function drawChart(name, run, data) {
+  return run ? CHARTS[name](run) : PAGE_CHARTS[name](data);
 }
 
 /** @param {PageData} data */
-function main({ version, blocks, charts }) {
+function main(data) {
+  const { version, blocks, charts } = data;
   const panels = tableNamed(blocks, 'rank-panels');
-  const run = charts ? new Run(charts, panels) : null;
+  const run = charts && 'processes' in charts ? new Run(charts, panels) : null;
   const { header, sections } = drawBlocks(
-    blocks.filter((block) => block !== panels),
+    { ...data, blocks: blocks.filter((block) => block !== panels) },
     run,
   );
   showPage(version, header, sections);

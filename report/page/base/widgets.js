@@ -1,5 +1,11 @@
 // Small pieces that every page uses.
 
+/**
+ * What doc_chart() may name on a page that is not a run's report. Each chart's file adds its own.
+ * @type {Record<string, (data: PageData) => HTMLElement | null>}
+ */
+const PAGE_CHARTS = {};
+
 /** @param {string} title @param {Content} caption @param {Content[]} content */
 function chart(title, caption, ...content) {
   return el('div.stack.chart', el('h3', title), caption && el('p.caption', caption), ...content);

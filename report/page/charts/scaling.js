@@ -31,3 +31,5 @@ function speedupChart({ columns, rows }) {
     plot(area, linearAxis('Cores', right, Math.min(6, most)), y, 'bottom'),
   );
 }
+
+PAGE_CHARTS.scaling = ({ blocks }) => speedupChart(/** @type {TableBlock} */ (tableNamed(blocks, 'scaling')));
