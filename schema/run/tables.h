@@ -23,6 +23,7 @@
 
 #include "schema/run/tables/code.h"
 #include "schema/run/tables/devices.h"
+#include "schema/run/tables/job.h"
 #include "schema/run/tables/regions.h"
 #include "schema/run/tables/sites.h"
 #include "schema/run/tables/waits.h"
@@ -88,7 +89,8 @@ extern const char *const call_kind_names[];
       "as a shell gives it; `rankscope run` adds it unless every rank was seen to finish")                   \
     X(launcher_signal, NUMBER, 127, 2, "what `rankscope run` was told to stop with, as by Ctrl-C")           \
     X(time_limit_ns, NUMBER, RUN_MAX_NS, 2, "of the scheduler's whole job")                                  \
-    X(deadline_at, NUMBER, RUN_MAX_AMOUNT, 2, "when the scheduler's time limit runs out")
+    X(deadline_at, NUMBER, RUN_MAX_AMOUNT, 2, "when the scheduler's time limit runs out")                    \
+    JOB_COLUMNS(X)
 
 #define SETTING_COLUMNS(X)                                                                                   \
     X(name, REQUIRED_TEXT, RUN_MAX_TEXT, 1, "of the variable")                                               \
