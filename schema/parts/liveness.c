@@ -69,6 +69,13 @@ int64_t wall_clock_ns(void)
     return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
+static bool may_probe = true;
+
+void liveness_never_probe(void)
+{
+    may_probe = false;
+}
+
 struct observer {
     char pid_space[PID_SPACE_BYTES];
     bool job_ended;
@@ -106,7 +113,8 @@ static int64_t silence_ns(struct observer *observer, const struct piece *piece, 
     if (!part_output(piece->path, output))
         return observer->now - written_at;
     if (!observer->file_system_now)
-        observer->file_system_now = probe_beside(output, &probe) ? file_time_ns(probe.st_mtim) : UNKNOWN;
+        observer->file_system_now =
+            may_probe && probe_beside(output, &probe) ? file_time_ns(probe.st_mtim) : UNKNOWN;
     if (observer->file_system_now == UNKNOWN)
         return MAX(observer->now - written_at - CLOCK_SKEW_NS, 0);
     return MAX(observer->file_system_now - piece->stamp.modified_at,

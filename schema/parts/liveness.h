@@ -19,6 +19,9 @@ bool pid_is_monitor(int64_t pid); /* a living one */
 
 int64_t wall_clock_ns(void);
 
+/* From now on, judging makes no file to learn a file system's clock, and allows for CLOCK_SKEW_NS instead. */
+void liveness_never_probe(void);
+
 /* As pieces_join(), and sets `state`, `closing`, `opened_at` and each process's `alive`. Those may rest on
  * how long a part has been silent. `over` never does: it is true only with proof that no more will be
  * recorded. */
