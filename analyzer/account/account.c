@@ -1,8 +1,9 @@
 #include "analyzer/account/account.h"
 
+#include "analyzer/account/gpu_waits.h"
 #include "analyzer/code/sites.h"
 #include "analyzer/hangs/hang.h"
-#include "base/memory.h"
+#include "analyzer/resources/resources.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -53,9 +54,21 @@ int64_t account_io_ns(const struct account *account, const struct run *run, cons
 
 double account_part_ns(const struct account *account, enum time_part part)
 {
+    if (part == PART_gpu_wait && account->unsampled_gpu_ranks && account->part_ns[part] == 0)
+        return NAN;
     return account->is_detailed || part == PART_imbalance || part == PART_communication
                ? account->part_ns[part]
                : NAN;
+}
+
+double account_unused_cores(const struct account *account, const struct resources *resources)
+{
+    if (!resources || !resources->requested || resources->ranks_missing)
+        return 0;
+    /* Threads and children that are not OpenMP's use cores too. */
+    const double used = fmax(account->cores, ceil(resources->total.busy_cores - 0.1));
+
+    return fmax(resources->total.grant.cores - used, 0) + resources->idle_cores;
 }
 
 /* Of one time over the ranks. */
@@ -106,8 +119,10 @@ static struct spreads spreads_of(const struct account *account, const struct run
             continue;
         include(&all.io, time.io_ns + in_mpi_ns, index);
         include(&all.without_io, useful_ns - time.io_ns, index);
-        include(&all.blocked, time.blocked_ns, index);
-        include(&all.without_blocked, useful_ns - time.blocked_ns, index);
+        const int64_t blocked_ns = time.blocked_ns - account_gpu_wait(account, index).asleep_ns;
+
+        include(&all.blocked, blocked_ns, index);
+        include(&all.without_blocked, useful_ns - blocked_ns, index);
     }
     return all;
 }
@@ -137,6 +152,7 @@ static void add_rank(struct account *account, const struct run *run, const struc
     const struct rank_openmp *team = balance->openmp.used ? &balance->openmp.ranks[p - run->processes] : NULL;
     const double cores = team && team->threads > 1 ? (double)team->threads : 1;
     const struct rank_time time = rank_time_of(p);
+    const struct gpu_wait gpu = account_gpu_wait(account, (size_t)(p - run->processes));
     const bool finalized = p->ending == ENDING_FINALIZED && balance->basis == BASIS_WHOLE_RUN;
     const int64_t files_ns = mpi_io_ns(account, rank_mpi_io_of(run, p));
     const int64_t early_ns = finalized ? all->longest_window_ns - process_window_ns(p) : 0;
@@ -147,9 +163,10 @@ static void add_rank(struct account *account, const struct run *run, const struc
     ns[PART_imbalance] = (double)lost_ns - ns[PART_communication];
     if (account->is_detailed) {
         ns[PART_startup] = (double)time.startup_ns;
-        ns[PART_compute] = (double)time.compute_ns;
+        ns[PART_compute] = (double)(time.compute_ns - gpu.spinning_ns);
+        ns[PART_gpu_wait] = (double)(gpu.spinning_ns + gpu.asleep_ns);
         ns[PART_io] += (double)time.io_ns;
-        ns[PART_blocked] = (double)time.blocked_ns;
+        ns[PART_blocked] = (double)(time.blocked_ns - gpu.asleep_ns);
         ns[PART_cpu_wait] = (double)time.cpu_wait_ns;
         ns[PART_after] =
             (double)MAX(finalized ? all->longest_life_ns - p->end_ns - early_ns : time.after_ns, 0);
@@ -157,7 +174,7 @@ static void add_rank(struct account *account, const struct run *run, const struc
     if (account->is_detailed && cores > 1 && !balance->openmp.irregular && team->serial_ns != UNKNOWN
         && team->mean_work_ns != UNKNOWN && process_useful_ns(p) > 0) {
         /* The other parts hold up the whole team, and are taken to lie outside parallel regions first. */
-        const double others_ns = (double)(process_useful_ns(p) - time.compute_ns);
+        const double others_ns = (double)process_useful_ns(p) - ns[PART_compute];
         const double work_ns =
             fmax((double)team->serial_ns - others_ns, 0) / cores + (double)team->mean_work_ns;
 
@@ -213,7 +230,7 @@ static void add_files(struct account *account, const struct run *run)
 struct account *account_compute(const struct run *run, const struct balance *balance,
                                 const struct sites *sites)
 {
-    struct account *account = must_calloc(1, sizeof *account);
+    struct account *account = account_with_gpu_waits(run);
 
     account->most_collective_io_ns = most_collective_io_ns(run);
     struct spreads all = spreads_of(account, run);

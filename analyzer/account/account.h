@@ -22,6 +22,7 @@ struct rank_mpi_io rank_mpi_io_of(const struct run *run, const struct process *p
 #define TIME_PARTS(X) /* name, what people read, its mark in a bar of text */ \
     X(startup,       "start-up",                's') \
     X(compute,       "computing",               '#') \
+    X(gpu_wait,      "waiting for a GPU",       'g') \
     X(idle_threads,  "idle OpenMP threads",     't') \
     X(io,            "file I/O",                'F') \
     X(blocked,       "blocked",                 'b') \
@@ -50,6 +51,12 @@ struct file_traffic {
     size_t ranks;       /* that moved any */
 };
 
+/* The parts of a rank's compute_ns and blocked_ns in which it waited for a GPU. */
+struct gpu_wait {
+    int64_t spinning_ns, asleep_ns;
+    bool is_unsampled; /* the first is then 0, though it may have spun */
+};
+
 struct account {
     bool is_known;    /* every rank that is counted has MPI times */
     bool is_detailed; /* and the parts of its useful time. If not, PART_compute is all time outside MPI */
@@ -59,21 +66,34 @@ struct account {
     double part_ns[PART_COUNT], whole_ns;
     double cores;
 
-    struct detour io, blocked;
+    struct detour io, blocked;     /* the second leaves out sleep that was waiting for a GPU */
     int64_t mpi_io_saving_ns;      /* of the time that the busiest rank lost to MPI: file calls. 0 if none */
     int64_t most_collective_io_ns; /* more than this in a rank's collective file calls is waiting */
     struct file_traffic posix, mpi_io;
     double kernel_written_bytes; /* sent to storage, over the ranks' whole lives */
+
+    size_t gpu_ranks, unsampled_gpu_ranks; /* that used a GPU; and those whose spinning for it is unknown */
+    double gpu_wait_share;                 /* of all ranks' useful time; a lower bound */
+    struct gpu_wait gpu_waits[];           /* as run.processes, if there are gpu_ranks */
 };
 
+struct resources;
 struct sites;
 
-/* The caller frees the result. */
+/* The caller frees the result with free(). */
 struct account *account_compute(const struct run *run, const struct balance *balance,
                                 const struct sites *sites);
 
 /* NAN for a part that the run does not tell apart. */
 double account_part_ns(const struct account *account, enum time_part part);
+
+struct gpu_wait account_gpu_wait(const struct account *account, size_t process); /* all 0 without a GPU */
+
+/* What a scheduler granted and no rank used. `resources` may be NULL. */
+double account_unused_cores(const struct account *account, const struct resources *resources);
+
+/* What the efficiencies hide of a job with GPUs, as a sentence; NULL if nothing. The caller frees it. */
+char *account_gpu_caveat(const struct account *account);
 
 /* A process's time on files, in MPI and outside it, without the waiting in collective calls. */
 int64_t account_io_ns(const struct account *account, const struct run *run, const struct process *p);

@@ -1,5 +1,6 @@
 #include "analyzer/resources/resources.h"
 
+#include "analyzer/devices/gpu_time.h"
 #include "analyzer/model/amount.h"
 #include "analyzer/resources/cores.h"
 #include "analyzer/resources/replay.h"
@@ -10,6 +11,12 @@
 #include <stdlib.h>
 
 #define NS_PER_HOUR (3600.0 * NS_PER_S)
+
+/* Unlike fmax(), this keeps NAN. */
+static double not_negative(double value)
+{
+    return value < 0 ? 0 : value;
+}
 
 /* UNKNOWN if no rank of the node has one. */
 static int64_t longest_window_ns(const struct run *run, const struct node *node)
@@ -38,13 +45,14 @@ static int64_t held_ns(const struct run *run, const struct node *node)
 }
 
 static void measure_cores(struct node_resources *out, const struct run *run, const struct node *node,
-                          double span_ns)
+                          const struct gpu_time *gpu_times, double span_ns)
 {
     for (size_t i = 0; i < node->process_count; i++) {
         const struct process *p = &run->processes[node->processes[i]];
+        const int64_t driver_ns = gpu_times ? larger(gpu_times[node->processes[i]].all_driver_ns, 0) : 0;
 
         out->busy_cores += (window_cpu_ns(p) + outside_cpu_ns(p)) / span_ns;
-        out->useful_cores += useful_cpu_ns(run, p) / span_ns;
+        out->useful_cores += not_negative(useful_cpu_ns(run, p) - (double)driver_ns) / span_ns;
         out->outside_cores += outside_cpu_ns(p) / span_ns;
     }
 }
@@ -102,6 +110,9 @@ static void add_node(struct node_resources *sum, const struct node_resources *no
     sum->busy_cores += node->busy_cores;
     sum->useful_cores += node->useful_cores;
     sum->outside_cores += node->outside_cores;
+    sum->granted_gpus = add_amounts(sum->granted_gpus, node->granted_gpus);
+    sum->used_gpus = add_amounts(sum->used_gpus, node->used_gpus);
+    sum->busy_gpus += node->busy_gpus;
     sum->machine_memory_bytes = add_amounts(sum->machine_memory_bytes, node->machine_memory_bytes);
     sum->used_memory_bytes = add_amounts(sum->used_memory_bytes, node->used_memory_bytes);
     sum->headroom_memory_bytes = add_amounts(sum->headroom_memory_bytes, node->headroom_memory_bytes);
@@ -147,12 +158,6 @@ static void sum_nodes(struct resources *resources)
     resources->requested = total->grant.cpus_requested || total->grant.memory_requested;
 }
 
-/* Unlike fmax(), this keeps NAN. */
-static double not_negative(double value)
-{
-    return value < 0 ? 0 : value;
-}
-
 static void add_core_hours(struct resources *resources, const struct node_resources *node, double span_ns)
 {
     double hours = resources->ranks_missing ? NAN : span_ns / NS_PER_HOUR;
@@ -164,6 +169,24 @@ static void add_core_hours(struct resources *resources, const struct node_resour
     resources->waiting_core_hours +=
         not_negative(node->busy_cores - node->useful_cores - node->outside_cores) * held * hours;
     resources->outside_core_hours += node->outside_cores * held * hours;
+}
+
+static void measure_gpus(struct resources *resources, struct node_resources *out,
+                         const struct node_gpus *gpus, double span_ns)
+{
+    out->granted_gpus = gpus->held_count;
+    out->used_gpus = gpus->used_count;
+    out->busy_gpus = node_busy_gpus(gpus);
+    if (!gpus->held_count)
+        return;
+    /* An instance is an unknown fraction of a GPU. */
+    const bool known = !resources->ranks_missing && !(gpus->held & gpus->partitioned);
+    const double hours = known ? span_ns / NS_PER_HOUR : NAN, held = (double)gpus->held_count;
+
+    resources->granted_gpu_hours += held * hours;
+    resources->busy_gpu_hours += out->busy_gpus * hours;
+    resources->wasted_gpu_hours += (held - out->busy_gpus) * hours;
+    resources->unused_gpu_hours += out->used_gpus == UNKNOWN ? NAN : (held - (double)out->used_gpus) * hours;
 }
 
 /* They are taken to have the same number of hardware threads per core as the first node. */
@@ -186,6 +209,7 @@ static void add_idle_nodes(struct resources *resources, const struct run *run, i
 static void measure_nodes(struct resources *resources, const struct run *run)
 {
     const bool finished = run->state == RUN_FINISHED;
+    struct gpu_time *gpu_times = gpu_times_compute(run);
     int64_t job_ns = UNKNOWN, job_window_ns = UNKNOWN;
 
     for (size_t i = 0; i < run->node_count; i++) {
@@ -197,15 +221,20 @@ static void measure_nodes(struct resources *resources, const struct run *run)
         int64_t span = finished ? job_ns : held_ns(run, &run->nodes[i]);
         int64_t window = finished ? job_window_ns : longest_window_ns(run, &run->nodes[i]);
         double span_ns = span > 0 ? (double)span : NAN;
+        const struct node_gpus gpus = node_gpus_of(run, &run->nodes[i]);
 
         *node = measure_node(run, &run->nodes[i]);
-        measure_cores(node, run, &run->nodes[i], span_ns);
+        measure_cores(node, run, &run->nodes[i], gpu_times, span_ns);
+        measure_gpus(resources, node, &gpus, span_ns);
         measure_headroom(node, resources->ranks_missing);
         add_core_hours(resources, node, span_ns);
         resources->window_core_hours +=
             resources->ranks_missing || window <= 0 ? NAN : node->grant.cores * (double)window / NS_PER_HOUR;
     }
     add_idle_nodes(resources, run, job_ns);
+    resources->devices = device_totals_of(run);
+    resources->uses_gpus = gpu_times || resources->devices.uses_gpus;
+    free(gpu_times);
 }
 
 static void find_peaks(struct resources *resources, const struct run *run)

@@ -3,6 +3,7 @@
 #ifndef ANALYZER_RESOURCES_RESOURCES_H
 #define ANALYZER_RESOURCES_RESOURCES_H
 
+#include "analyzer/devices/totals.h"
 #include "analyzer/model/plan.h"
 #include "analyzer/resources/grant.h"
 #include "analyzer/resources/idle_nodes.h"
@@ -15,10 +16,12 @@ struct node_resources {
 
     double
         busy_cores; /* CPU time, with descendants', over the time that the node was held; spinning counts */
-    double useful_cores;  /* of those: in the window, and outside MPI, its helper threads, and OpenMP waits */
+    double useful_cores;  /* of those: in the window, and outside MPI, OpenMP's waits and GPU drivers */
     double outside_cores; /* of those: before the window and after it */
 
-    int64_t granted_gpus, used_gpus; /* 0 on a node that has none */
+    /* Where nobody granted GPUs, the job holds those that it used. All are 0 on a node that has none. */
+    int64_t granted_gpus, used_gpus;
+    double busy_gpus; /* the sum of their utilizations */
 
     int64_t machine_memory_bytes;
     int64_t used_memory_bytes;     /* sum of the ranks' peaks, shared pages counted once */
@@ -63,6 +66,9 @@ struct resources {
     int64_t master_peak_bytes; /* rank 0; counted like used_memory_bytes */
     int64_t worker_peak_rank;  /* who has total.worker_peak_bytes */
     int64_t fullest_node;      /* index of the largest used_memory_share, or UNKNOWN */
+
+    struct device_totals devices;
+    bool uses_gpus; /* some rank did, or may have: advice must then keep the ranks per node */
 
     struct idle_nodes idle;
     double idle_cores; /* their CPUs as physical cores; 0 if there are none, or that is not known */

@@ -25,8 +25,8 @@ static int64_t io_of(const struct rule_context *context, const struct process *p
 
 static int64_t blocked_of(const struct rule_context *context, const struct process *p)
 {
-    (void)context;
-    return rank_time_of(p).blocked_ns;
+    return rank_time_of(p).blocked_ns
+           - account_gpu_wait(context->account, (size_t)(p - context->run->processes)).asleep_ns;
 }
 
 struct takers {
@@ -124,8 +124,14 @@ void rule_io_bound(struct rule_context *context)
 }
 
 /* CUDA can be told to sleep while it waits for a GPU, and HIP does so unasked. */
-static bool may_wait_for_gpu(const struct run *run, const struct process *p)
+static bool may_wait_for_gpu(const struct rule_context *context, const struct process *p)
 {
+    const struct run *run = context->run;
+    const struct device_totals *devices = &context->resources->devices;
+
+    /* Where the GPUs' busy time is known, the account has already given them their part. */
+    if (run->nodes[p->node].gpu_count)
+        return context->resources->uses_gpus && (isnan(devices->mean_busy) || devices->most_ranks == UNKNOWN);
     for (const struct thread *t = p->threads; t < p->threads + p->thread_count; t++)
         if (t->name && strncmp(t->name, "cuda", strlen("cuda")) == 0)
             return true;
@@ -165,7 +171,7 @@ void rule_blocked_outside_mpi(struct rule_context *context)
             as_duration(p->child_cpu_ns).text);
         finding_advise(finding, "Check that they have CPUs of their own.");
         finding->severity = SEVERITY_NOTE;
-    } else if (may_wait_for_gpu(context->run, p)) {
+    } else if (may_wait_for_gpu(context, p)) {
         finding_say(finding, "The job has GPUs, and may have been waiting for them.");
         finding_advise(finding, "If so, nothing needs to change.");
         finding->severity = SEVERITY_NOTE;

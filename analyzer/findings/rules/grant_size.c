@@ -53,6 +53,15 @@ static struct core_use count_idle(const struct rule_context *context)
     return use;
 }
 
+/* Most sites charge such a job for its GPUs, and more ranks would have to share those. */
+static void say_cores_come_with_gpus(struct finding *finding)
+{
+    finding->severity = SEVERITY_NOTE;
+    finding_say(finding, "That is usual where the work runs on GPUs.");
+    finding_advise(
+        finding, "Keep the ranks per GPU. If the program also has work for the CPUs, give it more threads.");
+}
+
 void rule_idle_cpus(struct rule_context *context)
 {
     struct core_use use = count_idle(context);
@@ -60,7 +69,8 @@ void rule_idle_cpus(struct rule_context *context)
     bool requested = resources->nodes[0].grant.cpus_requested;
 
     if (!context->placement->modelled || context->by_row[ROW_singletons] || use.idle < 1
-        || !(use.idle >= IDLE_CORES_SHARE * use.granted))
+        || !(use.idle >= IDLE_CORES_SHARE * use.granted)
+        || (resources->uses_gpus && !requested && !use.confined))
         return;
     struct finding *finding = finding_add(context, use.idle / use.granted);
 
@@ -75,8 +85,11 @@ void rule_idle_cpus(struct rule_context *context)
         return;
     }
     context->causes = 0;
-    finding_advise(finding, "If the program scales, start more ranks or threads: %g in all.",
-                   floor(use.granted));
+    if (resources->uses_gpus)
+        say_cores_come_with_gpus(finding);
+    else
+        finding_advise(finding, "If the program scales, start more ranks or threads: %g in all.",
+                       floor(use.granted));
     if (requested && !resources->no_request && resources->request.slurm)
         finding_advise(finding,
                        "Otherwise, unless other steps or the job's memory need the room, ask Slurm for "

@@ -1,5 +1,6 @@
 /* What the job used of what it was granted, and what to ask for next time. */
 #include "analyzer/resources/resources.h"
+#include "report/sections/machine/devices.h"
 #include "report/sections/plan.h"
 #include "report/sections/shared.h"
 
@@ -65,6 +66,8 @@ static void say_request(struct doc *doc, const struct resources *r)
              as_count((size_t)request->cpus_per_rank, "CPU").text,
              request->needs_whole_node ? "all of each node's memory" : bytes(request->memory_bytes).text,
              request->needs_whole_node ? "" : " per node");
+    if (request->gpus_per_node > 0)
+        doc_add(doc, ", %s per node", as_count((size_t)request->gpus_per_node, "GPU").text);
     if (request->minutes != UNKNOWN)
         doc_add(doc, ", %s", as_count((size_t)request->minutes, "minute").text);
     if (request->guessed)
@@ -102,6 +105,7 @@ static void put_request(struct doc *doc, const struct resources *r)
     doc_put(doc, "ranks", NULL, value_integer(request->ranks));
     doc_put(doc, "ranks_per_node", NULL, value_integer(request->ranks_per_node));
     doc_put(doc, "cpus_per_rank", NULL, value_integer(request->cpus_per_rank));
+    doc_put(doc, "gpus_per_node", NULL, value_integer(request->gpus_per_node));
     doc_put(doc, "memory_per_node_bytes", NULL, value_bytes(request->memory_bytes));
     doc_put(doc, "needs_whole_node", NULL, value_flag(request->needs_whole_node));
     doc_put(doc, "time_limit_s", NULL,
@@ -130,11 +134,12 @@ static void put_slack(struct doc *doc, const struct run *run, const struct resou
         && !isnan(r->waiting_core_hours))
         doc_add(doc, ", and %s to start-up and what followed MPI_Finalize",
                 core_time(r, r->outside_core_hours).text);
+    put_gpu_hours(doc, r);
     doc_put(doc, "idle_nodes", NULL, value_integer(r->idle.count));
     doc_put(doc, "idle_node_cpus", NULL, value_integer(r->idle.cpus));
     doc_put(doc, "ranks_fit_memory", NULL, value_integer(r->ranks_fit_memory));
     doc_put(doc, "ranks_fit_cpus", NULL, value_integer(r->ranks_fit_cpus));
-    if (r->ranks_fit_memory != UNKNOWN && r->ranks_fit_cpus != UNKNOWN)
+    if (r->ranks_fit_memory != UNKNOWN && r->ranks_fit_cpus != UNKNOWN && !r->uses_gpus)
         doc_fact(doc, "Would fit", "%s in the granted memory, %s on the granted CPUs; the job had %s",
                  as_count((size_t)r->ranks_fit_memory, "rank").text, as_integer(r->ranks_fit_cpus).text,
                  as_integer(r->total.ranks).text);
@@ -189,11 +194,19 @@ static void put_disk_columns(struct doc *doc, const struct node_resources *node)
     doc_put(doc, "written_bytes", "Written", value_bytes(node->written_bytes));
 }
 
+static void put_gpu_columns(struct doc *doc, const struct node_resources *node)
+{
+    doc_put(doc, "granted_gpus", "Granted", value_integer(node->granted_gpus));
+    doc_put(doc, "used_gpus", "Used", value_integer(node->used_gpus));
+    doc_put(doc, "busy_gpus", "Busy GPUs", value_ratio(node->busy_gpus));
+}
+
 static void put_all_columns(struct doc *doc, const struct node_resources *node)
 {
     put_cpu_columns(doc, node);
     put_memory_columns(doc, node);
     put_disk_columns(doc, node);
+    put_gpu_columns(doc, node);
 }
 
 static void put_nodes(struct doc *doc, const struct run *run, const struct resources *r,
@@ -217,7 +230,7 @@ static void put_nodes(struct doc *doc, const struct run *run, const struct resou
     doc_left_out(doc, r->node_count - rows, "node");
 }
 
-/* Scripts get one wide table, and people three. */
+/* Scripts get one wide table, and people several. */
 static void put_tables(struct doc *doc, const struct run *run, const struct resources *r)
 {
     if (doc_is(doc, FOR_SCRIPTS)) {
@@ -230,6 +243,10 @@ static void put_tables(struct doc *doc, const struct run *run, const struct reso
     doc_heading(doc, "CPUs");
     put_nodes(doc, run, r, put_cpu_columns);
     doc_explain(doc, "Busy includes start-up and spinning while waiting, and useful does not.");
+    if (r->devices.requested && r->node_count > 1) {
+        doc_heading(doc, "GPUs");
+        put_nodes(doc, run, r, put_gpu_columns);
+    }
     doc_heading(doc, "Memory");
     put_nodes(doc, run, r, put_memory_columns);
     if (r->master_peak_bytes != UNKNOWN && r->total.worker_peak_bytes != UNKNOWN)
@@ -305,6 +322,7 @@ void resources_section(struct doc *doc, const struct analysis *analysis)
     else if (run->state != RUN_FINISHED)
         doc_add(doc, "up to when the job was last seen");
     say_use(doc, run, r);
+    say_gpu_use(doc, r);
     put_request(doc, r);
     if (doc->detail == DETAIL_BRIEF) {
         say_model_briefly(doc, r);

@@ -2,7 +2,7 @@
 #include "report/sections/time/account.h"
 
 #include "analyzer/account/account.h"
-#include "analyzer/resources/resources.h"
+#include "analyzer/verdict.h"
 #include "report/sections/shared.h"
 
 #include <string.h>
@@ -24,28 +24,19 @@ struct slice {
 
 #define AS_SLICE(name, words, mark) { #name, words, mark, 0 },
 
-static double unused_cores(const struct analysis *analysis)
-{
-    const struct resources *r = analysis->resources;
-
-    if (!r || !r->requested || r->ranks_missing)
-        return 0;
-    /* Threads and children that are not OpenMP's use cores too. */
-    return fmax(r->total.grant.cores - fmax(analysis->account->cores, ceil(r->total.busy_cores - 0.1)), 0)
-           + r->idle_cores;
-}
-
 static void cut_slices(const struct analysis *analysis, struct slice slices[SLICE_COUNT])
 {
     static const struct slice blank[SLICE_COUNT] = { TIME_PARTS(AS_SLICE){ "unused", "unused cores", '_',
                                                                            0 } };
     const struct account *account = analysis->account;
-    const double unused = unused_cores(analysis);
+    const double unused = account_unused_cores(account, analysis->resources);
 
     memcpy(slices, blank, sizeof blank);
     slices[UNUSED].share = unused / (unused + account->cores);
     for (enum time_part part = 0; part < PART_COUNT; part++)
         slices[part].share = account->part_ns[part] / account->whole_ns * (1 - slices[UNUSED].share);
+    if (account->unsampled_gpu_ranks)
+        slices[PART_compute].words = "computing or waiting for a GPU";
     if (!account->is_detailed) {
         slices[PART_compute].words = "outside MPI";
         slices[PART_io].words = "MPI-IO";
@@ -214,6 +205,12 @@ static void say_caveats(struct doc *doc, const struct analysis *analysis)
 
     if (!account->is_detailed)
         doc_say(doc, "The other parts are unknown: the version that recorded this run did not measure them.");
+    if (account->unsampled_gpu_ranks)
+        doc_say(doc, "Without samples of %s, computing includes any time spent spinning for a GPU.",
+                as_count(account->unsampled_gpu_ranks, "rank").text);
+    else if (account->gpu_ranks)
+        doc_say(doc,
+                "Waiting for a GPU is time in its driver, or asleep while it was busy. It is a lower bound.");
     if (account->kernel_written_bytes > 2 * seen + UNSEEN_WRITES_BYTES)
         doc_say(doc,
                 "The kernel counted %s written, more than these calls explain. Writes before MPI_Init or "
@@ -224,6 +221,16 @@ static void say_caveats(struct doc *doc, const struct analysis *analysis)
     if (followed && analysis->balance->elapsed_ns > 0)
         doc_say(doc, "On %s the figures follow a second thread, which called MPI while the first waited.",
                 as_count(followed, "rank").text);
+}
+
+/* A healthy job's verdict has said it already. */
+void say_gpu_caveat(struct doc *doc, const struct analysis *analysis)
+{
+    char *caveat = account_gpu_caveat(analysis->account);
+
+    if (caveat && !(analysis->verdict && analysis->verdict->outcome == OUTCOME_HEALTHY))
+        doc_say(doc, "%s", caveat);
+    free(caveat);
 }
 
 void account_section(struct doc *doc, const struct analysis *analysis)

@@ -1,0 +1,55 @@
+/* The part of the account in which ranks waited for their GPUs. */
+#include "analyzer/account/gpu_waits.h"
+
+#include "analyzer/devices/gpu_time.h"
+#include "base/memory.h"
+#include "base/units.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+static struct gpu_wait wait_of(const struct process *p, const struct gpu_time *gpu)
+{
+    const struct rank_time time = rank_time_of(p);
+
+    return (struct gpu_wait){ .spinning_ns = MAX(MIN(gpu->driver_ns, time.compute_ns), 0),
+                              .asleep_ns = MAX(MIN(gpu->asleep_ns, time.blocked_ns), 0),
+                              .is_unsampled = gpu->driver_ns == UNKNOWN };
+}
+
+struct account *account_with_gpu_waits(const struct run *run)
+{
+    struct gpu_time *times = gpu_times_compute(run);
+    const size_t count = times ? run->process_count : 0;
+    struct account *account = must_calloc(1, sizeof *account + count * sizeof *account->gpu_waits);
+    double waiting_ns = 0, useful_ns = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct gpu_wait wait = wait_of(&run->processes[i], &times[i]);
+
+        account->gpu_waits[i] = wait;
+        account->gpu_ranks += times[i].uses_gpu;
+        account->unsampled_gpu_ranks += wait.is_unsampled;
+        waiting_ns += (double)(wait.spinning_ns + wait.asleep_ns);
+        useful_ns += (double)MAX(process_useful_ns(&run->processes[i]), 0);
+    }
+    account->gpu_wait_share = useful_ns > 0 ? waiting_ns / useful_ns : 0;
+    free(times);
+    return account;
+}
+
+struct gpu_wait account_gpu_wait(const struct account *account, size_t process)
+{
+    return account->gpu_ranks ? account->gpu_waits[process] : (struct gpu_wait){ 0 };
+}
+
+char *account_gpu_caveat(const struct account *account)
+{
+    if (!account->gpu_ranks)
+        return NULL;
+    if (account->unsampled_gpu_ranks)
+        return must_format("Useful time includes waiting for a GPU, which cannot be told from computing "
+                           "without samples.");
+    return must_format("At least %s of the useful time is waiting for a GPU.",
+                       as_percent(account->gpu_wait_share).text);
+}
