@@ -183,7 +183,11 @@ static char *efficiencies(const struct analysis *analysis)
 
     if (!isnan(b->openmp.hybrid_efficiency))
         text = extend(text, ", with OpenMP %s", as_ratio(b->openmp.hybrid_efficiency).text);
-    return extend(text, ".");
+    char *caveat = account_gpu_caveat(analysis->account);
+
+    text = extend(text, ".%s%s", caveat ? " " : "", caveat ? caveat : "");
+    free(caveat);
+    return text;
 }
 
 struct verdict *verdict_compute(const struct analysis *analysis)

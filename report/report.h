@@ -26,6 +26,7 @@
     X(topology, "")           \
     X(placement, "placement") \
     X(binding, "")            \
+    X(devices, "devices")     \
     X(resources, "resources") \
     X(configuration, "")      \
     X(nodes, "")              \

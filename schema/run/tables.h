@@ -136,6 +136,7 @@ extern const char *const call_kind_names[];
     DEVICE_NODE_COLUMNS(X)                                                                                   \
     X(oom_kills, NUMBER, RUN_MAX_AMOUNT, 2,                                                                  \
       "processes of the job's cgroup that the kernel killed for lack of memory during the run")              \
+    X(scheduler_gpus, NUMBER, INT32_MAX, 2, "how many GPUs the scheduler gave the job on this node")         \
     X(terminated_at, NUMBER, RUN_MAX_AMOUNT, 2,                                                              \
       "when the monitor got SIGTERM, which a scheduler sends to every process of a job that it ends")
 

@@ -3,6 +3,7 @@
 #include "tests/support/call_paths.h"
 #include "tests/support/samples.h"
 #include "tests/support/synthetic.h"
+#include "tests/support/synthetic_devices.h"
 #include "tests/support/unit.h"
 
 #include <errno.h>
@@ -23,6 +24,8 @@ static const char usage[] =
     "  --cyclic           deal ranks to nodes one at a time\n"
     "  --badly-bound      ranks sit in pairs on one core, with all their threads\n"
     "  --slurm            started by srun, with 48 GiB per node\n"
+    "  --gpus N           granted per node, with network cards; ranks mostly wait for them\n"
+    "  --gpu-use WORD     even, piled, far, idle or mig [even]\n"
     "  --counters         cycles and instructions, and a refused event\n"
     "  --samples          useful time by function\n"
     "  --sites            MPI time by call path\n"
@@ -34,11 +37,13 @@ static const char usage[] =
 
 static struct {
     struct synthetic shape;
-    int64_t seconds, seed, slow, missing;
+    int64_t seconds, seed, slow, missing, gpus;
+    const char *gpu_use;
     int cyclic, badly_bound, slurm, counters, samples, sites, hung, running, hostile, parts;
 } wanted = { .shape = { .ranks = 8, .threads = 1, .steps = 48 },
              .seconds = 60,
              .seed = 1,
+             .gpu_use = "even",
              .slow = UNKNOWN,
              .missing = UNKNOWN };
 
@@ -272,6 +277,8 @@ static struct run *make_run(void)
         paths_fill(run);
     if (wanted.slurm)
         synthetic_slurm(run, (int64_t)run->topologies[0].cpu_count, 48 * SYNTHETIC_GIB);
+    if (wanted.gpus)
+        REQUIRE(synthetic_gpu_job(run, (size_t)wanted.gpus, wanted.gpu_use));
     if (wanted.running)
         keep_running(run);
     if (wanted.hostile)
@@ -327,10 +334,10 @@ static bool read_number(const char *text, int64_t *number)
 
 static bool read_options(int argc, char **argv)
 {
-    enum { NUMBER = 'n', HARDWARE = 'h' };
+    enum { NUMBER = 'n', HARDWARE = 'h', GPU_USE = 'g' };
     struct synthetic *shape = &wanted.shape;
     int64_t *numbers[] = { &shape->ranks, &shape->nodes, &shape->threads, &wanted.seconds,
-                           &wanted.seed,  &wanted.slow,  &wanted.missing };
+                           &wanted.seed,  &wanted.slow,  &wanted.missing, &wanted.gpus };
     static const struct option options[] = {
         /* in the order of `numbers` */
         { "ranks", required_argument, NULL, NUMBER },
@@ -340,6 +347,8 @@ static bool read_options(int argc, char **argv)
         { "seed", required_argument, NULL, NUMBER },
         { "slow", required_argument, NULL, NUMBER },
         { "missing", required_argument, NULL, NUMBER },
+        { "gpus", required_argument, NULL, NUMBER },
+        { "gpu-use", required_argument, NULL, GPU_USE },
         { "hardware", required_argument, NULL, HARDWARE },
         { "cyclic", no_argument, &wanted.cyclic, 1 },
         { "badly-bound", no_argument, &wanted.badly_bound, 1 },
@@ -359,6 +368,8 @@ static bool read_options(int argc, char **argv)
             return false;
         if (option == HARDWARE)
             shape->hardware = optarg;
+        if (option == GPU_USE)
+            wanted.gpu_use = optarg;
     }
     shape->nodes = shape->nodes ? shape->nodes : (shape->ranks + 99) / 100;
     shape->seconds = (double)wanted.seconds;

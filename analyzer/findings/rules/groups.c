@@ -152,5 +152,6 @@ void rule_single_worker(struct rule_context *context)
     finding_lead(finding, "The master has only one worker, so more ranks would help");
     finding_say(finding, "Rank 0 only handed out tasks, and rank 1 worked on them alone for %s.",
                 as_duration(groups->items[1].max_useful_ns).text);
-    finding_advise(finding, "Start more ranks, up to one per task: each of them is another worker.");
+    finding_advise(finding, "Start more ranks, up to one per task%s: each of them is another worker.",
+                   context->resources->uses_gpus ? " and with GPUs for them" : "");
 }

@@ -5,6 +5,13 @@
 
 #define OPENMP_LOSS_SHARE 0.3
 
+/* More ranks would have to share the GPUs. */
+static void advise_more_ranks(const struct rule_context *context, struct finding *finding)
+{
+    if (!context->resources->uses_gpus)
+        finding_advise(finding, "Or run more ranks with fewer threads each.");
+}
+
 void rule_openmp_imbalance(struct rule_context *context)
 {
     const struct openmp_balance *openmp = &context->balance->openmp;
@@ -27,15 +34,18 @@ void rule_openmp_imbalance(struct rule_context *context)
     if (advise_cause_first(context, finding))
         return;
     finding_advise(finding, "Give uneven loops `schedule(dynamic)` or `schedule(guided)`; "
-                            "`OMP_SCHEDULE=dynamic` reaches only those marked `schedule(runtime)`. "
-                            "Or run more ranks with fewer threads each.");
+                            "`OMP_SCHEDULE=dynamic` reaches only those marked `schedule(runtime)`.");
+    advise_more_ranks(context, finding);
 }
 
 /* The other threads would take their share of the serial code. */
 void rule_openmp_serial(struct rule_context *context)
 {
     const struct openmp_balance *openmp = &context->balance->openmp;
-    double cost = openmp->mpi_efficiency * (1 - openmp->serial_efficiency);
+    double gpu_wait_ns = context->account->gpu_wait_share * (double)context->balance->mean_useful_ns;
+    double serial_ns = fmax((double)openmp->serial_ns - gpu_wait_ns, 0);
+    double cost =
+        openmp->mpi_efficiency * (1 - openmp->serial_efficiency) * serial_ns / (double)openmp->serial_ns;
 
     if (!openmp->used || !(cost >= OPENMP_LOSS_SHARE))
         return;
@@ -46,10 +56,14 @@ void rule_openmp_serial(struct rule_context *context)
     finding_say(finding,
                 "The mean rank worked for %s outside parallel regions, while the rest of its team of up to "
                 "%s had nothing to do.",
-                as_duration(openmp->serial_ns).text, as_count((size_t)openmp->most_threads, "thread").text);
+                as_duration(llround(serial_ns)).text, as_count((size_t)openmp->most_threads, "thread").text);
     finding_blame(finding, &blame);
-    finding_advise(finding,
-                   "Run more ranks with fewer threads each, or move more of the work into parallel regions.");
+    if (context->account->unsampled_gpu_ranks) {
+        finding->severity = SEVERITY_NOTE;
+        finding_say(finding, "Much of that may have been waiting for a GPU.");
+    }
+    finding_advise(finding, "Move more of the work into parallel regions.");
+    advise_more_ranks(context, finding);
 }
 
 void rule_openmp_overhead(struct rule_context *context)
@@ -71,6 +85,6 @@ void rule_openmp_overhead(struct rule_context *context)
     finding_blame(finding, &blame);
     if (advise_cause_first(context, finding))
         return;
-    finding_advise(finding, "Run more ranks with fewer threads each, or use fewer and larger regions, "
-                            "`nowait`, and less `critical`.");
+    finding_advise(finding, "Use fewer and larger regions, `nowait`, and less `critical`.");
+    advise_more_ranks(context, finding);
 }

@@ -138,6 +138,9 @@ static const char *communication_fix(const struct rule_context *context)
     if (context->groups->count > 1)
         return "If the groups work in turn, let them work at the same time. Otherwise send fewer and larger "
                "messages.";
+    if (context->resources->uses_gpus)
+        return "Run on fewer GPUs or give each more work, and overlap messages with kernels. Check that MPI "
+               "sends straight from the GPUs' memory.";
     return "Run on fewer ranks or give each more work, send fewer and larger messages, or overlap them with "
            "work.";
 }

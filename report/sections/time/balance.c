@@ -2,6 +2,7 @@
 #include "analyzer/groups/groups.h"
 #include "analyzer/verdict.h"
 #include "report/sections/shared.h"
+#include "report/sections/time/account.h"
 #include "report/sections/time/brief.h"
 
 #define POOR 0.8  /* the POP project's line for an efficiency that needs attention */
@@ -244,6 +245,7 @@ void balance_section(struct doc *doc, const struct analysis *analysis)
              "the busiest's over the run's. Parallel efficiency is their product.");
     put_basis(doc, run, b);
     say_caveats(doc, b, analysis->tree->ranks);
+    say_gpu_caveat(doc, analysis);
     doc_chart(doc, "rank-times");
     put_rank_bars(doc, analysis);
     put_nodes(doc, analysis);
