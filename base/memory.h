@@ -14,6 +14,11 @@ void *must_resize(void *items, size_t count, size_t size) __attribute__((returns
 char *must_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 char *must_vformat(const char *format, va_list args) __attribute__((format(printf, 1, 0), returns_nonnull));
 
+/* Advice to the kernel, about memory from calloc(). The first: all of it will be written, so huge pages save
+ * time. The second: its content is no longer needed. */
+void memory_expect_use(void *memory, size_t bytes);
+void memory_discard(void *memory, size_t bytes);
+
 /* Makes room for one more item in an array that holds `count` and has only ever grown by this call. */
 static inline void *must_grow(void *items, size_t count, size_t size)
 {

@@ -1,38 +1,28 @@
 #include "cli/input.h"
 
-#include <stdio.h>
+#include "base/progress.h"
+
 #include <stdlib.h>
-#include <unistd.h>
-
-#define PARTS_WORTH_PROGRESS 20
-
-static void show_progress(size_t parts_read, size_t parts)
-{
-    if (parts < PARTS_WORTH_PROGRESS)
-        return;
-    if (parts_read < parts)
-        fprintf(stderr, "rankscope: reading part %zu of %zu\033[K\r", parts_read + 1, parts);
-    else
-        fputs("\033[K", stderr);
-    fflush(stderr);
-}
 
 static void show_notice(const char *text)
 {
+    progress_clear();
     cli_note("%s", text);
 }
 
 struct open_options input_options(unsigned flags)
 {
-    return (struct open_options){ flags, isatty(STDERR_FILENO) ? show_progress : NULL, show_notice };
+    return (struct open_options){ .flags = flags, .notice = show_notice };
 }
 
 struct run *input_open(const char *path, unsigned flags)
 {
     struct open_options options = input_options(flags);
     struct error err;
-    struct run *run = run_open(path, &options, &err);
 
+    progress_start();
+    struct run *run = run_open(path, &options, &err);
+    progress_clear();
     if (!run)
         cli_fail("%s", err.text);
     return run;

@@ -244,7 +244,10 @@ static struct run *open_name(const char *name, const struct open_options *option
         pieces_free(&pieces);
         paths_free(&paths);
         may_merge = list_pieces(&paths, name) > 0 && !(flags_of(options) & RUN_READ_ONLY);
-        rc = pieces_read(&pieces, &paths, may_merge || flags_of(options) & RUN_WITH_XML, options, err);
+        /* What is merged must be whole. */
+        rc = pieces_load(&pieces, &paths,
+                         may_merge ? (flags_of(options) & RUN_FOR_MERGE) | RUN_WITH_XML : flags_of(options),
+                         err);
     }
     if (rc == 0 && pieces.count) {
         if (pieces.refused.count)
@@ -259,11 +262,42 @@ static struct run *open_name(const char *name, const struct open_options *option
     return run;
 }
 
+static bool has_large_ended_launch(const char *name)
+{
+    struct paths paths = { 0 };
+    const size_t parts = list_pieces(&paths, name);
+    bool ended = parts_done(&paths) > LARGE_RUN_RANKS;
+
+    for (size_t i = 0; i < parts; i++)
+        ended &= part_is_final(paths.items[i]);
+    paths_free(&paths);
+    return ended;
+}
+
+/* Such a launch is merged in little memory, and then read from its file like any other. */
+static struct run *merge_and_open(const char *name, const struct open_options *options, struct error *err)
+{
+    struct open_options step = { .flags = flags_of(options) | RUN_FOR_MERGE,
+                                 .notice = options ? options->notice : NULL };
+    struct run *merged = open_name(name, &step, err);
+
+    if (!merged)
+        return NULL;
+    if (merged->unreadable_count)
+        step.notice = NULL; /* it was told already */
+    run_free(merged);
+    step.flags = flags_of(options) | RUN_READ_ONLY;
+    return open_name(name, &step, err);
+}
+
 struct run *run_open(const char *path, const struct open_options *options, struct error *err)
 {
     const int64_t until = wall_clock_ns() + NS_PER_S;
     char *name = resolve_name(path, err);
-    struct run *run = name ? open_name(name, options, err) : NULL;
+    const bool in_steps = name && !(flags_of(options) & RUN_READ_ONLY) && has_large_ended_launch(name);
+    struct run *run = in_steps ? merge_and_open(name, options, err)
+                      : name   ? open_name(name, options, err)
+                               : NULL;
 
     for (int i = 0; run && run->closing && run->opened_at < until && i < CLOSING_ATTEMPTS; i++) {
         run_free(run);
@@ -292,7 +326,7 @@ static int list_arguments(struct paths *files, char *const *paths, size_t count,
     return 0;
 }
 
-struct run *run_join(char *const *paths, size_t count, const struct open_options *options, struct error *err)
+struct run *run_join(char *const *paths, size_t count, struct error *err)
 {
     struct paths files = { 0 };
     struct pieces pieces = { 0 };
@@ -301,7 +335,7 @@ struct run *run_join(char *const *paths, size_t count, const struct open_options
 
     error_set(err, "no part to merge, or one went away while it was read");
     if (list_arguments(&files, paths, count, err) == 0
-        && pieces_read(&pieces, &files, true, options, err) == 0 && pieces.count
+        && pieces_load(&pieces, &files, RUN_WITH_XML | RUN_FOR_MERGE, err) == 0 && pieces.count
         && pieces.count == files.count) {
         size_t same = pieces_in_launch(pieces.items, pieces.count);
         if (same < pieces.count)

@@ -11,13 +11,18 @@ enum {
     RUN_WITH_XML = 1,  /* also load each topology's XML */
     RUN_READ_ONLY = 2, /* never merge parts into the file */
     RUN_JOB_ENDED = 4, /* the caller saw the launcher exit, so no rank is alive */
+
+    /* These spare memory and time on a large run. With the first, some arrays are NULL; see process_calls().
+     */
+    RUN_LEAVE_BULK = 8,
+    RUN_FOR_STATUS = 16, /* it lacks whatever analysis_of_status() does not need */
 };
 
 /* All members are optional. */
 struct open_options {
     unsigned flags;
-    void (*progress)(size_t parts_read, size_t parts);
     void (*notice)(const char *text); /* a file was moved, merged or skipped */
+    void (*progress)(size_t parts_read, size_t parts);
 };
 
 /* Opens the newest launch under `path`: a run, a part, RUN.parts, or a pattern that the shell left
@@ -25,8 +30,9 @@ struct open_options {
  * directory allows. `options` may be NULL. Free the result with run_free(). On failure: NULL. */
 struct run *run_open(const char *path, const struct open_options *options, struct error *err);
 
-/* Joins parts, directories of parts and runs into one. Refuses those of different launches. */
-struct run *run_join(char *const *paths, size_t count, const struct open_options *options, struct error *err);
+/* Joins parts, directories of parts and runs into one. Refuses those of different launches. Of a
+ * large result, only run_save() can reach what the processes own. */
+struct run *run_join(char *const *paths, size_t count, struct error *err);
 
 /* Writes a temporary file and renames it. What was at `path` moves to a numbered name. */
 int run_save(const struct run *run, const char *path, const struct open_options *options, struct error *err);

@@ -48,7 +48,7 @@ static void add_sync_wait(struct balance *balance, const struct run *run)
 
         if (balance->ranks[i].useful_ns == UNKNOWN)
             continue;
-        for (const struct call *call = p->calls; call < p->calls + p->call_count; call++)
+        for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++)
             if (balance->calls[call->call].synchronizes)
                 wait += fmax(completed_ns(run, p, call) - SMALL_COLLECTIVE_NS * (double)call->count, 0);
         wait = fmin(wait, (double)p->mpi_ns); /* other threads' calls are in the sum too */
@@ -91,7 +91,7 @@ void balance_add_calls(struct balance *balance, const struct run *run)
         const struct process *p = &run->processes[i];
 
         ranks += p->call_count || p->mpi_ns != UNKNOWN;
-        for (const struct call *call = p->calls; call < p->calls + p->call_count; call++) {
+        for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++) {
             add_call(&totals[call->call], call, i);
             callers[call->call]++;
             all_ns += (double)call->time_ns;

@@ -28,11 +28,12 @@ void process_useful_shares(const struct process *p, int64_t step_ns, double shar
 {
     size_t merged = p->step_ns > 0 ? (size_t)MAX(step_ns / p->step_ns, 1) : 1, step = 0;
     double weight = 0.001 / (double)merged, listed = 0;
+    const uint32_t *permille = process_series(p, &p->useful_permille);
 
     memset(shares, 0, (TIMELINE_STEPS + 1) * sizeof *shares);
     for (size_t i = 0, filled = 0; i < p->useful_permille.count; i++) {
-        shares[step] += weight * p->useful_permille.values[i];
-        listed += weight * p->useful_permille.values[i];
+        shares[step] += weight * permille[i];
+        listed += weight * permille[i];
         if (++filled == merged) {
             filled = 0;
             step++;

@@ -40,9 +40,11 @@ static struct rank_balance times_until(const struct process *p, int64_t until_ns
     if (process_window_ns(p) <= until_ns || timeline_span_ns(p) < until_ns)
         return (struct rank_balance){ MIN(process_useful_ns(p), until_ns), p->mpi_ns };
 
+    const uint32_t *steps = process_series(p, &p->useful_permille);
     double permille = 0;
+
     for (int64_t i = 0; i < until_ns / p->step_ns; i++)
-        permille += p->useful_permille.values[i];
+        permille += steps[i];
     int64_t useful = MIN(llround(permille * (double)p->step_ns / 1000), until_ns);
     return (struct rank_balance){ useful, until_ns - useful };
 }

@@ -139,7 +139,8 @@ static void add_process(struct totals *totals, const struct functions *functions
     const struct process *p = &run->processes[index];
     double seen_ns = 0; /* on the main thread */
 
-    for (const struct profile *profile = p->profiles; profile < p->profiles + p->profile_count; profile++) {
+    for (const struct profile *profile = process_profiles(p), *end = profile + p->profile_count;
+         profile < end; profile++) {
         const bool on_main = profile->threads != PROFILE_OTHERS;
         double useful_ns = (double)profile->other_ns, waiting_ns = (double)profile->openmp_ns;
 
@@ -290,7 +291,8 @@ double functions_add_process(const struct functions *functions, const struct pro
 {
     double all_ns = 0;
 
-    for (const struct profile *profile = p->profiles; profile < p->profiles + p->profile_count; profile++) {
+    for (const struct profile *profile = process_profiles(p), *end = profile + p->profile_count;
+         profile < end; profile++) {
         if (!(threads >> profile->threads & 1))
             continue;
         all_ns += (double)profile->other_ns;

@@ -38,7 +38,7 @@ static void blame_absent(struct search *search, struct team team, double limit_n
             next++;
             continue;
         }
-        for (const struct call *call = p->calls; call < p->calls + p->call_count; call++)
+        for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++)
             if ((double)call->time_ns <= limit_ns
                 && strcmp(run->call_names[call->call].name, search->site->call) == 0)
                 blame(search, i);

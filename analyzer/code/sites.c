@@ -42,7 +42,8 @@ static struct candidate *list_candidates(const struct run *run)
         all[i] =
             (struct candidate){ .site = site_of_path(run, &run->call_paths[i]), .path = i, .time_ns = NAN };
     for (const struct process *p = run->processes; p < run->processes + run->process_count; p++)
-        for (const struct path_time *row = p->path_times; row < p->path_times + p->path_time_count; row++)
+        for (const struct path_time *row = process_path_times(p), *end = row + p->path_time_count; row < end;
+             row++)
             if (row->path != UNKNOWN)
                 all[row->path].time_ns = fmax(all[row->path].time_ns, 0) + (double)row->time_ns;
     qsort(all, run->call_path_count, sizeof *all, by_path);
@@ -121,7 +122,8 @@ static void add_uses(struct sites *sites, const struct run *run, const uint32_t 
         const struct process *p = &run->processes[i];
 
         sites->ranks += p->path_time_count || p->mpi_ns != UNKNOWN;
-        for (const struct path_time *row = p->path_times; row < p->path_times + p->path_time_count; row++) {
+        for (const struct path_time *row = process_path_times(p), *end = row + p->path_time_count; row < end;
+             row++) {
             const uint32_t number = row->path == UNKNOWN ? OTHER_SITE : site_numbers[row->path];
             struct call_site *site = number == OTHER_SITE ? NULL : &sites->items[number];
             size_t *at = &latest[site ? number : sites->count];

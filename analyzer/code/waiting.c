@@ -197,7 +197,7 @@ static void learn_of_rank(struct estimate *estimate, size_t index)
 
     rank->busiest_sender = UNKNOWN;
     rank->work_ns = (double)MAX(process_useful_ns(p), 0);
-    for (const struct call *call = p->calls; call < p->calls + p->call_count; call++) {
+    for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++) {
         rank->moved_bytes += call->bytes == UNKNOWN ? NAN : (double)call->bytes;
         if (run->call_names[call->call].kind == KIND_IO)
             rank->work_ns += (double)call->time_ns; /* others wait for that as for work */

@@ -46,7 +46,7 @@ static bool measure_star(const struct run *run, const struct process *hub, struc
 
 static bool makes(const struct run *run, const struct process *p, const char *part_of_name)
 {
-    for (const struct call *call = p->calls; call < p->calls + p->call_count; call++)
+    for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++)
         if (strcasestr(run->call_names[call->call].name, part_of_name))
             return true;
     return false;

@@ -3,6 +3,8 @@
  * each keeps making a call that the other does not, and one stays out of the other's collectives. */
 #include "analyzer/groups/roles.h"
 
+#include "base/memory.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -23,7 +25,7 @@ double calls_of_kind(const struct run *run, const struct process *p, enum call_k
 {
     double count = 0;
 
-    for (const struct call *call = p->calls; call < p->calls + p->call_count; call++)
+    for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++)
         if (run->call_names[call->call].kind == kind)
             count += (double)call->count;
     return count;
@@ -51,7 +53,7 @@ static struct habit habit_of(const struct run *run, const struct process *p)
                            .example = p };
     double regular = regular_from(run, p);
 
-    for (const struct call *call = p->calls; call < p->calls + p->call_count; call++)
+    for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++)
         if (tells_role(run, call) && (double)call->count >= regular)
             habit.calls |= UINT64_C(1) << call->call % 64;
     return habit;
@@ -59,7 +61,7 @@ static struct habit habit_of(const struct run *run, const struct process *p)
 
 static double count_of(const struct process *p, int64_t index)
 {
-    for (const struct call *call = p->calls; call < p->calls + p->call_count; call++)
+    for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++)
         if (call->call == index)
             return (double)call->count;
     return 0;
@@ -78,8 +80,11 @@ static struct difference difference_of(const struct run *run, const struct proce
 {
     struct difference found = { 0 };
     double regular = regular_from(run, p);
+    struct call *calls = must_calloc(p->call_count, sizeof *calls); /* as the other's will take their place */
 
-    for (const struct call *call = p->calls; call < p->calls + p->call_count; call++) {
+    for (size_t i = 0; i < p->call_count; i++)
+        calls[i] = process_calls(p)[i];
+    for (const struct call *call = calls; call < calls + p->call_count; call++) {
         enum call_kind kind = run->call_names[call->call].kind;
         double count = (double)call->count;
         bool absent = count_of(other, call->call) < ABSENT_RATIO * count;
@@ -91,6 +96,7 @@ static struct difference difference_of(const struct run *run, const struct proce
         found.messages += absent && kind == KIND_POINT ? count : 0;
         found.shares |= !absent && kind == KIND_POINT;
     }
+    free(calls);
     return found;
 }
 

@@ -26,10 +26,10 @@ struct memory_series node_memory_series(const struct run *run, const struct node
     for (size_t i = 0; i < node->process_count; i++) {
         const struct process *p = &run->processes[node->processes[i]];
         size_t merged = (size_t)MIN(series.step_ns / p->step_ns, TIMELINE_STEPS);
+        const uint32_t *kib = process_series(p, &p->memory_kib);
 
         for (size_t step = 0; step < series.count; step++)
-            series.bytes[step] +=
-                1024.0 * p->memory_kib.values[MIN((step + 1) * merged, p->memory_kib.count) - 1];
+            series.bytes[step] += 1024.0 * kib[MIN((step + 1) * merged, p->memory_kib.count) - 1];
     }
     return series;
 }

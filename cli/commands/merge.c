@@ -1,4 +1,5 @@
 #include "analyzer/ranklist.h"
+#include "base/progress.h"
 #include "base/units.h"
 #include "cli/input.h"
 
@@ -23,10 +24,13 @@ static int run(const struct invocation *call)
     if (!call->output)
         return cli_misuse(call, "merge needs -o RUN, the file to write");
 
-    struct run *joined = run_join(call->operands, call->operand_count, &options, &err);
+    progress_start();
+    struct run *joined = run_join(call->operands, call->operand_count, &err);
+    const bool saved = joined && run_save(joined, call->output, &options, &err) == 0;
     int status = EXIT_DONE;
 
-    if (!joined || run_save(joined, call->output, &options, &err) < 0)
+    progress_stop();
+    if (!saved)
         status = cli_fail("%s", err.text);
     else
         tell_result(joined, call->output);

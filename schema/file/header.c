@@ -9,7 +9,10 @@
 
 enum {
     HEADER_BYTES = 100,
+    SMALLEST_PAGE = 512,
+    SMALLEST_USABLE = 480,
     AT_PAGE_SIZE = 16,
+    AT_RESERVED_BYTES = 20, /* of each page */
     AT_CHANGE_COUNTER = 24,
     AT_PAGE_COUNT = 28,
     AT_USER_VERSION = 60,
@@ -23,6 +26,13 @@ static int64_t big_endian(const unsigned char *bytes, int length)
     for (int i = 0; i < length; i++)
         value = value << 8 | bytes[i];
     return value;
+}
+
+static int64_t page_size(const unsigned char *header)
+{
+    const int64_t stored = big_endian(header + AT_PAGE_SIZE, 2);
+
+    return stored == 1 ? 65536 : stored;
 }
 
 static int judge(const char *path, const unsigned char *header, int64_t size, struct error *err)
@@ -39,8 +49,10 @@ static int judge(const char *path, const unsigned char *header, int64_t size, st
     if (big_endian(header + AT_APPLICATION_ID, 4) != RUN_APPLICATION_ID)
         return error_set(err, "%s: not a rankscope run (a SQLite file of another program)", path);
 
-    int64_t page = big_endian(header + AT_PAGE_SIZE, 2), version = big_endian(header + AT_USER_VERSION, 4);
-    int64_t whole = (page == 1 ? 65536 : page) * big_endian(header + AT_PAGE_COUNT, 4);
+    int64_t page = page_size(header), version = big_endian(header + AT_USER_VERSION, 4);
+    int64_t whole = page * big_endian(header + AT_PAGE_COUNT, 4);
+    if (page < SMALLEST_PAGE || page & (page - 1) || page - header[AT_RESERVED_BYTES] < SMALLEST_USABLE)
+        return error_set(err, "%s: damaged: its pages have no valid size", path);
     if (size < whole)
         return error_set(err, "%s: the file is truncated: %lld of %lld bytes", path, (long long)size,
                          (long long)whole);
@@ -73,7 +85,9 @@ int file_open(const char *path, struct stamp *stamp, struct error *err)
                                  .modified_at = file_time_ns(status.st_mtim),
                                  .owner = status.st_uid,
                                  .commits = big_endian(header + AT_CHANGE_COUNTER, 4),
-                                 .format = judge(path, header, status.st_size, err) };
+                                 .format = judge(path, header, status.st_size, err),
+                                 .page_size = page_size(header),
+                                 .usable_size = page_size(header) - header[AT_RESERVED_BYTES] };
     }
     if (stamp->format > 0)
         return fd;

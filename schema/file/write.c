@@ -1,17 +1,22 @@
 /* Structs to SQLite. */
-#include "schema/file/file.h"
+#include "base/progress.h"
+#include "schema/file/read/stored.h"
 #include "schema/file/storage.h"
-#include "schema/run/columns.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 extern const char schema_views_sql[];
 
+/* A large run is written and read faster in larger pages. */
+enum { USUAL_PAGE_BYTES = 4096, LARGE_PAGE_BYTES = 16384, PROCESSES_PER_REPORT = 1024 };
+
 struct image {
     struct storage storage;
     sqlite3_stmt *insert[TABLE_COUNT];
     int64_t next_id[TABLE_COUNT];
+    size_t process_count;
+    const struct error *unread; /* why rows that were left in a file could not be had */
 };
 
 static void bind_series(sqlite3_stmt *insert, int at, const struct series *series)
@@ -33,6 +38,18 @@ static void bind_series(sqlite3_stmt *insert, int at, const struct series *serie
         *--start = i ? ',' : '[';
     }
     sqlite3_bind_text(insert, at, start, (int)(end - start), SQLITE_TRANSIENT);
+}
+
+static bool bind_stored_series(struct image *image, int at, const struct process *p,
+                               const struct series *series)
+{
+    const struct series fetched = { (uint32_t *)stored_series(p, series), series->count };
+
+    if (fetched.values)
+        bind_series(image->insert[TABLE_processes], at, &fetched);
+    else
+        image->unread = &p->stored->library->failure;
+    return fetched.values != NULL;
 }
 
 static void bind_column(sqlite3_stmt *insert, int at, const struct column *column, const char *row)
@@ -58,10 +75,40 @@ static void bind_column(sqlite3_stmt *insert, int at, const struct column *colum
     }
 }
 
+/* Where a row lies in the file that it came from, if rows that it owns may have been left there. */
+struct origin {
+    const struct stored *stored;
+    size_t row;
+};
+
+static bool insert_row(struct image *image, enum table_id id, const char *row, int64_t owner,
+                       struct origin origin);
+
+static bool insert_owned(struct image *image, enum table_id id, const char *row, int64_t owner,
+                         struct origin origin)
+{
+    const struct stored_table *left = origin.stored ? origin.stored->tables[id] : NULL;
+    size_t count, first = left ? left->first[origin.row] : 0;
+    const char *rows = table_rows(&tables[id], row, &count);
+
+    if (left && (count = left->first[origin.row + 1] - first) != 0
+        && !(rows = stored_rows(origin.stored, id, origin.row))) {
+        image->unread = &origin.stored->library->failure;
+        return false;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!insert_row(image, id, rows + i * tables[id].row_size, owner,
+                        (struct origin){ left ? origin.stored : NULL, first + i }))
+            return false;
+    return true;
+}
+
 /* Inserts a row and everything that it owns. */
-static bool insert_row(struct image *image, enum table_id id, const char *row, int64_t owner)
+static bool insert_row(struct image *image, enum table_id id, const char *row, int64_t owner,
+                       struct origin origin)
 {
     const struct table *table = &tables[id];
+    const struct process *p = id == TABLE_processes ? (const struct process *)row : NULL;
     sqlite3_stmt *insert = image->insert[id];
     int64_t number = image->next_id[id]++;
     int at = 1;
@@ -70,21 +117,26 @@ static bool insert_row(struct image *image, enum table_id id, const char *row, i
         sqlite3_bind_int64(insert, at++, number);
     if (table->owner_column)
         sqlite3_bind_int64(insert, at++, owner);
-    for (const struct column *column = table->columns(); column->name; column++)
-        bind_column(insert, at++, column, row);
+    for (const struct column *column = table->columns(); column->name; column++) {
+        const struct series *series =
+            p && column->type == COLUMN_SERIES ? (const void *)(row + column->offset) : NULL;
+
+        if (!series || series->values || !series->count)
+            bind_column(insert, at++, column, row);
+        else if (!bind_stored_series(image, at++, p, series))
+            return false;
+    }
     sqlite3_step(insert);
     if (sqlite3_reset(insert) != SQLITE_OK)
         return false;
 
-    for (enum table_id owned = id + 1; owned < TABLE_COUNT; owned++) {
-        if (tables[owned].owner != id)
-            continue;
-        size_t count;
-        const char *rows = table_rows(&tables[owned], row, &count);
-        for (size_t i = 0; i < count; i++)
-            if (!insert_row(image, owned, rows + i * tables[owned].row_size, number))
-                return false;
-    }
+    if (p)
+        origin = (struct origin){ p->stored, p->stored_row };
+    if (p && (number + 1) % PROCESSES_PER_REPORT == 0)
+        progress_show("writing the run", (size_t)number, image->process_count);
+    for (enum table_id owned = id + 1; (table->has_id || id == TABLE_launch) && owned < TABLE_COUNT; owned++)
+        if (tables[owned].owner == id && !insert_owned(image, owned, row, number, origin))
+            return false;
     return true;
 }
 
@@ -99,7 +151,7 @@ static bool prepare_insert(struct image *image, enum table_id id)
 
     /* OR FAIL spares SQLite a statement journal for each row. */
     sqlite3_str_appendf(sql, "INSERT OR FAIL INTO %s(", tables[id].name);
-    int count = table_list_columns(&tables[id], RUN_FORMAT_VERSION, sql);
+    int count = table_list_columns(&tables[id], sql);
     for (int i = 0; i < count; i++)
         sqlite3_str_appendall(sql, i ? ",?" : ") VALUES (?");
     sqlite3_str_appendall(sql, ")");
@@ -111,18 +163,18 @@ static bool prepare_insert(struct image *image, enum table_id id)
 }
 
 /* Leaves a transaction open. */
-static bool open_image(struct image *image, int fd)
+static bool open_image(struct image *image, int fd, int page_bytes)
 {
     if (!storage_open(&image->storage, fd, SQLITE_OPEN_READWRITE))
         return false;
 
     sqlite3_str *sql = sqlite3_str_new(image->storage.db);
 
-    sqlite3_str_appendf(
-        sql,
-        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA auto_vacuum = NONE; BEGIN;"
-        "PRAGMA application_id = %d; PRAGMA user_version = %d;",
-        RUN_APPLICATION_ID, RUN_FORMAT_VERSION);
+    sqlite3_str_appendf(sql,
+                        "PRAGMA page_size = %d; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                        "PRAGMA auto_vacuum = NONE; BEGIN;"
+                        "PRAGMA application_id = %d; PRAGMA user_version = %d;",
+                        page_bytes, RUN_APPLICATION_ID, RUN_FORMAT_VERSION);
     for (enum table_id id = 0; id < TABLE_COUNT; id++)
         table_define(&tables[id], sql);
 
@@ -140,7 +192,9 @@ static bool open_image(struct image *image, int fd)
 static bool insert_run(struct image *image, const struct run *run)
 {
     memset(image->next_id, 0, sizeof image->next_id);
-    return insert_row(image, TABLE_launch, (const char *)run, 0) && execute(image, "COMMIT");
+    image->process_count = run->process_count;
+    return insert_row(image, TABLE_launch, (const char *)run, 0, (struct origin){ 0 })
+           && execute(image, "COMMIT");
 }
 
 static void close_image(struct image *image)
@@ -155,8 +209,10 @@ int file_write(const struct run *run, int fd, const char *path, struct error *er
     struct image image = { 0 };
     int rc = 0;
 
-    if (!open_image(&image, fd) || !insert_run(&image, run))
-        rc = error_set(err, "%s: cannot write: %s", path, storage_failure(&image.storage));
+    if (!open_image(&image, fd, run->process_count > LARGE_RUN_RANKS ? LARGE_PAGE_BYTES : USUAL_PAGE_BYTES)
+        || !insert_run(&image, run))
+        rc = image.unread ? error_set(err, "%s", image.unread->text)
+                          : error_set(err, "%s: cannot write: %s", path, storage_failure(&image.storage));
     close_image(&image);
     return rc;
 }
@@ -165,7 +221,7 @@ struct image *image_new(struct error *err)
 {
     struct image *image = calloc(1, sizeof *image);
 
-    if (image && open_image(image, -1) && execute(image, "COMMIT"))
+    if (image && open_image(image, -1, USUAL_PAGE_BYTES) && execute(image, "COMMIT"))
         return image;
     error_set(err, "cannot set up SQLite: %s", image ? storage_failure(&image->storage) : "out of memory");
     image_free(image);
@@ -192,7 +248,8 @@ static bool delete_rows(struct image *image)
 
 const void *image_of(struct image *image, const struct run *run, size_t *size, struct error *err)
 {
-    bool ready = image->storage.db ? execute(image, "BEGIN") && delete_rows(image) : open_image(image, -1);
+    bool ready = image->storage.db ? execute(image, "BEGIN") && delete_rows(image)
+                                   : open_image(image, -1, USUAL_PAGE_BYTES);
 
     if (!ready || !insert_run(image, run)) {
         error_set(err, "cannot build a part: %s", storage_failure(&image->storage));

@@ -1,6 +1,7 @@
 /* The union of one launch's pieces. Threads, calls and text stay where the pieces' readers put them. */
 #include "schema/parts/join.h"
 
+#include "base/memory.h"
 #include "schema/parts/join_regions.h"
 #include "schema/run/columns.h"
 
@@ -34,8 +35,7 @@ static int join_call_names(struct run *run, struct run *from)
             run->call_names[run->call_name_count++] = from->call_names[i];
         numbers[i] = (int64_t)at;
     }
-    table_renumber(from, TABLE_call_names, numbers);
-    return 0;
+    return run_renumber(from, TABLE_call_names, numbers) ? 0 : -1;
 }
 
 static int append(struct run *run, struct run *from)
@@ -50,6 +50,7 @@ static int append(struct run *run, struct run *from)
         run->processes[run->process_count] = from->processes[i];
         run->processes[run->process_count++].node += (int64_t)run->node_count;
     }
+    memory_discard(from->processes, from->process_count * sizeof *from->processes);
     for (size_t i = 0; i < from->node_count; i++) {
         if (from->nodes[i].topology != UNKNOWN)
             from->nodes[i].topology += (int64_t)run->topology_count;
@@ -203,6 +204,7 @@ static struct run *start_union(const struct piece *pieces, size_t count)
     for (size_t i = 0; i < count; i++)
         table_fill_unknown(TABLE_launch, run, pieces[i].run);
     run->arena = NULL;
+    run->stored = NULL;
     run->process_count = run->node_count = run->topology_count = run->event_count = run->call_name_count = 0;
     run->processes = run_alloc(run, processes, sizeof *run->processes);
     run->nodes = run_alloc(run, nodes, sizeof *run->nodes);

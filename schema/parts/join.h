@@ -3,6 +3,7 @@
 #define SCHEMA_PARTS_JOIN_H
 
 #include "schema/file/file.h"
+#include "schema/parts/parts.h"
 
 struct piece {
     struct run *run;
@@ -11,6 +12,11 @@ struct piece {
     int64_t began_at;   /* set by pieces_group() */
     bool starts_launch; /* likewise */
 };
+
+/* Reads and groups the files, with RUN_ flags. Returns -1 only when memory runs out. `err` gets the last
+ * refusal. */
+struct pieces;
+int pieces_load(struct pieces *pieces, const struct paths *paths, unsigned flags, struct error *err);
 
 /* Orders the pieces so that each launch's lie together, oldest launch first. Launches that happen to share
  * an id are told apart by their processes and times. Returns -1 when memory runs out. */

@@ -82,12 +82,6 @@ static bool set_add(struct set *set, const struct run *from)
     return set->count <= RUN_MAX_PLACES;
 }
 
-static void renumber_series(const struct series *places, const int64_t *numbers)
-{
-    for (size_t i = 0; i < places->count; i++)
-        places->values[i] = (uint32_t)numbers[places->values[i]];
-}
-
 static bool renumber(const struct set *set, struct run *from)
 {
     const size_t size = tables[set->id].row_size;
@@ -99,14 +93,10 @@ static bool renumber(const struct set *set, struct run *from)
         return false;
     for (size_t i = 0; i < count; i++)
         numbers[i] = (set_find(set, rows + i * size, set->count) - set->rows) / (int64_t)size;
-    table_renumber(from, set->id, numbers);
-    for (size_t i = 0; set->id == TABLE_code_places && i < from->process_count; i++)
-        for (size_t p = 0; p < from->processes[i].profile_count; p++)
-            renumber_series(&from->processes[i].profiles[p].places, numbers);
-    for (size_t i = 0; set->id == TABLE_code_places && i < from->call_path_count; i++)
-        renumber_series(&from->call_paths[i].places, numbers);
+    const bool renumbered = run_renumber(from, set->id, numbers);
+
     free(numbers);
-    return true;
+    return renumbered;
 }
 
 /* Returns the rows, which `run` owns, or NULL. */

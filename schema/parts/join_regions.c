@@ -33,18 +33,19 @@ static bool unite_names(struct run *run, const struct piece *pieces, size_t coun
     return true;
 }
 
-static void renumber(const struct run *run, struct run *from)
+static bool renumber(const struct run *run, struct run *from)
 {
-    for (const struct process *p = from->processes; p < from->processes + from->process_count; p++)
-        for (size_t i = 0; i < p->region_time_count; i++) {
-            struct region_time *region = &p->regions[i];
+    int64_t *numbers = calloc(from->region_name_count + 1, sizeof *numbers);
 
-            if (region->name == UNKNOWN)
-                continue;
-            const struct region_name *same = bsearch(&from->region_names[region->name], run->region_names,
-                                                     run->region_name_count, sizeof *same, compare_names);
-            region->name = same - run->region_names;
-        }
+    for (size_t i = 0; numbers && i < from->region_name_count; i++) {
+        const struct region_name *same = bsearch(&from->region_names[i], run->region_names,
+                                                 run->region_name_count, sizeof *same, compare_names);
+        numbers[i] = same - run->region_names;
+    }
+    const bool renumbered = numbers && run_renumber(from, TABLE_region_names, numbers);
+
+    free(numbers);
+    return renumbered;
 }
 
 static void add_notes(struct run *run, const struct run *from)
@@ -67,7 +68,8 @@ int pieces_join_regions(struct run *run, const struct piece *pieces, size_t coun
     if (!run->region_notes || !unite_names(run, pieces, count))
         return -1;
     for (size_t i = 0; i < count; i++) {
-        renumber(run, pieces[i].run);
+        if (!renumber(run, pieces[i].run))
+            return -1;
         add_notes(run, pieces[i].run);
     }
     return 0;

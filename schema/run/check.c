@@ -1,6 +1,5 @@
 /* What readers may take for granted about a run, beyond the range of each value. */
 #include "schema/file/file.h"
-#include "schema/run/columns.h"
 
 /* False if either is unknown. */
 static bool exceeds(int64_t part, int64_t whole)
@@ -10,34 +9,47 @@ static bool exceeds(int64_t part, int64_t whole)
 
 static bool timeline_is_whole(const struct process *p)
 {
-    size_t steps = p->useful_permille.count;
+    const size_t steps = p->useful_permille.count;
+    bool is_whole = p->memory_kib.count == steps && (!steps || p->step_ns > 0);
 
-    for (const struct column *column = tables[TABLE_processes].columns(); column->name; column++) {
-        const struct series *series = (const void *)((const char *)p + column->offset);
-
-        if (column->type == COLUMN_SERIES && series->count && series->count != steps)
-            return false;
-    }
-    return p->memory_kib.count == steps && (!steps || p->step_ns > 0);
+#define COUNT_OF(value) _Generic(value, struct series : (value), default : (struct series){ 0 }).count
+#define AS_CHECK(name, ...) is_whole &= !COUNT_OF(p->name) || COUNT_OF(p->name) == steps;
+    PROCESS_COLUMNS(AS_CHECK)
+    return is_whole;
 }
 
-static const char *check_threads(const struct process *p)
+const char *check_thread(const struct thread *t, const struct process *p)
 {
-    for (size_t i = 0; i < p->thread_count; i++) {
-        const struct thread *t = &p->threads[i];
-
-        if (exceeds(t->start_ns, t->end_ns) || exceeds(t->end_ns, p->end_ns))
-            return "a thread ends before it starts, or after its process";
-    }
-    return NULL;
+    return exceeds(t->start_ns, t->end_ns) || exceeds(t->end_ns, p->end_ns)
+               ? "a thread ends before it starts, or after its process"
+               : NULL;
 }
 
-static bool profile_is_whole(const struct run *run, const struct profile *profile)
+const char *check_traffic(const struct traffic *traffic, int64_t world_size)
 {
+    return exceeds(traffic->to_rank + 1, world_size) ? "traffic goes to a rank outside its world" : NULL;
+}
+
+const char *check_profile(const struct profile *profile, size_t place_count)
+{
+    bool is_whole = profile->places.count == profile->times.count;
+
     for (size_t i = 0; i < profile->places.count; i++)
-        if (profile->places.values[i] >= run->code_place_count)
-            return false;
-    return profile->places.count == profile->times.count;
+        is_whole &= profile->places.values[i] < place_count;
+    return is_whole ? NULL : "a profile is malformed";
+}
+
+static const char *check_held_rows(const struct run *run, const struct process *p)
+{
+    const char *fault = NULL;
+
+    for (size_t i = 0; p->traffic && i < p->traffic_count && !fault; i++)
+        fault = check_traffic(&p->traffic[i], run->world_size);
+    for (size_t i = 0; p->profiles && i < p->profile_count && !fault; i++)
+        fault = check_profile(&p->profiles[i], run->code_place_count);
+    for (size_t i = 0; p->threads && i < p->thread_count && !fault; i++)
+        fault = check_thread(&p->threads[i], p);
+    return fault;
 }
 
 static const char *check_process(const struct run *run, const struct process *p)
@@ -52,15 +64,7 @@ static const char *check_process(const struct run *run, const struct process *p)
         return "a process has more MPI or OpenMP time than elapsed time";
     if (exceeds(p->poll_gap_ns, p->mpi_ns) || exceeds(p->omp_region_mpi_ns, p->mpi_ns))
         return "a part of a process's MPI time exceeds the whole";
-    if (!timeline_is_whole(p))
-        return "a timeline is malformed";
-    for (size_t i = 0; i < p->traffic_count; i++)
-        if (exceeds(p->traffic[i].to_rank, last_rank))
-            return "traffic goes to a rank outside its world";
-    for (size_t i = 0; i < p->profile_count; i++)
-        if (!profile_is_whole(run, &p->profiles[i]))
-            return "a profile is malformed";
-    return check_threads(p);
+    return timeline_is_whole(p) ? check_held_rows(run, p) : "a timeline is malformed";
 }
 
 const char *run_check(const struct run *run)

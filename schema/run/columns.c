@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-int table_list_columns(const struct table *table, int format, sqlite3_str *sql)
+int table_list_columns(const struct table *table, sqlite3_str *sql)
 {
     int count = 0;
 
@@ -11,8 +11,7 @@ int table_list_columns(const struct table *table, int format, sqlite3_str *sql)
     if (table->owner_column)
         sqlite3_str_appendf(sql, "%s%s", count++ ? "," : "", table->owner_column);
     for (const struct column *column = table->columns(); column->name; column++)
-        if (column->format <= format)
-            sqlite3_str_appendf(sql, "%s%s", count++ ? "," : "", column->name);
+        sqlite3_str_appendf(sql, "%s%s", count++ ? "," : "", column->name);
     return count;
 }
 
@@ -74,46 +73,59 @@ void table_fill_unknown(enum table_id id, void *row, const void *from)
     }
 }
 
-static bool leads_to_index(enum table_id id, enum table_id indexed)
+static bool holds_places(enum table_id id)
+{
+    return id == TABLE_profiles || id == TABLE_call_paths;
+}
+
+void table_renumber_row(enum table_id id, char *row, const int64_t *const *numbers)
+{
+    for (const struct column *column = tables[id].columns(); column->name; column++) {
+        int64_t *value = numbers[column->indexes] ? (int64_t *)(row + column->offset) : NULL;
+
+        if (value && *value != UNKNOWN)
+            *value = numbers[column->indexes][*value];
+    }
+    if (!holds_places(id) || !numbers[TABLE_code_places])
+        return;
+    const struct series *places =
+        id == TABLE_profiles ? &((struct profile *)row)->places : &((struct call_path *)row)->places;
+
+    for (size_t i = 0; i < places->count; i++)
+        places->values[i] = (uint32_t)numbers[TABLE_code_places][places->values[i]];
+}
+
+static bool names_rows_of(enum table_id id, enum table_id indexed)
 {
     for (const struct column *column = tables[id].columns(); column->name; column++)
         if (column->indexes == indexed)
             return true;
-    for (enum table_id owned = id + 1; owned < TABLE_COUNT; owned++)
-        if (tables[owned].owner == id && leads_to_index(owned, indexed))
-            return true;
-    return false;
+    return indexed == TABLE_code_places && holds_places(id);
 }
 
-struct renumbering {
-    enum table_id indexed;
-    const int64_t *numbers;
-    bool visits[TABLE_COUNT];
-};
-
-static void renumber_row(const struct renumbering *how, enum table_id id, char *row)
+/* Visits the rows of `id` under one row of `from`, which owns them or their owners. */
+static void renumber_under(enum table_id from, char *row, enum table_id id, const int64_t *const *numbers)
 {
-    for (const struct column *column = tables[id].columns(); column->name; column++) {
-        int64_t *value = column->indexes == how->indexed ? (int64_t *)(row + column->offset) : NULL;
+    enum table_id next = id;
+    size_t count;
 
-        if (value && *value != UNKNOWN)
-            *value = how->numbers[*value];
-    }
-    for (enum table_id owned = id + 1; owned < TABLE_COUNT; owned++) {
-        size_t count = 0;
-        char *rows =
-            tables[owned].owner == id && how->visits[owned] ? table_rows(&tables[owned], row, &count) : NULL;
-
-        for (size_t i = 0; i < count; i++)
-            renumber_row(how, owned, rows + i * tables[owned].row_size);
+    while (tables[next].owner != from)
+        next = tables[next].owner;
+    char *rows = table_rows(&tables[next], row, &count);
+    for (size_t i = 0; rows && i < count; i++) {
+        if (next == id)
+            table_renumber_row(id, rows + i * tables[id].row_size, numbers);
+        else
+            renumber_under(next, rows + i * tables[next].row_size, id, numbers);
     }
 }
 
 void table_renumber(struct run *run, enum table_id indexed, const int64_t *numbers)
 {
-    struct renumbering how = { .indexed = indexed, .numbers = numbers };
+    const int64_t *by_table[TABLE_COUNT] = { 0 };
 
-    for (enum table_id id = 0; id < TABLE_COUNT; id++)
-        how.visits[id] = leads_to_index(id, indexed);
-    renumber_row(&how, TABLE_launch, (char *)run);
+    by_table[indexed] = numbers;
+    for (enum table_id id = indexed + 1; id < TABLE_COUNT; id++)
+        if (names_rows_of(id, indexed))
+            renumber_under(TABLE_launch, (char *)run, id, by_table);
 }

@@ -43,20 +43,22 @@ struct table {
 
 extern const struct table tables[TABLE_COUNT];
 
-/* Appends the names of the columns that a file of `format` has, in the order in which rows are read and
- * written: id, owner, the rest. Returns their number. */
-int table_list_columns(const struct table *table, int format, sqlite3_str *sql);
+/* Appends the names of the columns, in the order in which they are written: id, owner, the rest. Returns
+ * their number. */
+int table_list_columns(const struct table *table, sqlite3_str *sql);
 
 /* Appends CREATE TABLE, with each meaning as a comment. */
 void table_define(const struct table *table, sqlite3_str *sql);
 
-/* The rows of `table` that belong to one row of its owner. */
+/* The rows of `table` that belong to one row of its owner; NULL if they were left in the file. */
 char *table_rows(const struct table *table, const void *owner, size_t *count);
 
 /* Copies from `from` each value that `row` does not know, and each table in which it has no rows. */
 void table_fill_unknown(enum table_id id, void *row, const void *from);
 
-/* Replaces each value v by numbers[v], in every INDEX column of the run that names a row of `indexed`. */
+/* Replaces each value v by numbers[v], in every column of the run that names rows of `indexed`. */
 void table_renumber(struct run *run, enum table_id indexed, const int64_t *numbers);
+/* The same for one row, with numbers for each table, or NULL. */
+void table_renumber_row(enum table_id id, char *row, const int64_t *const *numbers);
 
 #endif

@@ -20,8 +20,15 @@ static int compare_places(const void *left, const void *right)
 /* Stable and in place: a second array of processes would be the largest allocation of a big run. */
 static int sort_processes(struct run *run)
 {
-    struct place *order = calloc(run->process_count + 1, sizeof *order);
+    size_t sorted = 1;
 
+    while (sorted < run->process_count
+           && (uint64_t)run->processes[sorted - 1].rank <= (uint64_t)run->processes[sorted].rank)
+        sorted++;
+    if (sorted >= run->process_count)
+        return 0;
+
+    struct place *order = calloc(run->process_count, sizeof *order);
     if (!order)
         return -1;
     for (size_t i = 0; i < run->process_count; i++)
@@ -57,23 +64,25 @@ static int sort_nodes(struct run *run)
 
         if (!number[p->node]) {
             sorted[used] = run->nodes[p->node];
-            sorted[used].process_count = 0;
             number[p->node] = ++used;
         }
         p->node = (int64_t)number[p->node] - 1;
-        sorted[p->node].process_count++;
     }
     run->nodes = sorted;
     run->node_count = used;
     return 0;
 }
 
-int run_index(struct run *run)
+int run_list_members(struct run *run)
 {
     size_t *members = run_alloc(run, run->process_count, sizeof *members);
 
-    if (!members || sort_processes(run) < 0 || sort_nodes(run) < 0)
+    if (!members)
         return -1;
+    for (size_t i = 0; i < run->node_count; i++)
+        run->nodes[i].process_count = 0;
+    for (size_t i = 0; i < run->process_count; i++)
+        run->nodes[run->processes[i].node].process_count++;
     for (size_t i = 0; i < run->node_count; i++) {
         run->nodes[i].processes = members;
         members += run->nodes[i].process_count;
@@ -84,4 +93,9 @@ int run_index(struct run *run)
         node->processes[node->process_count++] = i;
     }
     return 0;
+}
+
+int run_index(struct run *run)
+{
+    return sort_processes(run) < 0 || sort_nodes(run) < 0 ? -1 : run_list_members(run);
 }

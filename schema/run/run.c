@@ -1,18 +1,11 @@
 #include "schema/run/run.h"
 
-#include <stdalign.h>
+#include "schema/run/arena.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 const char *const run_state_names[] = { "finished", "running", "incomplete", NULL };
-
-enum { ARENA_BLOCK_BYTES = 32 * 1024 };
-
-struct arena {
-    struct arena *next;
-    size_t used, size;
-    alignas(int64_t) char bytes[];
-};
 
 struct run *run_new(void)
 {
@@ -29,26 +22,7 @@ void *run_alloc(struct run *run, size_t count, size_t size)
 {
     size_t bytes;
 
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
-        return NULL;
-    bytes = (bytes + alignof(int64_t) - 1) & ~(alignof(int64_t) - 1);
-
-    struct arena *block = run->arena;
-    if (!block || block->size - block->used < bytes) {
-        /* A large array gets a block of its own, behind the one that is being filled. */
-        bool own = bytes > ARENA_BLOCK_BYTES / 4;
-        struct arena **link = own && block ? &block->next : &run->arena;
-        size_t room = own ? bytes : ARENA_BLOCK_BYTES;
-
-        block = calloc(1, sizeof *block + room);
-        if (!block)
-            return NULL;
-        block->size = room;
-        block->next = *link;
-        *link = block;
-    }
-    block->used += bytes;
-    return block->bytes + block->used - bytes;
+    return __builtin_mul_overflow(count, size, &bytes) ? NULL : arena_alloc(&run->arena, bytes);
 }
 
 const char *run_text(struct run *run, const char *text)
@@ -62,24 +36,14 @@ const char *run_text(struct run *run, const char *text)
 
 void run_free(struct run *run)
 {
-    if (!run)
-        return;
-    while (run->arena) {
-        struct arena *next = run->arena->next;
-        free(run->arena);
-        run->arena = next;
-    }
+    if (run)
+        arena_free(run->arena);
     free(run);
 }
 
 void run_adopt(struct run *run, struct run *from)
 {
-    struct arena **end = &from->arena;
-
-    while (*end)
-        end = &(*end)->next;
-    *end = run->arena;
-    run->arena = from->arena;
+    arena_adopt(&run->arena, from->arena);
     free(from);
 }
 
@@ -105,17 +69,6 @@ const struct process *run_rank(const struct run *run, int64_t rank)
     if ((size_t)rank < run->process_count && run->processes[rank].rank == rank)
         return &run->processes[rank];
     return bsearch(&rank, run->processes, run->process_count, sizeof *run->processes, compare_rank);
-}
-
-int64_t process_window_ns(const struct process *p)
-{
-    return p->init_end_ns == UNKNOWN || p->end_ns == UNKNOWN ? UNKNOWN : p->end_ns - p->init_end_ns;
-}
-
-int64_t process_useful_ns(const struct process *p)
-{
-    int64_t window = process_window_ns(p);
-    return window == UNKNOWN || p->mpi_ns == UNKNOWN ? UNKNOWN : window - p->mpi_ns;
 }
 
 int64_t process_seen_at(const struct process *p)

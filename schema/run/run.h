@@ -31,6 +31,7 @@ struct run {
     size_t unreadable_count;
 
     struct arena *arena;
+    struct stored *stored; /* its file, if it was read from one and rows were left there */
 };
 
 /* Rows in which nothing is known, to start from: blank_node, blank_process, blank_thread and so on. */
@@ -50,12 +51,31 @@ void run_adopt(struct run *run, struct run *from);
 /* Call once the arrays are filled: orders processes and nodes, drops nodes without a process, and lists
  * each node's processes. Returns -1 when memory runs out. */
 int run_index(struct run *run);
+int run_list_members(struct run *run); /* only the last of those steps */
 
 const char *run_setting(const struct run *run, const char *name); /* NULL if it was not set */
 /* NULL if the rank left no record. */
 const struct process *run_rank(const struct run *run, int64_t rank);
-int64_t process_window_ns(const struct process *p); /* or UNKNOWN */
-int64_t process_useful_ns(const struct process *p); /* or UNKNOWN */
+
+/* A large run that was opened with RUN_LEAVE_BULK has only the counts of these, and NULL for the arrays. A
+ * result lasts until the next call of the same function, and is quickest in the order of the processes. If
+ * the file can no longer be read, the program says so and exits with status 2. */
+const struct call *process_calls(const struct process *p);
+const struct path_time *process_path_times(const struct process *p);
+const struct profile *process_profiles(const struct process *p);
+const uint32_t *process_series(const struct process *p, const struct series *series); /* one of its own */
+
+/* Or UNKNOWN. */
+static inline int64_t process_window_ns(const struct process *p)
+{
+    return p->init_end_ns == UNKNOWN || p->end_ns == UNKNOWN ? UNKNOWN : p->end_ns - p->init_end_ns;
+}
+
+static inline int64_t process_useful_ns(const struct process *p)
+{
+    int64_t window = process_window_ns(p);
+    return window == UNKNOWN || p->mpi_ns == UNKNOWN ? UNKNOWN : window - p->mpi_ns;
+}
 
 int64_t process_seen_at(const struct process *p); /* when it was last seen, or UNKNOWN */
 

@@ -1,0 +1,15 @@
+/* A line on the terminal that tells what a slow command is doing. It is off unless a thread turns it on, and
+ * only that thread's calls show. A command that takes under half a second shows nothing. */
+#ifndef BASE_PROGRESS_H
+#define BASE_PROGRESS_H
+
+#include <stddef.h>
+
+void progress_start(void); /* does nothing unless standard error is a terminal that is ours to write on */
+/* "reading the parts: 40%", or with a `total` of 0, "writing: 120000 rows". It reads the clock, so a loop
+ * calls it every so often. */
+void progress_show(const char *doing, size_t done, size_t total);
+void progress_clear(void); /* before other output */
+void progress_stop(void);
+
+#endif

@@ -1,0 +1,99 @@
+/* The rows of a SQLite table, straight from the file's pages (sqlite.org/fileformat.html). The library would
+ * take four times as long for a large run, and ten times for a small one, as it first compiles the schema.
+ * Nothing in a page is trusted. */
+#ifndef SCHEMA_FILE_READ_BTREE_H
+#define SCHEMA_FILE_READ_BTREE_H
+
+#include <endian.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { MAX_TREE_DEPTH = 20 }; /* as in SQLite */
+
+struct pages {
+    int fd;
+    size_t size, usable; /* bytes per page */
+    size_t file_size;
+};
+
+/* One row. Its bytes last until the cursor moves, and a few more may be read past their end. */
+struct record {
+    int64_t id;
+    const unsigned char *types, *types_end, *values, *end;
+};
+
+/* Start it zeroed. */
+struct cursor {
+    struct pages pages;
+    uint32_t root;
+    struct tree_level {
+        unsigned char *page;
+        uint32_t number; /* of the page that is there, or 0 */
+        size_t header, cells, next;
+        bool is_leaf;
+    } levels[MAX_TREE_DEPTH], *level;
+    int64_t lowest_id;      /* that the next row may have */
+    unsigned char *spilled; /* a row that is longer than its page */
+    int cause;              /* errno of a failure; EINVAL if the content is at fault */
+};
+
+/* These return false, with `cause` set, on failure. */
+bool cursor_open(struct cursor *cursor, struct pages pages, uint32_t root); /* before the first row */
+bool cursor_seek(struct cursor *cursor, int64_t id); /* before the first row with at least that id */
+bool cursor_last(struct cursor *cursor);             /* before the last row */
+bool cursor_next(struct cursor *cursor, struct record *record); /* also false after the last row */
+void cursor_close(struct cursor *cursor);
+
+static inline uint64_t take_varint(const unsigned char **at)
+{
+    uint64_t value = 0;
+
+    for (int i = 0; i < 8; i++) {
+        const unsigned char byte = *(*at)++;
+
+        value = value << 7 | (byte & 0x7f);
+        if (byte < 0x80)
+            return value;
+    }
+    return value << 8 | *(*at)++;
+}
+
+enum cell_type { CELL_NULL, CELL_INTEGER, CELL_TEXT, CELL_OTHER, CELL_MISSING };
+
+/* One value of a row. A blob counts as text, and neither ends in a NUL. */
+struct cell {
+    enum cell_type type;
+    int64_t number;
+    const char *text;
+    size_t length;
+};
+
+static inline struct cell record_take(struct record *record)
+{
+    enum { LAST_INTEGER = 6, REAL = 7, ZERO = 8, ONE = 9, FIRST_TEXT = 12 };
+    static const unsigned char lengths[FIRST_TEXT] = { 0, 1, 2, 3, 4, 6, 8, 8 };
+
+    if (record->types >= record->types_end)
+        return (struct cell){ .type = CELL_MISSING };
+    const uint64_t type = *record->types < 0x80 ? *record->types++ : take_varint(&record->types);
+    const size_t length = type < FIRST_TEXT ? lengths[type] : (type - FIRST_TEXT) / 2;
+    const unsigned char *bytes = record->values;
+    uint64_t word;
+
+    if (length > (size_t)(record->end - bytes))
+        return (struct cell){ .type = CELL_MISSING };
+    record->values += length;
+    if (type >= 1 && type <= LAST_INTEGER) {
+        memcpy(&word, bytes, sizeof word);
+        return (struct cell){ .type = CELL_INTEGER, .number = (int64_t)be64toh(word) >> (64 - 8 * length) };
+    }
+    if (type == ZERO || type == ONE)
+        return (struct cell){ .type = CELL_INTEGER, .number = type == ONE };
+    if (type >= FIRST_TEXT)
+        return (struct cell){ .type = CELL_TEXT, .text = (const char *)bytes, .length = length };
+    return (struct cell){ .type = type ? CELL_OTHER : CELL_NULL };
+}
+
+#endif

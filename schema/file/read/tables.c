@@ -1,0 +1,249 @@
+/* The walk over a file's tables. Those of a large file are shared among a few threads. Each thread writes
+ * only its table's rows, and that table's array and count in the owning rows. */
+#include "base/progress.h"
+#include "schema/file/read/reader.h"
+#include "schema/run/arena.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <sys/param.h>
+
+enum { MOST_THREADS = 4, ROWS_PER_REPORT = 16384 };
+
+struct work {
+    struct reader *reader;
+    enum table_id end;
+    atomic_uint next; /* table */
+    atomic_size_t fields_done;
+    size_t fields;
+};
+
+struct worker {
+    struct work *work;
+    pthread_t thread;
+    struct cursor *cursor, own_cursor;
+    struct keeper *keeper, own_keeper, scratch;
+    struct decoder decoder;
+    size_t owners; /* of a table that is left: those whose first row is known */
+    struct fault fault;
+};
+
+static bool out_of_memory(struct fault *fault)
+{
+    fault->cause = ENOMEM;
+    return false;
+}
+
+bool reader_count_rows(struct reader *reader, enum table_id id)
+{
+    struct layout *layout = &reader->layouts[id];
+    struct cursor *cursor = &reader->cursor;
+    struct record row;
+
+    if (!layout->root)
+        return true;
+    if (!cursor_open(cursor, reader->pages, layout->root) || !cursor_next(cursor, &row))
+        return !cursor->cause || fault_of_cursor(&reader->fault, cursor, tables[id].name);
+    layout->first_id = row.id;
+    if (!cursor_last(cursor) || !cursor_next(cursor, &row))
+        return fault_of_cursor(&reader->fault, cursor, tables[id].name);
+
+    /* The ids tell it at once, unless they span more rows than the file has room for. */
+    size_t *count = &reader->counts[id], span = (size_t)row.id - (size_t)layout->first_id;
+    if (span < reader->pages.file_size / (layout->width + 4U))
+        *count = span + 1;
+    else if (cursor_seek(cursor, INT64_MIN))
+        while (cursor_next(cursor, &row))
+            ++*count;
+    return !cursor->cause || fault_of_cursor(&reader->fault, cursor, tables[id].name);
+}
+
+static bool is_unheld(const struct reader *reader, const struct field *field)
+{
+    return reader->unheld >= (field->offset == offsetof(struct process, useful_permille) ? USEFUL_SERIES
+                              : field->offset == offsetof(struct process, memory_kib)    ? BOTH_TIMELINES
+                                                                                         : ALL_SERIES);
+}
+
+static void start_decoder(struct decoder *decoder, const struct reader *reader, enum table_id id)
+{
+    decoder_start(decoder, id, &reader->layouts[id], reader->format, reader->counts);
+    for (struct field *field = decoder->fields; field < decoder->fields + decoder->width; field++) {
+        if (id == TABLE_topologies && field->action == TAKE_TEXT && !reader->with_xml)
+            field->action = SKIP_FIELD;
+        if (id == TABLE_processes && field->action == TAKE_SERIES && is_unheld(reader, field))
+            field->action = COUNT_SERIES;
+    }
+}
+
+/* NULL if the owner's table is not held. */
+static char *owner_row(const struct reader *reader, const struct table *table, int64_t number)
+{
+    char *rows = reader->rows[table->owner];
+
+    return rows ? rows + (size_t)number * tables[table->owner].row_size : NULL;
+}
+
+/* An owner's rows lie together, so that its array is a slice of the table's. */
+static bool give_to_owner(char *owner, const struct table *table, char *row)
+{
+    size_t *count = (size_t *)(owner + table->count_offset);
+    char *first;
+
+    if (*count == 0)
+        memcpy(owner + table->rows_offset, &row, sizeof row);
+    memcpy(&first, owner + table->rows_offset, sizeof first);
+    return first + *count * table->row_size == row && ++*count <= table->max_rows;
+}
+
+static bool leave_row(struct worker *worker, enum table_id id, size_t number, const char *row)
+{
+    struct reader *reader = worker->work->reader;
+    const struct table *table = &tables[id];
+    const size_t owner = (size_t)worker->decoder.owner;
+    uint32_t *first = reader->run->stored->tables[id]->first;
+    char *held = id == TABLE_processes ? NULL : owner_row(reader, table, worker->decoder.owner);
+    const char *fault = stored_check(reader->run->stored, id, row, (const struct process *)held);
+
+    if (fault)
+        return fault_damage(&worker->fault, "%s", fault);
+    if (owner + 1 < worker->owners)
+        reader->is_scattered = true;
+    while (worker->owners <= owner)
+        first[worker->owners++] = (uint32_t)number;
+    if (held)
+        ++*(size_t *)(held + table->count_offset);
+    return number - first[owner] < table->max_rows || reader->is_scattered
+           || fault_in_row(&worker->fault, id, number, table->owner_column ? table->owner_column : "id");
+}
+
+static bool take_row(struct worker *worker, enum table_id id, size_t number, struct record record)
+{
+    struct reader *reader = worker->work->reader;
+    const struct table *table = &tables[id];
+    const struct decoder *decoder = &worker->decoder;
+    const bool is_left = reader->uses[id] == TABLE_LEFT;
+
+    if (number == reader->counts[id])
+        return fault_in_row(&worker->fault, id, number, "id");
+    if (is_left)
+        arena_reuse(&worker->scratch.arena);
+    char *row = is_left ? arena_alloc(&worker->scratch.arena, table->row_size)
+                        : reader->rows[id] + number * table->row_size;
+    if (!row)
+        return out_of_memory(&worker->fault);
+    if (!decode_row(&worker->decoder, record, number, row, is_left ? &worker->scratch : worker->keeper,
+                    &worker->fault))
+        return false;
+    if (table->has_id && decoder->id != (int64_t)number)
+        return fault_in_row(&worker->fault, id, number, "id");
+    if (id == TABLE_launch)
+        return true;
+    if (reader->run->stored && reader->run->stored->tables[id]
+        && (uint64_t)record.id - (uint64_t)reader->layouts[id].first_id != number)
+        reader->is_scattered = true;
+    if (id == TABLE_processes) {
+        ((struct process *)row)->stored = reader->run->stored;
+        ((struct process *)row)->stored_row = (uint32_t)number;
+    }
+
+    const bool has_owner = (uint64_t)decoder->owner < reader->counts[table->owner];
+    if (has_owner && is_left)
+        return leave_row(worker, id, number, row);
+    return (has_owner && give_to_owner(owner_row(reader, table, decoder->owner), table, row))
+           || fault_in_row(&worker->fault, id, number, table->owner_column ? table->owner_column : "id");
+}
+
+static bool take_table(struct worker *worker, enum table_id id)
+{
+    struct work *work = worker->work;
+    const struct reader *reader = work->reader;
+    const size_t per_report = (size_t)ROWS_PER_REPORT * reader->layouts[id].width;
+    struct record record;
+    size_t taken = 0;
+
+    start_decoder(&worker->decoder, reader, id);
+    worker->owners = 0;
+    if (cursor_open(worker->cursor, reader->pages, reader->layouts[id].root))
+        while (cursor_next(worker->cursor, &record)) {
+            if (!take_row(worker, id, taken, record))
+                return false;
+            if (++taken % ROWS_PER_REPORT == 0)
+                progress_show("reading the run", work->fields_done += per_report, work->fields);
+        }
+    if (worker->cursor->cause)
+        return fault_of_cursor(&worker->fault, worker->cursor, tables[id].name);
+    while (reader->uses[id] == TABLE_LEFT && worker->owners <= reader->counts[tables[id].owner])
+        reader->run->stored->tables[id]->first[worker->owners++] = (uint32_t)taken;
+    return !tables[id].has_id || taken == reader->counts[id]
+           || fault_damage(&worker->fault, "table %s: rows are missing", tables[id].name);
+}
+
+static bool is_read(const struct reader *reader, enum table_id id)
+{
+    return reader->counts[id] && reader->uses[id] != TABLE_SKIPPED;
+}
+
+static void *take_tables(void *argument)
+{
+    struct worker *worker = argument;
+    struct work *work = worker->work;
+
+    for (enum table_id id; (id = work->next++) < work->end;)
+        if (is_read(work->reader, id) && !take_table(worker, id))
+            work->next = work->end;
+    return NULL;
+}
+
+static size_t thread_count(const struct reader *reader)
+{
+    cpu_set_t allowed;
+
+    /* A thread that is left is checked against its process, which must then have been read. */
+    if (!reader->in_parallel || reader->uses[TABLE_threads] == TABLE_LEFT)
+        return 1;
+    return sched_getaffinity(0, sizeof allowed, &allowed) < 0
+               ? MOST_THREADS
+               : (size_t)MIN(CPU_COUNT(&allowed), MOST_THREADS);
+}
+
+static bool start_helper(struct worker *helper, struct work *work)
+{
+    *helper = (struct worker){ .work = work, .cursor = &helper->own_cursor, .keeper = &helper->own_keeper };
+    helper->keeper->recent = arena_alloc(&helper->keeper->arena, RECENT_TEXTS_BYTES);
+    if (helper->keeper->recent && pthread_create(&helper->thread, NULL, take_tables, helper) == 0)
+        return true;
+    arena_free(helper->keeper->arena);
+    return false;
+}
+
+bool reader_take_tables(struct reader *reader, enum table_id first, enum table_id end)
+{
+    struct work work = { .reader = reader, .end = end, .next = first };
+    struct worker workers[MOST_THREADS];
+    const size_t wanted = thread_count(reader);
+    const struct worker *failed = NULL;
+    size_t count = 1;
+
+    for (enum table_id id = first; id < end; id++)
+        work.fields += is_read(reader, id) ? reader->counts[id] * reader->layouts[id].width : 0;
+    workers[0] =
+        (struct worker){ .work = &work, .cursor = &reader->cursor, .keeper = &reader->library->keeper };
+    while (count < wanted && start_helper(&workers[count], &work))
+        count++;
+    take_tables(workers);
+    for (struct worker *worker = workers; worker < workers + count; worker++) {
+        if (worker != workers)
+            pthread_join(worker->thread, NULL);
+        cursor_close(&worker->own_cursor);
+        arena_free(worker->scratch.arena);
+        arena_adopt(&reader->run->arena, worker->own_keeper.arena);
+        if (worker->fault.cause && (!failed || worker->decoder.table < failed->decoder.table))
+            failed = worker;
+    }
+    if (failed)
+        reader->fault = failed->fault;
+    return !failed;
+}
