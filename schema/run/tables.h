@@ -283,6 +283,8 @@ struct process {
     PROCESS_COLUMNS(AS_FIELD) PROCESS_TABLES(AS_ARRAY)
     bool alive; /* unfinished, and not known to be gone when the run was opened */
     bool lingers; /* likewise, but past MPI_Finalize */
+    uint32_t stored_row;         /* its place in `stored` */
+    const struct stored *stored; /* the file in which some of its rows were left, or NULL; see run.h */
 };
 /* clang-format on */
 
