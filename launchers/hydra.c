@@ -1,5 +1,7 @@
 /* Hydra, the mpiexec of MPICH and MVAPICH, and Intel MPI's version of it, from their -help. They forward the
  * whole environment unless they are told not to. */
+#include "base/memory.h"
+#include "launchers/common/cpu_lists.h"
 #include "launchers/launcher.h"
 
 #include <stdlib.h>
@@ -47,7 +49,7 @@ static void name_variables(struct launch *launch, size_t at, size_t from, size_t
     for (char **name = launch->variables.items; *name; name++) {
         const char *global = assigned(launch, launch->launcher_at, launch->command.count, "-genv", *name);
 
-        if (assigned(launch, from, end, flag, *name))
+        if (assigned(launch, from, end, flag, *name) || (!global && !getenv(*name)))
             continue;
         words_insert(&launch->command, at, global ? global : getenv(*name));
         words_insert(&launch->command, at, *name);
@@ -103,15 +105,34 @@ static void set(struct launch_line *line, const char *name, const char *value)
     words_add(&line->added, "%s", value);
 }
 
+/* Intel MPI lets the scheduler's placement outrank the line's. This variable is for mpiexec itself. */
+static void overrule_scheduler(struct launch_line *line)
+{
+    const char *name = "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT";
+
+    if (line->launcher != &intel_launcher || !line->job.scheduled)
+        return;
+    line_forget(line, name);
+    words_add(&line->variables, "%s=0", name);
+}
+
 static void place(struct launch_line *line, const struct layout *layout)
 {
     if (line->job.nodes < 2 || (!layout->moves && !layout->reorders))
         return;
     line_drop(line, line->launcher->options.per_node);
     line_add(line, "-ppn %zu", layout->cyclic ? 1 : layout->per_node);
-    /* Intel MPI may let the scheduler's placement outrank -ppn. This variable is for mpiexec itself. */
-    if (line->launcher == &intel_launcher && line->job.scheduled)
-        words_add(&line->variables, "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT=0");
+    overrule_scheduler(line);
+}
+
+static void pin_hydra(struct launch_line *line, const struct words *cpus)
+{
+    char *list = cpus_each_named(cpus);
+
+    line_drop(line, line->launcher->options.binding);
+    line_add(line, "-bind-to");
+    words_add(&line->added, "user:%s", list);
+    free(list);
 }
 
 static void bind_hydra(struct launch_line *line, const struct layout *layout)
@@ -126,14 +147,31 @@ static void bind_hydra(struct launch_line *line, const struct layout *layout)
         line_add(line, "-bind-to %s", unit);
 }
 
+static void forget_intel_lists(struct launch_line *line)
+{
+    line_unset(line, "I_MPI_PIN");
+    line_unset(line, "I_MPI_PIN_PROCESSOR_LIST");
+    line_unset(line, "I_MPI_PIN_PROCESSOR_EXCLUDE_LIST");
+}
+
 /* "auto" divides a node's CPUs equally among its ranks. */
 static void bind_intel(struct launch_line *line, const struct layout *layout)
 {
     (void)layout;
-    line_unset(line, "I_MPI_PIN");
-    line_unset(line, "I_MPI_PIN_PROCESSOR_LIST");
-    line_unset(line, "I_MPI_PIN_PROCESSOR_EXCLUDE_LIST");
+    forget_intel_lists(line);
     line_set(line, "I_MPI_PIN_DOMAIN", "auto");
+}
+
+static void pin_intel(struct launch_line *line, const struct words *cpus)
+{
+    char *masks = cpus_as_masks(cpus, ""), *domains = must_format("[%s]", masks);
+
+    line_drop(line, line->launcher->options.binding);
+    forget_intel_lists(line);
+    line_unset(line, "I_MPI_PIN_ORDER");
+    line_set(line, "I_MPI_PIN_DOMAIN", domains);
+    free(domains);
+    free(masks);
 }
 
 /* clang-format off */
@@ -144,18 +182,18 @@ static void bind_intel(struct launch_line *line, const struct layout *layout)
                      "gpus-per-proc grr gtool gtoolfile gwdir host hostfile hostlist hosts hosts-group iface " \
                      "launcher launcher-exec localhost machine machinefile map-by membind " \
                      "memory-alloc-kinds n nameserver np order-nodes outfile-pattern path perhost ppn " \
-                     "prepend-pattern rmk s topolib usize wdir", \
+                     "prepend-pattern rankmap rmk s topolib usize wdir", \
         .two_values = "env genv", \
         .variables = "env genv", \
         .program_files = "configfile", \
         .ranks = "n np", \
-        .per_node = "grr perhost ppn rr", \
+        .per_node = "grr perhost ppn rankmap rr", \
         .binding = "bind-to binding cpu-bind map-by", \
         .hosts = "host hostlist hosts", \
         .host_files = "f hostfile machine machinefile", \
     }, \
     .forward = forward, .unforward = unforward, \
-    .program = "mpiexec", .host_option = "-hosts", .place = place, .set = set
+    .host_option = "-hosts", .place = place, .set = set
 /* clang-format on */
 
 const struct launcher hydra_launcher = {
@@ -163,6 +201,7 @@ const struct launcher hydra_launcher = {
     .commands = "mpiexec.hydra mpirun.mpich mpiexec.mpich",
     .version_marks = { "HYDRA" },
     .bind = bind_hydra,
+    .pin = pin_hydra,
     HYDRA_FAMILY,
 };
 
@@ -170,5 +209,6 @@ const struct launcher intel_launcher = {
     .signs = &intel_signs,
     .version_marks = { "Intel(R) MPI" },
     .bind = bind_intel,
+    .pin = pin_intel,
     HYDRA_FAMILY,
 };

@@ -22,6 +22,20 @@ const struct launcher *launcher_named(const char *name)
     return &unknown_launcher;
 }
 
+size_t launcher_position(const struct launcher *launcher, const struct words *command)
+{
+    for (size_t at = 0; at < command->count; at++) {
+        const char *name = basename(command->items[at]);
+
+        if (word_is_one_of(name, launcher->commands)
+            || (launcher->signs->commands[0] && word_is_one_of(name, COMMON_NAMES " mpiexec.hydra")))
+            return at;
+        if (at == 0 && !word_is_one_of(name, PREFIX_COMMANDS))
+            break;
+    }
+    return command->count;
+}
+
 enum setter launchers_setter(const char *name, size_t length)
 {
     for (const struct launcher *const *launcher = all_launchers; *launcher; launcher++) {

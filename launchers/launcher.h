@@ -19,12 +19,14 @@ struct launcher {
     void (*forward)(struct launch *launch);
     void (*unforward)(struct words *words);
 
-    /* Correcting a line. A launcher that has a `program` also has `place` and `bind`. */
-    const char *program;     /* its usual name */
-    const char *host_option; /* takes HOST:SLOTS,...; NULL if the hosts always come from a scheduler */
-    void (*rebuild)(struct launch_line *line); /* adds the options that the ranks' variables tell of */
-    void (*place)(struct launch_line *line, const struct layout *layout);       /* ranks on nodes */
-    void (*bind)(struct launch_line *line, const struct layout *layout);        /* ranks on CPUs */
+    /* Correcting a line. A launcher that has `place` also has `bind`. */
+    const char *subcommands; /* one of these follows its name */
+    const char *host_option; /* takes HOST:SLOTS,...; NULL if its hosts have no slots */
+    bool binds_each_program; /* `bind` is called for each program of an MPMD line */
+    void (*place)(struct launch_line *line, const struct layout *layout); /* ranks on nodes */
+    void (*bind)(struct launch_line *line, const struct layout *layout);  /* ranks on CPUs */
+    void (*pin)(struct launch_line *line, const struct words *cpus);      /* else taskset does */
+    void (*show_all_gpus)(struct launch_line *line); /* if it can hide some of the job's from a rank */
     void (*set)(struct launch_line *line, const char *name, const char *value); /* else it is inherited */
     /* Takes a variable out of the launcher's list of them. Returns whether it had its value there. */
     bool (*unlist)(struct launch_line *line, const char *name);
@@ -40,6 +42,15 @@ extern const struct launcher *const all_launchers[]; /* ended by NULL */
 
 const struct launcher *
 launcher_named(const char *name); /* by the name that a run stores, which may be NULL */
+
+/* Commands that run the rest of their line. After any other, a word such as "mpirun" is only an argument. */
+#define PREFIX_COMMANDS \
+    "chrt env ionice nice nohup numactl perf salloc setsid stdbuf strace taskset time timeout"
+/* Names that do not settle which launcher it is, or which version. */
+#define COMMON_NAMES "mpirun mpiexec mpirun.openmpi mpiexec.openmpi oshrun"
+
+/* The position of the launcher's name in a command, or the count of its words. */
+size_t launcher_position(const struct launcher *launcher, const struct words *command);
 
 /* What an option or parameter does to the ranks' variables, under any launcher. `name` has no dashes. */
 enum setter { SETS_NOTHING, SETS_ONE, SETS_PAIR, SETS_LIST, SETS_PARAMETER };

@@ -197,7 +197,8 @@ static void forward(struct launch *launch)
 static void unforward(struct words *words)
 {
     for (size_t i = 0; i + 1 < words->count; i++)
-        if (word_is_option(words->items[i], "x") && word_is_one_of(words->items[i + 1], FORWARDED_VARIABLES))
+        if (word_is_option(words->items[i], "x")
+            && word_is_one_of(words->items[i + 1], FORWARDED_VARIABLES " " LINE_VARIABLE))
             words_remove(words, i, 2);
 }
 
@@ -235,8 +236,10 @@ static void pass_on(struct launch_line *line, const char *entry)
         words_add(&line->notes, "Put `%s` in " LIST ".", entry);
         return;
     }
-    words_add(&line->added, "-x");
-    words_add(&line->added, "%s", entry);
+    for (struct launch_line *part = line; part; part = part->next) {
+        words_add(&part->added, "-x");
+        words_add(&part->added, "%s", entry);
+    }
 }
 
 static void set(struct launch_line *line, const char *name, const char *value)
@@ -247,7 +250,7 @@ static void set(struct launch_line *line, const char *name, const char *value)
     free(entry);
 }
 
-static bool ran_version_5(const struct launch_line *line)
+bool line_ran_open_mpi_5(const struct launch_line *line)
 {
     const char *version = strstr(line->job.mpi_library, "Open MPI v");
 
@@ -278,10 +281,11 @@ static char *new_mapping(struct launch_line *line, const struct layout *layout)
 static char *new_modifiers(const struct launch_line *line, const struct layout *layout,
                            const char *old_mapping)
 {
-    char separator = ran_version_5(line) ? ':' : ',', *copy = must_format("%s", old_mapping), *rest = copy;
+    char separator = line_ran_open_mpi_5(line) ? ':' : ',', *copy = must_format("%s", old_mapping),
+         *rest = copy;
     char *modifiers = layout->binds ? must_format("PE=%zu", layout->threads) : NULL;
 
-    if (layout->binds && layout->hardware_threads && ran_version_5(line))
+    if (layout->binds && layout->hardware_threads && line_ran_open_mpi_5(line))
         list_append(&modifiers, separator, "HWTCPUS");
     for (int fields = strncasecmp(copy, "ppr:", 4) == 0 ? 3 : 1; fields > 0; fields--)
         strsep(&rest, ":");
@@ -301,7 +305,7 @@ static void place(struct launch_line *line, const struct layout *layout)
     char *mapping = new_mapping(line, layout), *modifiers = new_modifiers(line, layout, old ? old : "");
 
     /* The old options may be all that says how many ranks there are. */
-    if (!line_value(line, table->ranks) && layout->ranks == line->job.ranks)
+    if (!line_value(line, table->ranks) && !line->several_programs && layout->ranks == line->job.ranks)
         line_add(line, "-n %zu", layout->ranks);
     if (modifiers)
         list_append(&mapping, ':', modifiers);
@@ -315,14 +319,34 @@ static void place(struct launch_line *line, const struct layout *layout)
     free(mapping);
 }
 
-static void bind_ranks(struct launch_line *line, const struct layout *layout)
+static void drop_binding(struct launch_line *line)
 {
+    line_drop(line, "bind-to bindto bind-to-core bind-to-socket cpu-list cpu-set");
     line_unset(line, "hwloc_base_binding_policy");
     line_unset(line, "hwloc_base_cpu_list");
     line_unset(line, "hwloc_base_cpu_set");
     line_unset(line, "hwloc_default_binding_policy");
+}
+
+/* Only a rank file gives each rank its own list of CPUs. A mapping with PE=N must bind, and taskset then
+ * overrules it. */
+static void pin(struct launch_line *line, const struct words *cpus)
+{
+    const char *mapping = line_value(line, "map-by mapby");
+
+    if (line->seen && !(mapping && strchr(mapping, '='))
+        && !line_value(line, "cpus-per-proc cpus-per-rank rankfile rf")) {
+        drop_binding(line);
+        line_add(line, "--bind-to none");
+    }
+    line_pin_by_taskset(line, cpus);
+}
+
+static void bind_ranks(struct launch_line *line, const struct layout *layout)
+{
+    drop_binding(line);
     line_add(line, "--bind-to %s", layout->hardware_threads ? "hwthread" : "core");
-    if (layout->hardware_threads && !ran_version_5(line))
+    if (layout->hardware_threads && !line_ran_open_mpi_5(line))
         line_add(line, "--use-hwthread-cpus");
 }
 
@@ -353,11 +377,11 @@ const struct launcher open_mpi_launcher = {
     },
     .forward = forward,
     .unforward = unforward,
-    .program = "mpirun",
     .host_option = "--host",
     .place = place,
     .bind = bind_ranks,
     .set = set,
-.unlist = unlist,
+    .pin = pin,
+    .unlist = unlist,
     .pass_on = pass_on,
 };

@@ -1,6 +1,7 @@
 /* Slurm's srun, from its manual and its option table. It forwards the whole environment, unless --export or
  * the variables that stand for it give a list. */
 #include "base/memory.h"
+#include "launchers/common/cpu_lists.h"
 #include "launchers/launcher.h"
 
 #include <stdlib.h>
@@ -73,21 +74,30 @@ static void forward(struct launch *launch)
         extend_options(launch, from);
 }
 
-/* srun is never an ancestor of its tasks, but it tells them much of what it was given. */
-static void rebuild(struct launch_line *line)
+static void unforward(struct words *words)
 {
-    const char *mpi = line_setting(line, "SLURM_MPI_TYPE"), *order = line_setting(line, "SLURM_DISTRIBUTION"),
-               *cpus = line_setting(line, "SLURM_CPUS_PER_TASK");
+    for (size_t i = 0; i < words->count; i++) {
+        char *word = words->items[i], *kept = NULL;
+        size_t start = word && strncmp(word, "--export=", strlen("--export=")) == 0 ? strlen("--export=") : 0;
 
-    if (!line->job.singletons)
-        words_add(&line->options, "--nodes=%zu", line->job.nodes);
-    if (mpi)
-        words_add(&line->options, "--mpi=%s", mpi);
-    /* One node has no order to keep, and "plane" comes without its size. */
-    if (order && line->job.nodes > 1 && strcmp(order, "plane") != 0)
-        words_add(&line->options, "--distribution=%s", order);
-    if (cpus)
-        words_add(&line->options, "--cpus-per-task=%s", cpus);
+        if (!word || (!start && !(i && word_is_option(words->items[i - 1], "export"))))
+            continue;
+        for (char *rest = word + start, *entry; (entry = strsep(&rest, ","));)
+            if (!word_is_one_of(entry, FORWARDED_VARIABLES " " LINE_VARIABLE))
+                list_append(&kept, ',', entry);
+        words_replace(words, i, must_format("%s%s", start ? "--export=" : "", kept ? kept : "NONE"));
+        free(kept);
+    }
+}
+
+/* What follows a colon orders a node's CPUs, and stays. */
+static void distribute(struct launch_line *line, const char *order)
+{
+    const char *old = line_value(line, "m distribution"), *within_node = old ? strchr(old, ':') : NULL;
+
+    words_add(&line->added, "--distribution=%s%s", order, within_node ? within_node : "");
+    line_drop(line, "m distribution");
+    line_unset(line, "MPICH_RANK_REORDER_METHOD"); /* with it, Cray's MPI numbers the ranks anew */
 }
 
 static void place(struct launch_line *line, const struct layout *layout)
@@ -96,18 +106,63 @@ static void place(struct launch_line *line, const struct layout *layout)
         line_drop(line, line->launcher->options.per_node);
         line_add(line, "--ntasks-per-node=%zu", layout->per_node);
     }
-    if (layout->reorders) {
-        line_drop(line, "m distribution");
-        line_add(line, "--distribution=%s", layout->cyclic ? "cyclic" : "block");
-    }
+    if (layout->reorders)
+        distribute(line, layout->cyclic ? "cyclic" : "block");
 }
 
+/* Lists of NUMA domains were meant for the old CPUs, and srun refuses two ways to count CPUs. */
+static void drop_old_cpus(struct launch_line *line)
+{
+    const char *resources = line_value(line, "tres-per-task");
+
+    line_drop_with(line, "mem-bind", ":");
+    line->usable &= !resources || !strstr(resources, "cpu");
+}
+
+/* The hint binds by itself, and beside --cpu-bind it would be ignored. */
 static void bind_ranks(struct launch_line *line, const struct layout *layout)
 {
-    line_add(line, "--cpus-per-task=%zu --cpu-bind=%s", layout->threads,
-             layout->hardware_threads ? "threads" : "cores");
-    if (layout->smt && !layout->hardware_threads)
+    drop_old_cpus(line);
+    line_add(line, "--cpus-per-task=%zu", layout->threads);
+    if (line->job.one_thread_per_core)
+        line_add(line, "--hint=nomultithread");
+    else if (layout->hardware_threads)
+        line_add(line, "--cpu-bind=threads");
+    else
+        line_add(line, "--cpu-bind=cores %s", layout->smt ? "--threads-per-core=1" : "");
+}
+
+/* srun refuses a mask with a CPU that is not the step's, so the step must take all that the job has. */
+static void pin(struct launch_line *line, const struct words *cpus)
+{
+    size_t each = line->job.node_cpus / cpus->count;
+    char *masks = cpus_as_masks(cpus, "0x");
+
+    line->usable &= !line->next;
+    line_drop(line, line->launcher->options.binding);
+    drop_old_cpus(line);
+    if (each)
+        line_add(line, "--cpus-per-task=%zu", each);
+    if (line->job.one_thread_per_core)
         line_add(line, "--threads-per-core=1");
+    if (each && each * cpus->count == line->job.node_cpus) {
+        words_add(&line->added, "--cpu-bind=mask_cpu:%s", masks);
+    } else {
+        line_add(line, "--cpu-bind=none");
+        line_pin_by_taskset(line, cpus);
+    }
+    free(masks);
+}
+
+/* --gpus-per-task and --ntasks-per-gpu bind unless they are told not to. */
+static void show_all_gpus(struct launch_line *line)
+{
+    if (!line_setting(line, "SLURM_GPUS_ON_NODE"))
+        return;
+    line_drop(line, "gpu-bind");
+    line_drop_with(line, "tres-bind", "gpu");
+    for (struct launch_line *part = line; part; part = part->next)
+        line_add(part, "--gpu-bind=none");
 }
 
 static void set(struct launch_line *line, const char *name, const char *value)
@@ -145,17 +200,18 @@ const struct launcher srun_launcher = {
                     "reboot resv-ports send-libs spread-job spread-segments stepmgr test-only unbuffered usage "
                     "use-min-nodes verbose version wait-for-children whole x11",
         .variable_lists = "export",
-        .program_files = "multi-prog",
         .ranks = "n ntasks",
         .per_node = "ntasks-per-node tasks-per-node",
-        .binding = "B c cpu-bind cpu_bind cpus-per-task extra-node-info hint ntasks-per-core O overcommit "
-                   "threads-per-core",
+        .binding = "B c cpu-bind cpu_bind cpus-per-gpu cpus-per-task extra-node-info hint ntasks-per-core O "
+                   "overcommit threads-per-core",
     },
     .forward = forward,
-    .program = "srun",
-    .rebuild = rebuild,
+    .unforward = unforward,
+    .binds_each_program = true,
     .place = place,
     .bind = bind_ranks,
+    .pin = pin,
+    .show_all_gpus = show_all_gpus,
     .set = set,
     .offer_pmi = offer_pmi,
 };

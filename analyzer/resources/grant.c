@@ -3,8 +3,72 @@
 #include "base/cpulist.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
-const char *const grant_source_names[] = { NULL, "machine", "cpuset", "cgroup", "slurm" };
+const char *const grant_source_names[] = { NULL, "machine", "cpuset", "cgroup", "slurm", "pbs", "lsf" };
+const char *const grant_source_words[] = {
+    "granted",          "on the machine", "granted by a cpuset", "granted by a cgroup",
+    "granted by Slurm", "granted by PBS", "granted by LSF"
+};
+
+/* One scheduler may run inside another's job, and Slurm is then the inner one. */
+enum grant_source run_scheduler(const struct run *run)
+{
+    if (run_setting(run, "SLURM_JOB_ID"))
+        return GRANT_SLURM;
+    if (run_setting(run, "PBS_JOBID"))
+        return GRANT_PBS;
+    if (run_setting(run, "LSB_JOBID"))
+        return GRANT_LSF;
+    return run->nodes[0].scheduler_cpus == UNKNOWN ? GRANT_UNKNOWN : GRANT_SLURM;
+}
+
+bool run_asked_one_thread_per_core(const struct run *run)
+{
+    const char *threads = run_setting(run, "SLURM_THREADS_PER_CORE");
+
+    return threads && strcmp(threads, "1") == 0;
+}
+
+/* Slurm counts cores if the whole job asked for one thread per core, but not if only a step did. A step's
+ * SLURM_CPUS_ON_NODE counts hardware threads either way. PBS and LSF count what the site chose. */
+static bool counts_cores(const struct run *run, int64_t given, int64_t threads, int64_t cores)
+{
+    if (given > cores || threads == cores)
+        return false;
+    if (run_scheduler(run) != GRANT_SLURM)
+        return true;
+    if (!run_asked_one_thread_per_core(run))
+        return false;
+    const char *step = run_setting(run, "SLURM_CPUS_ON_NODE");
+    const bool by_srun = run->launcher && strcmp(run->launcher, "srun") == 0;
+
+    return !by_srun || !step || run_setting(run, "SLURM_HINT")
+           || strtoll(step, NULL, 10) > run->nodes[0].scheduler_cpus;
+}
+
+/* PBS and LSF may tell only the first node. The others had the same, if the whole allocation adds up. */
+static const struct node *told_node(const struct run *run, const struct node *node)
+{
+    const struct node *first = run->nodes;
+    const bool alike = run->job_nodes > 0 && first->scheduler_cpus > 0
+                       && run->job_cpus == run->job_nodes * first->scheduler_cpus
+                       && !(run->pbs_select && strchr(run->pbs_select, '+'));
+
+    return alike && run_scheduler(run) != GRANT_SLURM ? first : node;
+}
+
+struct allotment allotment_of(const struct run *run, const struct node *node, int64_t threads, int64_t cores)
+{
+    const struct node *told = told_node(run, node);
+    struct allotment given = { told->scheduler_cpus, told->scheduler_cpus, told->scheduler_memory_bytes,
+                               told->scheduler_gpus };
+
+    if (given.cpus > 0 && counts_cores(run, given.cpus, threads, cores))
+        given.threads = given.cpus * threads / cores;
+    return given;
+}
 
 struct allowed {
     int64_t cpus, cores;
@@ -30,10 +94,10 @@ static struct allowed count_allowed(const struct topology *topology, hwloc_const
     return allowed;
 }
 
-/* Slurm is named on a tie, since it sets the cpuset and the cgroup from what the user asked of it. */
+/* The scheduler is named on a tie, since it sets the cpuset and the cgroup from what the user asked of it. */
 static bool binds(double limit, enum grant_source source, double so_far)
 {
-    return limit > 0 && (isnan(so_far) || limit < so_far || (limit == so_far && source == GRANT_SLURM));
+    return limit > 0 && (isnan(so_far) || limit < so_far || (limit == so_far && source >= GRANT_SLURM));
 }
 
 static void limit_cpus(struct grant *grant, double cpus, enum grant_source source)
@@ -60,21 +124,24 @@ struct grant grant_of_node(const struct run *run, const struct node *node)
     struct grant grant = { .machine_cpus =
                                topology && topology->cpu_count ? (int64_t)topology->cpu_count : UNKNOWN,
                            .cpus = NAN,
-                           .memory_bytes = UNKNOWN };
+                           .memory_bytes = UNKNOWN,
+                           .threads_per_core = allowed.cores ? allowed.cpus / allowed.cores : 1,
+                           .allotment = allotment_of(run, node, allowed.cpus, allowed.cores) };
+    const enum grant_source scheduler = run_scheduler(run) ? run_scheduler(run) : GRANT_SLURM;
 
     hwloc_bitmap_free(cpuset);
     limit_cpus(&grant, (double)grant.machine_cpus, GRANT_MACHINE);
     limit_cpus(&grant, (double)allowed.cpus, GRANT_CPUSET);
     limit_cpus(&grant, (double)node->cgroup_millicpus / 1000, GRANT_CGROUP);
-    limit_cpus(&grant, (double)node->scheduler_cpus, GRANT_SLURM);
+    limit_cpus(&grant, (double)grant.allotment.cpus, scheduler);
     grant.cores = allowed.cores ? fmin(grant.cpus, (double)allowed.cores) : grant.cpus;
-    grant.cpus_requested = node->scheduler_cpus > 0 || grant.cpu_source == GRANT_CGROUP
+    grant.cpus_requested = grant.allotment.cpus > 0 || grant.cpu_source == GRANT_CGROUP
                            || (grant.cpu_source == GRANT_CPUSET && grant.machine_cpus != UNKNOWN);
 
     limit_memory(&grant, node->memory_bytes, GRANT_MACHINE);
     limit_memory(&grant, node->cgroup_memory_bytes, GRANT_CGROUP);
-    limit_memory(&grant, node->scheduler_memory_bytes, GRANT_SLURM);
-    grant.memory_requested = node->scheduler_memory_bytes > 0 || grant.memory_source == GRANT_CGROUP;
+    limit_memory(&grant, grant.allotment.memory_bytes, scheduler);
+    grant.memory_requested = grant.allotment.memory_bytes > 0 || grant.memory_source == GRANT_CGROUP;
     return grant;
 }
 

@@ -2,10 +2,10 @@
 
 #include "analyzer/model/amount.h"
 #include "analyzer/resources/cores.h"
+#include "analyzer/resources/request_options.h"
 #include "analyzer/status/ending.h"
 #include "base/memory.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -92,29 +92,71 @@ static int64_t most_cpus_wanted(const struct run *run)
     return most;
 }
 
-/* Keeps the job's layout, unless its largest node has no CPU for each rank. */
+/* The most CPUs that can be asked of the node. Only Slurm is sure to count hardware threads. */
+static int64_t cpus_on_offer(const struct run *run, const struct grant *grant)
+{
+    const bool in_cores = run_asked_one_thread_per_core(run) || run_scheduler(run) > GRANT_SLURM;
+
+    if (run_asked_one_thread_per_core(run) && grant->machine_cpus != UNKNOWN)
+        return grant->machine_cpus / grant->threads_per_core;
+    return larger(grant->machine_cpus / (in_cores ? grant->threads_per_core : 1), grant->allotment.cpus);
+}
+
+/* Keeps the job's layout, unless its largest node has no CPU for each rank and they share no GPUs. */
 static void size_cpus(struct request *request, const struct resources *resources, const struct run *run)
 {
     int64_t node_cpus = UNKNOWN;
 
     for (size_t i = 0; i < run->node_count; i++) {
         request->ranks_per_node = larger(request->ranks_per_node, resources->nodes[i].ranks);
-        node_cpus =
-            larger(node_cpus, larger(resources->nodes[i].grant.machine_cpus, run->nodes[i].scheduler_cpus));
+        node_cpus = larger(node_cpus, cpus_on_offer(run, &resources->nodes[i].grant));
     }
     request->nodes = (int64_t)run->node_count;
     request->ranks = resources->total.ranks;
+    request->whole_cores = run_asked_one_thread_per_core(run);
     if (node_cpus <= 0)
         return;
-    if (request->ranks_per_node > node_cpus) {
+    if (request->ranks_per_node > node_cpus && !job_has_gpus(resources, run)) {
         request->nodes = larger(request->nodes, divide_up(request->ranks, node_cpus));
         request->ranks_per_node = divide_up(request->ranks, request->nodes);
     }
-    request->cpus_per_rank = smaller(request->cpus_per_rank, node_cpus / request->ranks_per_node);
+    request->cpus_per_rank = larger(1, smaller(request->cpus_per_rank, node_cpus / request->ranks_per_node));
 
     const struct grant *first = &resources->nodes[0].grant;
-    request->whole_cores = first->cores < first->cpus
-                           && (double)(resources->nodes[0].ranks * request->cpus_per_rank) <= first->cores;
+    request->whole_cores |= first->cores < first->cpus
+                            && (double)(resources->nodes[0].ranks * request->cpus_per_rank) <= first->cores;
+}
+
+/* A scheduler that does not count a node's GPUs refuses a request for them. Slurm always says if it does. */
+static int64_t gpus_granted(const struct run *run, const struct node_resources *node)
+{
+    if (node->grant.allotment.gpus != UNKNOWN)
+        return node->grant.allotment.gpus;
+    return run_scheduler(run) == GRANT_SLURM || run->pbs_select ? 0 : larger(node->granted_gpus, 0);
+}
+
+bool job_has_gpus(const struct resources *resources, const struct run *run)
+{
+    for (const struct node_resources *node = resources->nodes; node < resources->nodes + run->node_count;
+         node++)
+        if (node->used_gpus > 0 || (node->used_gpus == UNKNOWN && node->granted_gpus > 0)
+            || node->grant.allotment.gpus > 0)
+            return true;
+    return false;
+}
+
+/* Only GPUs that are surely left over go: ranks that piled on one should spread over the rest, and a job that
+ * was seen on none may still need one to start. */
+static void size_gpus(struct request *request, const struct resources *resources, const struct run *run)
+{
+    for (const struct node_resources *node = resources->nodes; node < resources->nodes + run->node_count;
+         node++) {
+        int64_t granted = request->scheduler ? gpus_granted(run, node) : larger(node->used_gpus, 0);
+        bool trims = node->used_gpus > 0 && !request->guessed;
+
+        request->gpus_per_node = larger(
+            request->gpus_per_node, trims ? smaller(granted, larger(node->used_gpus, node->ranks)) : granted);
+    }
 }
 
 static int64_t round_memory_up(double bytes, int64_t fine_step)
@@ -222,40 +264,6 @@ static int64_t minutes_needed(const struct run *run, const struct job_ending *en
     return larger(LEAST_MINUTES, (int64_t)ceil(need_ns / NS_PER_MINUTE));
 }
 
-/* To Slurm, --mem=0 is all of a node's memory. */
-char *request_memory_option(const struct request *request)
-{
-    bool per_cpu = request->memory_per_cpu_bytes != UNKNOWN;
-    int64_t bytes = per_cpu ? request->memory_per_cpu_bytes : request->memory_bytes;
-
-    if (request->needs_whole_node)
-        return must_format("--mem=0");
-    return must_format("--mem%s=%" PRId64 "%s", per_cpu ? "-per-cpu" : "", bytes / (bytes % GIB ? MIB : GIB),
-                       bytes % GIB ? "M" : "G");
-}
-
-static char *sbatch_lines(const struct request *request)
-{
-    char *memory = request_memory_option(request);
-    char *time = request->minutes == UNKNOWN ? NULL
-                                             : must_format("#SBATCH --time=%02" PRId64 ":%02" PRId64 ":00\n",
-                                                           request->minutes / 60, request->minutes % 60);
-    char *lines =
-        must_format("#SBATCH --nodes=%" PRId64 "\n"
-                    "#SBATCH --ntasks=%" PRId64 "\n"
-                    "#SBATCH --ntasks-per-node=%" PRId64 "\n"
-                    "#SBATCH --cpus-per-task=%" PRId64 "\n"
-                    "%s"
-                    "#SBATCH %s\n"
-                    "%s",
-                    request->nodes, request->ranks, request->ranks_per_node, request->cpus_per_rank,
-                    request->whole_cores ? "#SBATCH --hint=nomultithread\n" : "", memory, time ? time : "");
-
-    free(time);
-    free(memory);
-    return lines;
-}
-
 void advise_request(struct resources *resources, const struct run *run)
 {
     struct request *request = &resources->request;
@@ -274,9 +282,12 @@ void advise_request(struct resources *resources, const struct run *run)
     }
     resources->ranks_fit_cpus = ranks_that_fit_cpus(resources, request->cpus_per_rank);
 
+    request->scheduler = scheduler_of(run);
+    request->slurm = run_scheduler(run) == GRANT_SLURM;
     size_cpus(request, resources, run);
+    size_gpus(request, resources, run);
     size_memory(request, resources, run, &ending);
     request->minutes = minutes_needed(run, &ending);
-    request->slurm = run_setting(run, "SLURM_JOB_ID") || run->nodes[0].scheduler_cpus != UNKNOWN;
-    request->sbatch = request->slurm ? sbatch_lines(request) : NULL;
+    request->directives = request_directives(request, run);
+    request->sbatch = request->slurm ? request_directives(request, run) : NULL;
 }

@@ -8,6 +8,7 @@
  */
 void advise_request(struct resources *resources, const struct run *run);
 
-char *request_memory_option(const struct request *request); /* "--mem=2G"; the caller frees it */
+/* Whether its ranks used GPUs, or may have. Advice then keeps the number of ranks per GPU. */
+bool job_has_gpus(const struct resources *resources, const struct run *run);
 
 #endif

@@ -8,12 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Commands that run the rest of their line. After any other, a word such as "mpirun" is only an argument. */
-#define PREFIX_COMMANDS \
-    "chrt env ionice nice nohup numactl perf salloc setsid stdbuf strace taskset time timeout"
-/* Names that do not settle which launcher it is, or which version. */
-#define COMMON_NAMES "mpirun mpiexec mpirun.openmpi mpiexec.openmpi oshrun"
-
 /* Sites put scripts named mpirun before any MPI's, and Open MPI 5's is a program of that name. */
 static const struct launcher *ask_version(struct launch *launch, const char *word)
 {

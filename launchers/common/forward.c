@@ -1,6 +1,7 @@
 #include "launchers/common/forward.h"
 
 #include "base/memory.h"
+#include "launchers/common/secrets.h"
 #include "launchers/launcher.h"
 
 #include <stdlib.h>
@@ -142,4 +143,30 @@ void forward_adopt_assignments(struct launch *launch)
         else if (setter == SETS_PAIR && i + 1 < command->count)
             words_replace(command, i + 1, forward_value(launch, word, command->items[i + 1]));
     }
+}
+
+/* The monitor hides the other values before it stores the line. */
+static bool looks_harmless(const char *name, size_t length)
+{
+    return !name_looks_secret(name, length);
+}
+
+void forward_all(struct launch *launch)
+{
+    struct words shown = { 0 }, read_back = { 0 };
+    char *text = NULL;
+
+    unsetenv(LINE_VARIABLE);
+    if (launch->launcher == &none_launcher)
+        return;
+    words_add(&launch->variables, LINE_VARIABLE);
+    if (launch->launcher->forward)
+        launch->launcher->forward(launch);
+    words_copy(&shown, &launch->command, 0, launch->command.count);
+    secrets_hide(&shown, looks_harmless);
+    words_append(&text, &shown);
+    setenv(LINE_VARIABLE, words_split(&read_back, text) ? text : "", 1); /* a huge one would stop exec */
+    words_free(&read_back);
+    words_free(&shown);
+    free(text);
 }

@@ -6,6 +6,8 @@
 #include "launchers/common/words.h"
 
 #define FORWARDED_VARIABLES "LD_PRELOAD RANKSCOPE_OUTPUT RANKSCOPE_RUN_ID ASAN_OPTIONS"
+/* Holds the command, for the ranks of a launcher that they cannot see. */
+#define LINE_VARIABLE "RANKSCOPE_LINE"
 
 struct launch {
     struct words command;
@@ -28,6 +30,9 @@ void forward_set_output(struct launch *launch, const char *path);
 
 /* Adopts the values in `-x NAME=VALUE`, `-genv NAME VALUE`, `env NAME=VALUE` and the like. */
 void forward_adopt_assignments(struct launch *launch);
+
+/* Has the launcher forward our variables, and puts the resulting command in LINE_VARIABLE. */
+void forward_all(struct launch *launch);
 
 /* The caller frees these. The second adopts the values in a list, and adds the names that it lacks. */
 char *forward_value(struct launch *launch, const char *name, const char *users_value);

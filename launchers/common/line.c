@@ -17,51 +17,17 @@ static bool next_option(const struct launch_line *line, size_t *at, struct launc
     return false;
 }
 
-/* An option that is newer than the table leaves the program's start in doubt: the value of one may be taken
- * for a wrapper that has the launcher's options after it, or a switch may swallow the program. */
-static bool is_misread(const struct launch_line *line, const char *program)
-{
-    const struct option_table *table = &line->launcher->options;
-    const struct words *options = &line->options;
-    bool after_switch = options->count && options->items[options->count - 1][0] == '-' && !table->switches;
-
-    for (size_t i = 0; i < line->program.count; i++) {
-        const char *word = line->program.items[i];
-
-        if (strcmp(basename(word), basename(program)) == 0)
-            return false;
-        if (after_switch && strcmp(word, "-c") != 0 /* taskset's */
-            && (word_is_option(word, table->ranks) || word_is_option(word, table->binding)
-                || word_is_option(word, table->per_node)))
-            return true;
-    }
-    return words_name(options, program);
-}
-
-/* A line with several programs is not usable, as each has options of its own. */
-void line_read(struct launch_line *line, const char *command, const char *program)
-{
-    struct words all = { 0 };
-    size_t at = words_split(&all, command) ? options_end(&line->launcher->options, &all, 1) : all.count;
-
-    if (at < all.count) {
-        words_copy(&line->command, &all, 0, 1);
-        words_copy(&line->options, &all, 1, at);
-        words_copy(&line->program, &all, at, all.count);
-        line->several_programs =
-            words_name(&line->program, ":") || line_value(line, line->launcher->options.program_files);
-        line->usable = !line->several_programs && !is_misread(line, program);
-    }
-    words_free(&all);
-}
-
 void line_close(struct launch_line *line)
 {
-    struct words *parts[] = { &line->unset,   &line->variables, &line->command, &line->added,
-                              &line->options, &line->program,   &line->notes,   &line->were_set };
+    struct words *parts[] = { &line->unset,   &line->variables, &line->command,
+                              &line->added,   &line->options,   &line->wrapper,
+                              &line->program, &line->notes,     &line->were_set };
 
     for (size_t i = 0; i < sizeof parts / sizeof(struct words *); i++)
         words_free(parts[i]);
+    if (line->next)
+        line_close(line->next);
+    free(line->next);
 }
 
 const char *line_setting(const struct launch_line *line, const char *name)
@@ -80,13 +46,20 @@ const char *line_value(const struct launch_line *line, const char *names)
     return value;
 }
 
+void line_drop_with(struct launch_line *line, const char *names, const char *text)
+{
+    for (struct launch_line *part = line; part; part = part->next) {
+        struct launch_option option = { 0 };
+
+        for (size_t at = 0; next_option(part, &at, &option);)
+            if (option_is(&option, names) && strstr(option.value, text))
+                words_remove(&part->options, at, option.word_count);
+    }
+}
+
 void line_drop(struct launch_line *line, const char *names)
 {
-    struct launch_option option = { 0 };
-
-    for (size_t at = 0; next_option(line, &at, &option);)
-        if (option_is(&option, names))
-            words_remove(&line->options, at, option.word_count);
+    line_drop_with(line, names, "");
 }
 
 void line_add(struct launch_line *line, const char *format, ...)
@@ -118,35 +91,45 @@ bool line_forwards(const struct launch_line *line, const char *name)
     return false;
 }
 
-/* The position of NAME=VALUE in "env A=1 NAME=VALUE program", or 0. */
-static size_t wrapper_assignment(const struct words *program, const char *name)
+/* The position of NAME=VALUE in "WRAPPER... env A=1 NAME=VALUE program", or 0. */
+static size_t wrapper_assignment(const struct words *words, const char *name)
 {
-    for (size_t i = 1, end = env_end(program, 0); i < end; i++)
-        if (word_names(program->items[i], name) && strchr(program->items[i], '='))
-            return i;
+    for (size_t env = 0; env < words->count; env++)
+        for (size_t i = env + 1, end = env_end(words, env); i < end; i++)
+            if (word_names(words->items[i], name) && strchr(words->items[i], '='))
+                return i;
     return 0;
 }
 
-/* Returns whether the command gave the variable its value. */
-static bool forget(struct launch_line *line, const char *name)
+static bool forget_assignment(struct words *words, const char *name)
 {
-    struct launch_option option = { 0 };
-    size_t assignment = wrapper_assignment(&line->program, name);
-    bool given = assignment > 0;
+    size_t at = wrapper_assignment(words, name);
 
-    words_remove(&line->program, assignment, given);
-    given |= line->launcher->unlist && line->launcher->unlist(line, name);
-    for (size_t at = 0; next_option(line, &at, &option);)
-        if (gives(line, &option, name)) {
-            given |= option.word_count > 2 || strchr(option.value, '=');
-            words_remove(&line->options, at, option.word_count);
-        }
+    words_remove(words, at, at > 0);
+    return at > 0;
+}
+
+bool line_forget(struct launch_line *line, const char *name)
+{
+    bool given = forget_assignment(&line->command, name);
+
+    for (struct launch_line *part = line; part; part = part->next) {
+        struct launch_option option = { 0 };
+
+        given |= forget_assignment(&part->program, name);
+        given |= line->launcher->unlist && line->launcher->unlist(part, name);
+        for (size_t at = 0; next_option(part, &at, &option);)
+            if (gives(part, &option, name)) {
+                given |= option.word_count > 2 || strchr(option.value, '=');
+                words_remove(&part->options, at, option.word_count);
+            }
+    }
     return given;
 }
 
 void line_set(struct launch_line *line, const char *name, const char *value)
 {
-    forget(line, name);
+    line_forget(line, name);
     words_add(&line->were_set, "%s", name);
     if (line->launcher->set)
         line->launcher->set(line, name, value);
@@ -156,7 +139,7 @@ void line_set(struct launch_line *line, const char *name, const char *value)
 
 void line_unset(struct launch_line *line, const char *name)
 {
-    if (!forget(line, name) && line_setting(line, name)) {
+    if (!line_forget(line, name) && !words_name(&line->unset, name) && line_setting(line, name)) {
         words_add(&line->unset, "-u");
         words_add(&line->unset, "%s", name);
     }
@@ -171,13 +154,23 @@ char *line_additions(const struct launch_line *line)
     return text;
 }
 
-/* The options are sized for the team that ran, so the line must not depend on the shell to give it again. */
+char *line_wrapper(const struct launch_line *line)
+{
+    char *text = NULL;
+
+    words_append(&text, &line->wrapper);
+    return text;
+}
+
+/* The options are sized for the team that ran, so the line must not depend on the shell to give it again.
+ * The setting is rank 0's, which says nothing of other programs. */
 static void keep_team_size(struct launch_line *line)
 {
     const char *name = "OMP_NUM_THREADS", *threads = line_setting(line, name);
 
-    if (threads && !words_name(&line->were_set, name) && !line_forwards(line, name)
-        && !wrapper_assignment(&line->program, name))
+    if (threads && !line->several_programs && !words_name(&line->were_set, name) && !line_forwards(line, name)
+        && !strstr(line_value(line, "export") ? line_value(line, "export") : "", name)
+        && !wrapper_assignment(&line->command, name) && !wrapper_assignment(&line->program, name))
         line_set(line, name, threads);
 }
 
@@ -186,34 +179,43 @@ static void add_recorder(struct launch_line *line, struct words *front)
 {
     if (!line_setting(line, "RANKSCOPE_RUN_ID"))
         return;
-    if (line->launcher->unforward)
-        line->launcher->unforward(&line->options);
+    for (struct launch_line *part = line; part; part = part->next)
+        if (line->launcher->unforward)
+            line->launcher->unforward(&part->options);
     words_split(front, "rankscope run --");
 }
 
 char *line_finish(struct launch_line *line)
 {
-
     struct words env = { 0 }, recorder = { 0 };
     char *text = NULL;
 
     if (!line->usable)
         return NULL;
     keep_team_size(line);
+    /* srun --multi-prog takes a file in the program's place. */
+    if (line_value(line, "multi-prog") && (line->variables_last || line->wrapper.count))
+        return NULL;
     add_recorder(line, &recorder);
     if (line->unset.count || line->variables.count)
         words_add(&env, "env");
     words_copy(&env, &line->unset, 0, line->unset.count);
     words_copy(&env, &line->variables, 0, line->variables.count);
 
-    const struct words nothing = { 0 };
-    const struct words *parts[] = {
-        line->variables_last ? &nothing : &env, &recorder,     &line->command, &line->added, &line->options,
-        line->variables_last ? &env : &nothing, &line->program
-    };
-
-    for (size_t i = 0; i < sizeof parts / sizeof(struct words *); i++)
-        words_append(&text, parts[i]);
+    if (!line->variables_last)
+        words_append(&text, &env);
+    words_append(&text, &recorder);
+    words_append(&text, &line->command);
+    for (struct launch_line *part = line; part; part = part->next) {
+        if (part->follows_colon)
+            list_append(&text, ' ', ":");
+        words_append(&text, &part->added);
+        words_append(&text, &part->options);
+        if (line->variables_last)
+            words_append(&text, &env);
+        words_append(&text, &line->wrapper);
+        words_append(&text, &part->program);
+    }
     words_free(&env);
     words_free(&recorder);
     return text;

@@ -7,9 +7,9 @@
 
 #define PINNING_OPTIONS "bind-to bind-to-core binding cpu-bind cpu_bind cpu-list cpu-set rankfile rf"
 
-static bool starts_with(const struct words *program, const char *name)
+static bool is_command(const struct words *words, size_t at, const char *name)
 {
-    return program->count && program->items[0] && strcmp(basename(program->items[0]), name) == 0;
+    return words->items[at] && strcmp(basename(words->items[at]), name) == 0;
 }
 
 static size_t drop_numactl_cpus(struct words *program, size_t at)
@@ -28,21 +28,30 @@ static size_t drop_numactl_cpus(struct words *program, size_t at)
     return count;
 }
 
-/* Takes `taskset`, and numactl's CPU options, from in front of the program. */
-static void drop_pinning_wrapper(struct launch_line *line)
+/* Takes out `taskset`, and numactl's CPU options, wherever they stand among the wrappers. */
+static void drop_pinning(struct words *words)
 {
-    struct words *program = &line->program;
-    size_t at = 1;
+    for (size_t first = 0; first < words->count; first++) {
+        size_t at = first + 1;
 
-    if (starts_with(program, "taskset")) {
-        while (at < program->count && program->items[at][0] == '-')
-            at++;
-        if (at + 1 < program->count)
-            words_remove(program, 0, at + 1);
-    } else if (starts_with(program, "numactl")) {
-        while (at < program->count && program->items[at][0] == '-')
-            at += drop_numactl_cpus(program, at);
+        if (is_command(words, first, "taskset")) {
+            while (at < words->count && words->items[at] && words->items[at][0] == '-')
+                at++;
+            if (at + 1 < words->count)
+                words_remove(words, first, at + 1 - first);
+        } else if (is_command(words, first, "numactl")) {
+            while (at < words->count && words->items[at] && words->items[at][0] == '-')
+                at += drop_numactl_cpus(words, at);
+        }
     }
+}
+
+void line_drop_pinning_wrapper(struct launch_line *line)
+{
+    drop_pinning(&line->command);
+    for (struct launch_line *part = line; part; part = part->next)
+        drop_pinning(&part->program);
+    line_unwrap(line, "exec taskset ");
 }
 
 /* Binding to a socket, or to nothing, leaves a rank's CPUs to the program. */
@@ -52,17 +61,25 @@ static bool is_loose(const char *value)
            && word_is_listed(value, strcspn(value, ":"), "none no socket sockets package numa ldoms board");
 }
 
+static void add_pinning_words(struct words *found, const struct words *words)
+{
+    struct words left = { 0 };
+
+    words_copy(&left, words, 0, words->count);
+    drop_pinning(&left);
+    for (size_t i = 0; i < words->count; i++)
+        if (!left.items[i])
+            words_copy(found, words, i, i + 1);
+    words_free(&left);
+}
+
 char *line_pinning(const struct launch_line *line)
 {
-    struct launch_line unwrapped = { 0 };
     struct words found = { 0 };
     char *text = NULL;
 
-    words_copy(&unwrapped.program, &line->program, 0, line->program.count);
-    drop_pinning_wrapper(&unwrapped);
-    for (size_t i = 0; i < line->program.count; i++)
-        if (!unwrapped.program.items[i])
-            words_copy(&found, &line->program, i, i + 1);
+    add_pinning_words(&found, &line->command);
+    add_pinning_words(&found, &line->program);
     for (size_t at = 0, wrapped = found.count; !wrapped && at < line->options.count;) {
         struct launch_option option = option_read(&line->launcher->options, &line->options, at);
 
@@ -72,7 +89,6 @@ char *line_pinning(const struct launch_line *line)
     }
     words_append(&text, &found);
     words_free(&found);
-    line_close(&unwrapped);
     return text;
 }
 
@@ -82,6 +98,8 @@ static void even_out_hosts(struct launch_line *line, size_t slots)
     const struct option_table *table = &line->launcher->options;
     char *list = NULL;
 
+    if (!line->launcher->host_option)
+        return;
     if (line_value(line, table->host_files))
         words_add(&line->notes, "Give each host %zu slot%s in the host file.", slots, slots == 1 ? "" : "s");
     for (const char *host = line_value(line, table->hosts); host && *host;
@@ -99,11 +117,43 @@ static void even_out_hosts(struct launch_line *line, size_t slots)
     free(list);
 }
 
+/* Where each program has its own options, each gets CPUs for its own team. */
+static void bind_each_program(struct launch_line *line, const struct layout *layout)
+{
+    size_t first_rank = 0;
+
+    for (struct launch_line *part = line; part; part = part->next) {
+        const char *ranks = line_value(part, line->launcher->options.ranks);
+        struct layout own = *layout;
+
+        if (layout->teams && line->next && first_rank < line->job.ranks)
+            own.stride = own.threads = layout->teams[first_rank];
+        line->launcher->bind(part, &own);
+        first_rank += ranks ? strtoul(ranks, NULL, 10) : 0;
+    }
+    line->usable &= !line->next || !layout->teams || first_rank == line->job.ranks;
+}
+
+/* How many ranks each program gets, and on which hosts, is for the user to say. */
+static bool parts_ranks_itself(struct launch_line *line, const struct layout *layout)
+{
+    bool has_hosts = line->launcher->binds_each_program;
+
+    for (struct launch_line *part = line; part; part = part->next)
+        has_hosts |= part->follows_colon && line_value(part, line->launcher->options.hosts);
+    return line->several_programs
+           && (layout->ranks != line->job.ranks
+               || (line->next && has_hosts && (layout->moves || layout->reorders)));
+}
+
 void line_lay_out(struct launch_line *line, const struct layout *layout)
 {
     const struct launcher *launcher = line->launcher;
 
-    if (launcher->place) {
+    if (parts_ranks_itself(line, layout)) {
+        line->usable = false;
+        words_add(&line->notes, "Divide the ranks among the programs yourself.");
+    } else if (launcher->place) {
         if (layout->ranks != line->job.ranks) {
             line_drop(line, launcher->options.ranks);
             line_add(line, "-n %zu", layout->ranks);
@@ -112,11 +162,12 @@ void line_lay_out(struct launch_line *line, const struct layout *layout)
             even_out_hosts(line, layout->per_node);
         launcher->place(line, layout);
     }
-    line->usable &= layout->binds || launcher->place;
     if (!layout->binds)
         return;
     line_drop(line, launcher->options.binding);
-    drop_pinning_wrapper(line);
-    if (launcher->bind)
+    line_drop_pinning_wrapper(line);
+    if (launcher->binds_each_program)
+        bind_each_program(line, layout);
+    else if (launcher->bind)
         launcher->bind(line, layout);
 }

@@ -29,7 +29,7 @@ expect_json "$OUT" '[.nodes[].granted_memory_bytes] == [51539607552, 51539607552
 expect_json "$OUT" '.resources | .model.procs == 8 and .model.requirements == "measured" and .ranks_over_grant == []'
 expect_json "$OUT" '.resources | .request.memory_per_node_bytes > ([.nodes[].used_memory_bytes] | max)'
 expect_status 0 rankscope resources run.db --format csv
-expect_equal "$(awk -F, '{ print NF }' "$OUT" | uniq -c | xargs)" '3 20'
+expect_equal "$(awk -F, '{ print NF }' "$OUT" | uniq -c | xargs)" '3 23'
 expect_equal "$(cut -d, -f1,11,12 "$OUT" | xargs)" 'host,granted_memory_bytes,memory_source node1,51539607552,slurm node2,51539607552,slurm'
 expect_round_trip run.db
 

@@ -45,7 +45,21 @@ static void test_commands_are_corrected(void)
           "srun --cpus-per-task=2 --cpu-bind=cores --whole --newer-switch ./app" },
         { "openmpi", "mpirun --mca rmaps_base_mapping_policy node -n 2 ./app",
           "mpirun --map-by slot:PE=2 --bind-to core -n 2 ./app" },
-        { "openmpi", NULL, "mpirun --map-by slot:PE=2 --bind-to core -n 2 --host node1:2 ./app" },
+        { "srun", "srun --gpus-per-task=1 ./select_gpu apptainer exec image ./app",
+          "srun --cpus-per-task=2 --cpu-bind=cores --gpus-per-task=1 ./select_gpu apptainer exec image "
+          "./app" },
+        { "srun", "srun --whole --export=NONE --cpus-per-gpu=1 --mem-bind=map_mem:0,0 ./app",
+          "srun --cpus-per-task=2 --cpu-bind=cores --whole --export=NONE ./app" },
+        { "srun", "salloc -N1 -n 2 taskset -c 0 srun --mem-bind=local ./gpu.sh taskset -c 1 ./app",
+          "salloc -N1 -n 2 srun --cpus-per-task=2 --cpu-bind=cores --mem-bind=local ./gpu.sh ./app" },
+        { "pals", "mpiexec -n 2 --ppn 2 -d 1 --cpu-bind=list:0:1 --env A=1 --no-vni ./gpu.sh ./app",
+          "mpiexec --depth 2 --cpu-bind depth -n 2 --ppn 2 --env A=1 --no-vni ./gpu.sh ./app" },
+        { "flux", "flux run -N1 -n2 -c1 -g1 -o cpu-affinity=off -opmi=simple -l ./app : x",
+          "flux run --cores-per-task=2 -o cpu-affinity=per-task -N1 -n2 -g1 -opmi=simple -l ./app : x" },
+        { "flux", "flux submit -N1 --tasks-per-node=2 --gpus-per-node=2 ./app",
+          "flux submit -o cpu-affinity=per-task -N1 --tasks-per-node=2 --gpus-per-node=2 ./app" },
+        { "flux", "flux run --cores=2 --tasks-per-core=1 ./app",
+          "flux run -n 2 --cores-per-task=2 -o cpu-affinity=per-task ./app" },
         { "hydra", "mpiexec -genv A=1 -genv B 2 -bind-to user:0,1 -n 2 ./app",
           "mpiexec -bind-to core:2 -genv A=1 -genv B 2 -n 2 ./app" },
         { "intel", "mpiexec.hydra -genv I_MPI_PIN_PROCESSOR_LIST 0,1 -n 2 ./app",
@@ -60,7 +74,8 @@ static void test_commands_are_corrected(void)
 
 static void test_no_line_is_guessed(void)
 {
-    static const char *const commands[] = { "mpirun -n 1 ./a : -n 1 ./b",
+    static const char *const commands[] = { NULL,
+                                            "mpirun -n 1 ./a :",
                                             "mpirun --app jobs.txt",
                                             "mpirun --newer-option D --bind-to none -n 2 ./app",
                                             "mpirun -n 2 './app",
@@ -69,13 +84,19 @@ static void test_no_line_is_guessed(void)
                                             "" };
 
     for (size_t i = 0; i < COUNT(commands); i++) {
-        CHECK(commands[i], !line_for(cramped("openmpi", commands[i], FOUR_CORES)));
-        CHECK_CONTAINS(commands[i], found("threads-share-cpu")->fix, "--map-by slot:PE=2 --bind-to core");
+        const char *name = commands[i] ? commands[i] : "not seen";
+
+        CHECK(name, !line_for(cramped("openmpi", commands[i], FOUR_CORES)));
+        CHECK_CONTAINS(name, found("threads-share-cpu")->fix, "--map-by slot:PE=2 --bind-to core");
     }
     CHECK("a switch that took the program",
           !line_for(cramped("srun", "srun --newer-switch ./app -c 3 in", FOUR_CORES)));
-    CHECK("an unknown launcher", !line_for(cramped("flux", "flux run -n2 ./app", FOUR_CORES)));
+    CHECK("an unknown launcher", !line_for(cramped("mpirun_rsh", "mpirun_rsh -np 2 ./app", FOUR_CORES)));
     CHECK_CONTAINS("plain words", found("threads-share-cpu")->fix, "2 cores of its own");
+    CHECK("PALS's aprun", !line_for(cramped("pals", "aprun -n 2 -N 2 ./app", FOUR_CORES)));
+    CHECK("a script of Flux's", !line_for(cramped("flux", "flux alloc -n2 ./job.sh", FOUR_CORES)));
+    CHECK("CPUs counted another way",
+          !line_for(cramped("srun", "srun --tres-per-task=cpu=1 ./app", FOUR_CORES)));
 }
 
 static void test_hardware_threads_differ_between_open_mpi_4_and_5(void)
@@ -136,6 +157,11 @@ static void test_rankscope_run_is_put_back(void)
 
     synthetic_setting(run, "RANKSCOPE_RUN_ID", "1");
     CHECK_TEXT("line", line_for(run), "rankscope run -- mpirun --map-by slot:PE=2 --bind-to core -n 2 ./app");
+    run =
+        cramped("srun", "env A=1 srun --export=LD_PRELOAD,RANKSCOPE_RUN_ID,RANKSCOPE_LINE ./app", FOUR_CORES);
+    synthetic_setting(run, "RANKSCOPE_RUN_ID", "1");
+    CHECK_TEXT("srun", line_for(run),
+               "rankscope run -- env A=1 srun --cpus-per-task=2 --cpu-bind=cores --export=NONE ./app");
 }
 
 static void test_a_new_order_leaves_size_and_binding_alone(void)
@@ -149,6 +175,11 @@ static void test_a_new_order_leaves_size_and_binding_alone(void)
           "mpirun -n 8 --map-by ppr:4:node:PE=2 ./app" },
         { "hydra", "mpiexec -ppn 1 -n 8 ./app", "mpiexec -ppn 4 -n 8 ./app" },
         { "srun", "srun -m cyclic -c2 ./app", "srun --distribution=block -c2 ./app" },
+        { "srun", "srun -m cyclic:block --hint=nomultithread ./app",
+          "srun --distribution=block:block --hint=nomultithread ./app" },
+        { "hydra", "mpiexec -rankmap '(vector,0,1)' -n 8 ./app", "mpiexec -ppn 4 -n 8 ./app" },
+        { "pals", "mpiexec -n 8 --env MPICH_RANK_REORDER_METHOD=0 ./app", "mpiexec --ppn 4 -n 8 ./app" },
+        { "flux", "flux run -N2 -n8 --taskmap=cyclic ./app", "flux run --taskmap=block -N2 -n8 ./app" },
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         struct run *run = synthetic_run((struct synthetic){ .nodes = 2,
@@ -164,16 +195,15 @@ static void test_a_new_order_leaves_size_and_binding_alone(void)
     }
 }
 
-static void test_an_unseen_srun_is_rebuilt_from_its_variables(void)
+static void test_an_unseen_line_gets_only_the_options_to_change(void)
 {
     struct run *run = cramped("srun", NULL, FOUR_CORES);
 
     run->mpi_library = "MVAPICH2 Version: 2.3.7";
-    synthetic_setting(run, "SLURM_MPI_TYPE", "pmi2");
-    synthetic_setting(run, "SLURM_CPUS_PER_TASK", "1");
-    CHECK_TEXT(
-        "line", line_for(run),
-        "env MV2_ENABLE_AFFINITY=0 srun --cpus-per-task=2 --cpu-bind=cores -n 2 --nodes=1 --mpi=pmi2 ./app");
+    CHECK("no line", !line_for(run));
+    CHECK_CONTAINS("options", found("threads-share-cpu")->fix,
+                   "Launch with `MV2_ENABLE_AFFINITY=0 --cpus-per-task=2 --cpu-bind=cores`. Take out any "
+                   "option that says otherwise");
 }
 
 static void test_open_mpi_4_parts_modifiers_by_commas_and_5_by_colons(void)
@@ -277,4 +307,4 @@ UNIT_MAIN(TEST(test_ranks_move_between_nodes),
           TEST(test_hardware_shapes_the_options), TEST(test_a_job_too_large_for_its_cpus_is_cut_down),
           TEST(test_the_shells_settings_are_carried_or_undone), TEST(test_rankscope_run_is_put_back),
           TEST(test_a_new_order_leaves_size_and_binding_alone),
-          TEST(test_an_unseen_srun_is_rebuilt_from_its_variables), TEST(test_hidden_values_are_pointed_out))
+          TEST(test_an_unseen_line_gets_only_the_options_to_change), TEST(test_hidden_values_are_pointed_out))

@@ -1,6 +1,7 @@
 #include "analyzer/findings/advice/layout.h"
 
 #include "analyzer/placement/thread_load.h"
+#include "analyzer/resources/request.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -39,6 +40,7 @@ static bool fit(struct layout *layout, const struct rule_context *context, size_
 {
     const struct run *run = context->run;
     size_t cores = SIZE_MAX, cpus = SIZE_MAX; /* per rank, on the tightest node */
+    const bool one_thread_per_core = run_asked_one_thread_per_core(run);
 
     layout->per_node = per_node ? per_node : run->nodes[0].process_count;
     layout->regular = true;
@@ -50,7 +52,10 @@ static bool fit(struct layout *layout, const struct rule_context *context, size_
         layout->regular &=
             ranks == layout->per_node || (i + 1 == run->node_count && ranks < layout->per_node);
         layout->per_node = ranks > layout->per_node ? ranks : layout->per_node;
-        layout->smt |= room.cpus > room.cores;
+        if (room.cpus > room.cores)
+            layout->smt = (room.cpus + room.cores - 1) / room.cores;
+        if (one_thread_per_core)
+            room.cpus = room.cores;
         if (room.cpus) {
             cores = least(cores, room.cores / ranks);
             cpus = least(cpus, room.cpus / ranks);
@@ -113,12 +118,30 @@ static struct layout layout_even(const struct rule_context *context)
     return layout;
 }
 
+/* One team size for all would starve one program, or swell another. */
+static bool programs_differ_in_threads(const struct rule_context *context)
+{
+    const uint32_t *widths = context->binding->widths;
+    struct launch_line line = line_open(context->run);
+    bool differ = false;
+
+    for (size_t i = 1; line.several_programs && i < context->run->process_count; i++)
+        differ |= widths[i] != widths[0];
+    line_close(&line);
+    return differ;
+}
+
 struct layout layout_fitted(const struct rule_context *context)
 {
     struct layout layout = as_it_ran(context);
 
-    if (!fit(&layout, context, 0, layout.had_threads))
+    if (programs_differ_in_threads(context))
+        layout.teams = context->binding->widths;
+    if (!fit(&layout, context, 0, layout.had_threads) && !layout.teams
+        && !job_has_gpus(context->resources, context->run))
         return layout_even(context);
+    if (layout.teams)
+        layout.threads = layout.had_threads;
     divide_among_numa(&layout, context);
     return layout;
 }
@@ -139,7 +162,8 @@ struct layout layout_by_numa(const struct rule_context *context)
     const struct node_binding *first = &context->binding->nodes[0];
     size_t domains = first->room.numa;
 
-    if (!domains || !fit(&layout, context, domains, (first->workers + domains - 1) / domains))
+    if (!domains || job_has_gpus(context->resources, context->run) || programs_differ_in_threads(context)
+        || !fit(&layout, context, domains, (first->workers + domains - 1) / domains))
         return layout_fitted(context);
     layout.ranks = domains * context->run->node_count;
     divide_among_numa(&layout, context);

@@ -4,7 +4,9 @@
 
 #include "analyzer/findings/rule_context.h"
 
-/* What the run had, as far as its CPUs hold it: else fewer threads, else ranks spread, else fewer ranks. */
+/* What the run had, as far as its CPUs hold it: else fewer threads, else ranks spread, else fewer ranks. A
+ * job with GPUs keeps its ranks, and one of several programs its unequal teams; the stride is then too small.
+ */
 struct layout layout_fitted(const struct rule_context *context);
 /* The job and its binding as they were, but `per_node` ranks on each node, or with 0 as many as each had. */
 struct layout layout_placed(const struct rule_context *context, size_t per_node);

@@ -1,4 +1,5 @@
 /* Rules for threads that had too few CPUs. */
+#include "analyzer/findings/advice/ask.h"
 #include "analyzer/findings/advice/layout.h"
 #include "analyzer/findings/advice/origins.h"
 #include "analyzer/findings/rules/losses.h"
@@ -37,6 +38,19 @@ static struct worst_mask find_worst(const struct binding *binding, bool by_ranks
     return worst;
 }
 
+static void advise_more_cpus(struct rule_context *context, struct finding *finding,
+                             const struct layout *layout)
+{
+    const char *start = layout->stride ? "Or keep" : "Keep",
+               *phrase = ask_for_threads(context, layout->had_threads);
+
+    if (phrase)
+        finding_advise(finding, "%s the job's size, and ask %s.", start, phrase);
+    else
+        finding_advise(finding, "%s the job's size, and run it on %zu cores.", start,
+                       context->run->process_count * layout->had_threads);
+}
+
 /* A crowded mask holds up the whole job, so the worst one sets the cost. */
 static void add_crowding(struct rule_context *context, struct worst_mask worst, const char *who,
                          bool of_ranks)
@@ -44,7 +58,8 @@ static void add_crowding(struct rule_context *context, struct worst_mask worst, 
     const struct seat *seat = worst.seat;
     struct finding *finding = finding_add(context, seat->lost);
     struct layout layout = layout_fitted(context);
-    size_t room = context->binding->nodes[worst.node].room.cpus;
+    const struct extent *extent = &context->binding->nodes[worst.node].room;
+    const size_t room = run_asked_one_thread_per_core(context->run) ? extent->cores : extent->cpus;
 
     finding_lead(finding, "%s%s took turns on %s", of_ranks ? "" : "The threads of ",
                  seat_phrase(context, seat),
@@ -59,15 +74,8 @@ static void add_crowding(struct rule_context *context, struct worst_mask worst, 
     if (worst.node_count > 1)
         finding_say(finding, "The same happened on %s.", as_count(worst.node_count - 1, "other node").text);
     layout_advise(context, finding, &layout);
-    if (layout.ranks >= context->run->process_count && layout.threads >= layout.had_threads)
-        return;
-    if (context->run->nodes[worst.node].scheduler_cpus != UNKNOWN)
-        finding_advise(finding,
-                       "Or keep the job's size, and ask Slurm for `--ntasks=%zu --cpus-per-task=%zu`.",
-                       context->run->process_count, layout.had_threads);
-    else
-        finding_advise(finding, "Or keep the job's size, and run it on %zu cores.",
-                       context->run->process_count * layout.had_threads);
+    if (layout.ranks < context->run->process_count || layout.threads < layout.had_threads)
+        advise_more_cpus(context, finding, &layout);
 }
 
 void rule_ranks_share_cpu(struct rule_context *context)
@@ -133,6 +141,7 @@ void rule_cpu_contention(struct rule_context *context)
     struct finding *finding = finding_add(context, cost - own);
     const struct node *node = &context->run->nodes[p->node];
     const struct node_binding *bound = &context->binding->nodes[p->node];
+    const struct scheduler *scheduler = scheduler_of(context->run);
     bool overfull = bound->room.cpus && node->process_count > bound->room.cpus;
 
     finding_lead(finding, "The machine was busy: %s waited for a CPU on %s", as_process(p).text, node->host);
@@ -141,10 +150,12 @@ void rule_cpu_contention(struct rule_context *context)
                 node->host, as_process(p).text, as_percent(fmin(waited, 1)).text,
                 overfull ? "The job has more ranks than CPUs there, or something else was running."
                          : "Something else was most likely running there.");
-    finding_advise(finding,
-                   "Look with `top` for other processes, and for other jobs bound to the same cores%s. Then "
-                   "measure again, as the wait distorts every time.",
-                   node->scheduler_cpus == UNKNOWN ? "" : ", or ask Slurm for `--exclusive`");
+    finding_advise(
+        finding,
+        "Look with `top` for other processes, and for other jobs bound to the same cores%s. Then "
+        "measure again, as the wait distorts every time.",
+        scheduler ? keep(context, must_format(", or ask %s for `%s`", scheduler->name, scheduler->exclusive))
+                  : "");
 }
 
 struct core_counts {

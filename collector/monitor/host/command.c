@@ -1,6 +1,7 @@
 #include "collector/monitor/host/command.h"
 
 #include "base/shell.h"
+#include "collector/monitor/host/command_search.h"
 #include "collector/monitor/host/settings.h"
 #include "collector/shared/procfs.h"
 #include "launchers/common/secrets.h"
@@ -18,26 +19,34 @@ static bool may_show(const char *name, size_t length)
            || word_is_listed(name, length, FORWARDED_VARIABLES " LD_LIBRARY_PATH PATH");
 }
 
-const char *command_text(struct run *run, const char *words, size_t size)
+static const char *keep_command(struct run *run, struct words *command)
 {
-    struct words command = { 0 };
     char *text = NULL;
     size_t length = 0;
-    FILE *out = size ? open_memstream(&text, &length) : NULL;
+    FILE *out = command->count ? open_memstream(&text, &length) : NULL;
 
     if (!out)
         return NULL;
-    for (const char *word = words; word < words + size; word += strlen(word) + 1)
-        words_add(&command, "%s", word);
-    secrets_hide(&command, may_show);
-    for (size_t i = 0; i < command.count; i++) {
+    secrets_hide(command, may_show);
+    for (size_t i = 0; i < command->count; i++) {
         fputs(i ? " " : "", out);
-        quote_word(out, command.items[i]);
+        quote_word(out, command->items[i]);
     }
     const char *kept = fclose(out) == 0 ? run_text(run, text) : NULL;
-    words_free(&command);
     free(text);
     return kept;
+}
+
+const char *command_text(struct run *run, const char *words, size_t size)
+{
+    struct words command = { 0 };
+
+    for (const char *word = words; word < words + size; word += strlen(word) + 1)
+        words_add(&command, "%s", word);
+    const char *text = keep_command(run, &command);
+
+    words_free(&command);
+    return text;
 }
 
 /* A launcher that took another name gets back the one that the user typed, and would type again. */
@@ -61,10 +70,19 @@ const char *command_of(struct run *run, int64_t pid)
     return read_command(run, pid, &none_signs);
 }
 
-const char *command_of_launcher(struct run *run, int64_t rank_pid, const char *launcher)
+/* The process is the surer witness, but only `rankscope run` knows of `salloc` or the like before it. */
+const char *command_of_launcher(struct run *run, int64_t rank_pid, const char *name)
 {
-    const struct launcher_signs *signs = launcher_named(launcher)->signs;
-    int64_t pid = find_ancestor(rank_pid, signs->commands);
+    const struct launcher *launcher = launcher_named(name);
+    const char *told = getenv(LINE_VARIABLE), *text = NULL;
+    const int64_t pid = search_launcher(launcher, rank_pid);
+    struct words command = { 0 };
+    size_t at = told && words_split(&command, told) ? launcher_position(launcher, &command) : command.count;
 
-    return pid == UNKNOWN ? NULL : read_command(run, pid, signs);
+    if (at < command.count && (at > 0 || pid == UNKNOWN))
+        text = keep_command(run, &command);
+    else if (pid != UNKNOWN)
+        text = read_command(run, pid, launcher->signs);
+    words_free(&command);
+    return text;
 }

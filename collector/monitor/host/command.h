@@ -9,7 +9,7 @@ const char *command_text(struct run *run, const char *words, size_t size);
 
 const char *command_of(struct run *run, int64_t pid);
 
-/* Only on the host where the launcher runs. */
-const char *command_of_launcher(struct run *run, int64_t rank_pid, const char *launcher);
+/* On the host where the launcher runs, or under `rankscope run`. */
+const char *command_of_launcher(struct run *run, int64_t rank_pid, const char *name);
 
 #endif

@@ -1,23 +1,12 @@
 #include "collector/monitor/host/slurm.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <spawn.h>
+#include "collector/monitor/host/scheduler_query.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define MIB (INT64_C(1) << 20)
-
-/* UNKNOWN for 0 too, which in a request for memory means all of it. */
-static int64_t positive(const char *text, char **end)
-{
-    int64_t value = text ? strtoll(text, end, 10) : 0;
-    return value > 0 && value <= INT32_MAX ? value : UNKNOWN;
-}
 
 /* Steps through one "prefix[1-3,7]suffix", counting in `index`. True if it holds `host`. */
 static bool find_in_range(const char *entry, const char *open, const char *end, const char *host,
@@ -66,9 +55,10 @@ static int64_t cpus_at(const char *list, int64_t position)
     char *at = (char *)list;
 
     if (!strchr(list, ','))
-        return positive(list, NULL);
+        return positive_count(list, NULL);
     while (position != UNKNOWN && at) {
-        int64_t cpus = positive(at, &at), nodes = strncmp(at, "(x", 2) == 0 ? positive(at + 2, &at) : 1;
+        int64_t cpus = positive_count(at, &at),
+                nodes = strncmp(at, "(x", 2) == 0 ? positive_count(at + 2, &at) : 1;
 
         if (position < nodes || nodes == UNKNOWN)
             return cpus;
@@ -77,6 +67,25 @@ static int64_t cpus_at(const char *list, int64_t position)
         at = at ? at + 1 : NULL;
     }
     return UNKNOWN;
+}
+
+/* A request such as "4" or "a100:4". */
+static int64_t gpus_in(const char *variable)
+{
+    const char *request = getenv(variable), *count = request ? strrchr(request, ':') : NULL;
+
+    return positive_count(count ? count + 1 : request, NULL);
+}
+
+/* A step may have only some of the job's. Only a step and the batch script are told their number. */
+static int64_t gpus_here(void)
+{
+    const int64_t per_node = gpus_in("SLURM_GPUS_PER_NODE"), on_node = gpus_in("SLURM_GPUS_ON_NODE");
+    const int64_t all = gpus_in("SLURM_GPUS"), nodes = slurm_node_count();
+
+    if (per_node != UNKNOWN || on_node != UNKNOWN)
+        return per_node > on_node ? per_node : on_node;
+    return all != UNKNOWN && nodes != UNKNOWN ? (all + nodes - 1) / nodes : UNKNOWN;
 }
 
 void slurm_describe(struct node *node, const char *host)
@@ -94,9 +103,10 @@ void slurm_describe(struct node *node, const char *host)
     if (!cpus || (nodes && position == UNKNOWN && !getenv("SLURMD_NODENAME")))
         return; /* salloc's own shell, on a host outside the allocation */
     node->scheduler_cpus = cpus_at(cpus, position);
+    node->scheduler_gpus = gpus_here();
 
-    int64_t per_node = positive(getenv("SLURM_MEM_PER_NODE"), NULL),
-            per_cpu = positive(getenv("SLURM_MEM_PER_CPU"), NULL);
+    int64_t per_node = positive_count(getenv("SLURM_MEM_PER_NODE"), NULL),
+            per_cpu = positive_count(getenv("SLURM_MEM_PER_CPU"), NULL);
     if (per_node != UNKNOWN)
         node->scheduler_memory_bytes = per_node * MIB;
     else if (per_cpu != UNKNOWN && node->scheduler_cpus != UNKNOWN
@@ -106,35 +116,17 @@ void slurm_describe(struct node *node, const char *host)
 
 int64_t slurm_node_count(void)
 {
-    return positive(getenv("SLURM_JOB_NUM_NODES"), NULL);
+    return positive_count(getenv("SLURM_JOB_NUM_NODES"), NULL);
 }
 
 /* Leaves the answer empty if squeue is missing, fails or is slow. */
 static void ask_squeue(char *job, char *format, char *answer, size_t size)
 {
-    enum { SQUEUE_LIMIT_MS = 2000 };
     char *words[] = {
         "env", "SLURM_TIME_FORMAT=%s", "squeue", "--noheader", "--states=all", format, "--jobs", job, NULL
     };
-    posix_spawn_file_actions_t actions;
-    int ends[2];
-    pid_t child;
 
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    bool started = posix_spawnp(&child, words[0], &actions, NULL, words, environ) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    if (started) {
-        if (poll(&(struct pollfd){ .fd = ends[0], .events = POLLIN }, 1, SQUEUE_LIMIT_MS) != 1
-            || read(ends[0], answer, size - 1) < 0)
-            answer[0] = '\0';
-        kill(child, SIGKILL);
-        waitpid(child, NULL, 0);
-    }
-    close(ends[0]);
+    scheduler_query(words, answer, size);
 }
 
 static int64_t time_at(const char *seconds_text, char **end)

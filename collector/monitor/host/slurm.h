@@ -4,7 +4,7 @@
 
 #include "schema/run/run.h"
 
-/* Sets scheduler_cpus and scheduler_memory_bytes, where they can be told. */
+/* Sets the node's scheduler_ columns, where they can be told. */
 void slurm_describe(struct node *node, const char *host);
 
 int64_t slurm_node_count(void); /* or UNKNOWN */
