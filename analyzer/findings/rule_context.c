@@ -4,7 +4,6 @@
 #include "analyzer/ranklist.h"
 #include "analyzer/verdict.h"
 #include "base/memory.h"
-#include "launchers/common/secrets.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -63,24 +62,6 @@ void finding_lead(struct finding *finding, const char *format, ...)
     finding->headline =
         must_format("%s.%s%s%s", clause, *cost.text ? " That " : "", cost.text, *cost.text ? "." : "");
     free(clause);
-}
-
-void finding_launch(struct finding *finding, struct launch_line *line)
-{
-    char *additions = line_additions(line);
-
-    for (size_t i = 0; i < line->notes.count; i++)
-        finding_advise(finding, "%s", line->notes.items[i]);
-    if (additions)
-        finding_advise(finding, "Launch with `%s`.", additions);
-    for (size_t i = 1; i < line->unset.count; i += 2)
-        finding_advise(finding, "Unset %s.", line->unset.items[i]);
-    finding->launch_line = line_finish(line);
-    if (finding->launch_line && strstr(finding->launch_line, HIDDEN_VALUE))
-        finding_advise(finding,
-                       "The line will not work until you put back what is hidden as `" HIDDEN_VALUE "`.");
-    free(additions);
-    line_close(line);
 }
 
 /* A job's failure has no cost, but accounts only for the time that its ranks spent waiting at the end. */

@@ -7,6 +7,7 @@
 #include "collector/monitor/host/cgroup.h"
 #include "collector/monitor/host/command.h"
 #include "collector/monitor/host/machine.h"
+#include "collector/monitor/host/scheduler.h"
 #include "collector/monitor/host/settings.h"
 #include "collector/monitor/host/slurm.h"
 #include "collector/monitor/node.h"
@@ -84,7 +85,7 @@ static int describe_fixed(int64_t rank_pid, struct error *err)
     run->launcher = identity->launcher;
     run->launcher_size = identity->launcher_size;
     run->directory = identity->directory;
-    slurm_read_deadline(run, false);
+    scheduler_describe(run);
     name_part(run->nodes->host);
     writer.fixed = run;
     return 0;
@@ -241,8 +242,7 @@ static bool wants_deadline(const struct schedule *schedule)
 
     for (const struct member *member = node_members(); member; member = member->next)
         has_rank_0 = has_rank_0 || LOAD(member->placed_rank) == 0;
-    return !writer.asked_deadline && writer.fixed && writer.fixed->deadline_at == UNKNOWN && has_rank_0
-           && getenv("SLURM_JOB_ID")
+    return !writer.asked_deadline && writer.fixed && has_rank_0 && scheduler_knows_more(writer.fixed)
            && (node_terminated_at() != UNKNOWN || any_died_of(SIGTERM) || any_died_of(SIGKILL)
                || (schedule->present && schedule->written_ns - schedule->started_ns >= ASK_DEADLINE_NS));
 }
@@ -253,8 +253,7 @@ static bool ask_deadline(const struct schedule *schedule)
     if (!wants_deadline(schedule))
         return false;
     writer.asked_deadline = true;
-    slurm_read_deadline(writer.fixed, true);
-    return writer.fixed->deadline_at != UNKNOWN;
+    return scheduler_ask(writer.fixed);
 }
 
 /* The scheduler may kill the monitor before it has answered, so the ranks' ends are written first. */

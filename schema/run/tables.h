@@ -81,7 +81,7 @@ extern const char *const call_kind_names[];
     X(launcher, TEXT, RUN_MAX_TEXT, 1,                                                                       \
       "'openmpi', 'hydra', 'intel', 'srun', 'mpirun_rsh', 'pals', 'flux' or 'none'")                         \
     X(launcher_command, TEXT, RUN_MAX_TEXT, 1,                                                               \
-      "quoted for a shell; seen only if a rank ran on the launcher's host")                                  \
+      "quoted for a shell; seen if a rank ran on the launcher's host, or by `rankscope run`")                \
     X(directory, TEXT, RUN_MAX_TEXT, 1, "the working directory at MPI_Init")                                 \
     X(mpi_library, TEXT, RUN_MAX_TEXT, 1, "the first line of MPI_Get_library_version")                       \
     X(started_at, NUMBER, RUN_MAX_AMOUNT, 1, "the start of the earliest process")                            \
@@ -90,6 +90,7 @@ extern const char *const call_kind_names[];
     X(launcher_signal, NUMBER, 127, 2, "what `rankscope run` was told to stop with, as by Ctrl-C")           \
     X(time_limit_ns, NUMBER, RUN_MAX_NS, 2, "of the scheduler's whole job")                                  \
     X(deadline_at, NUMBER, RUN_MAX_AMOUNT, 2, "when the scheduler's time limit runs out")                    \
+    X(pbs_select, TEXT, RUN_MAX_TEXT, 2, "the chunks that a PBS job asked for, if qstat told")               \
     JOB_COLUMNS(X)
 
 #define SETTING_COLUMNS(X)                                                                                   \
@@ -119,8 +120,8 @@ extern const char *const call_kind_names[];
     X(disk_free_bytes, NUMBER, RUN_MAX_AMOUNT, 1, "free there at the start")                                 \
     X(cpuset, TEXT, RUN_MAX_TEXT, 1,                                                                         \
       "the CPUs that the job's cpuset allows: all of them, if nothing restricts it")                         \
-    X(scheduler_cpus, NUMBER, INT32_MAX, 1, "Slurm's allocation on this node")                               \
-    X(scheduler_memory_bytes, NUMBER, RUN_MAX_AMOUNT, 1, "Slurm's allocation on this node")                  \
+    X(scheduler_cpus, NUMBER, INT32_MAX, 1, "the allocation on this node, as the scheduler counts CPUs")     \
+    X(scheduler_memory_bytes, NUMBER, RUN_MAX_AMOUNT, 1, "the allocation on this node")                      \
     X(cgroup_memory_bytes, NUMBER, RUN_MAX_AMOUNT, 1,                                                        \
       "the tightest cgroup limit; NULL if there is none below physical memory")                              \
     X(cgroup_millicpus, NUMBER, INT32_MAX, 1,                                                                \

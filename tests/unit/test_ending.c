@@ -223,7 +223,7 @@ static void test_the_time_limit(void)
             run->processes[rank].progress_ns -= synthetic_ns(cases[i].quiet_s);
         check_ending(cases[i].name, run, cases[i].cause, NONE, cases[i].words);
         if (cases[i].cause == END_TIME_LIMIT)
-            CHECK_CONTAINS(cases[i].name, found("incomplete-run")->fix, "`--time=20`");
+            CHECK_CONTAINS(cases[i].name, found("incomplete-run")->fix, "`--time=00:20:00`");
     }
     struct run *run = job((struct end[]){ { SIGSEGV, 0 }, { SIGTERM, 9 }, { SIGTERM, 9 }, { SIGTERM, 9 } });
 

@@ -68,7 +68,8 @@ static void test_singletons(void)
     run->launcher_size = 4;
     run->launcher_command = NULL;
     diagnose(run);
-    CHECK_TEXT("srun unseen", found("singletons")->launch_line, "srun --mpi=pmix -n 4 ./app");
+    CHECK("srun unseen", !found("singletons")->launch_line);
+    CHECK_CONTAINS("its option", found("singletons")->fix, "Launch with `--mpi=pmix`");
 
     diagnose(synthetic_run((struct synthetic){ .ranks = 1 }));
     CHECK_TEXT("one rank on purpose", found_ids(), "");

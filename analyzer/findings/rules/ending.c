@@ -1,8 +1,8 @@
 /* The rule for a job that failed. */
 #include "analyzer/findings/rules/ending.h"
 
+#include "analyzer/findings/advice/ask.h"
 #include "analyzer/ranklist.h"
-#include "analyzer/resources/request.h"
 #include "base/memory.h"
 
 #include <inttypes.h>
@@ -111,9 +111,10 @@ static void explain_memory(struct rule_context *context, struct finding *finding
         finding_say(finding, "The kernel's out-of-memory killer ended %s on %s.",
                     as_count((size_t)node->oom_kills, "process").text, node->host);
     else
-        finding_say(finding,
-                    "The RSS on %s added up to %s, and Slurm kills a step for that without leaving a mark.",
-                    node->host, as_bytes((double)node_peak_rss_bytes(context->run, node)).text);
+        finding_say(finding, "The RSS on %s added up to %s, and %s for that without leaving a mark.",
+                    node->host, as_bytes((double)node_peak_rss_bytes(context->run, node)).text,
+                    run_scheduler(context->run) == GRANT_SLURM ? "Slurm kills a step"
+                                                               : "the scheduler kills a job");
     if (context->status->nodes[node - context->run->nodes].climbing)
         finding_advise(finding, "Memory was climbing steadily, so look for a leak first.");
     if (resources->no_request || resources->request.needs_whole_node
@@ -121,9 +122,8 @@ static void explain_memory(struct rule_context *context, struct finding *finding
         finding_advise(finding, "Give the job more memory per node, or spread the ranks over more nodes.");
         return;
     }
-    if (resources->request.slurm)
-        finding_advise(finding, "Ask Slurm for `%s`.",
-                       keep(context, request_memory_option(&resources->request)));
+    if (resources->request.scheduler)
+        finding_advise(finding, "Ask %s.", ask_phrase(context, ASK_MEMORY));
     else
         finding_advise(finding, "Raise the cgroup's limit to %s.",
                        as_bytes((double)resources->request.memory_bytes).text);
@@ -135,17 +135,14 @@ static void explain_time_limit(struct rule_context *context, struct finding *fin
     const struct job_ending *ending = context->ending;
 
     if (ending->cut_short && ending->signal == UNKNOWN)
-        finding_say(finding,
-                    "The record stops at Slurm's time limit, when the monitor is killed with the job.");
+        finding_say(finding, "The record stops at the time limit, when the monitor is killed with the job.");
     if (ending->progress == END_STALLED)
         finding_advise(finding, "Fix the hang: more time will not help.");
-    else if (context->resources->no_request)
+    else if (!ask_phrase(context, ASK_TIME))
         finding_advise(finding, "Ask for more time.");
     else
-        finding_advise(finding,
-                       "Ask Slurm for `--time=%" PRId64
-                       "` (minutes). That is a guess, as the job never reached its end.",
-                       context->resources->request.minutes);
+        finding_advise(finding, "Ask %s. That is a guess, as the job never reached its end.",
+                       ask_phrase(context, ASK_TIME));
 }
 
 static void advise_on_failure(const struct job_ending *ending, struct finding *finding)

@@ -101,7 +101,7 @@ void rule_slow_node(struct rule_context *context)
     context->causes &= ~explain_busiest(context, finding) | CAUSE(uneven_nodes);
     finding_advise(finding, "Look on %s for other processes and a lowered clock, and run once without it",
                    node->host);
-    if (node->scheduler_cpus != UNKNOWN)
+    if (run_scheduler(context->run) == GRANT_SLURM)
         finding_advise(finding, "(`sbatch --exclude=%s`)", keep(context, shell_quote(node->host)));
     finding_advise(finding, "to see whether the same ranks stay slow: then they have more work.");
 }
