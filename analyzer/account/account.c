@@ -4,8 +4,10 @@
 #include "analyzer/code/sites.h"
 #include "analyzer/hangs/hang.h"
 #include "analyzer/resources/resources.h"
+#include "base/memory.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #define AS_KEY(name, ...) #name,
@@ -22,14 +24,22 @@ static double figure(int64_t value)
     return value == UNKNOWN ? NAN : (double)value;
 }
 
+struct rank_mpi_io account_mpi_io(const struct account *account, const struct run *run,
+                                  const struct process *p)
+{
+    if (account->rank_mpi_io)
+        return account->rank_mpi_io[p - run->processes];
+    return p->mpi_ns == UNKNOWN ? rank_mpi_io_of(run, p) : (struct rank_mpi_io){ 0 };
+}
+
 /* The busiest rank comes last to a collective call, so its time there is the file's. */
-static int64_t most_collective_io_ns(const struct run *run)
+static int64_t most_collective_io_ns(const struct account *account, const struct run *run)
 {
     int64_t busiest_ns = UNKNOWN, most_ns = 0;
 
     EACH_TIMED(p, run)
     {
-        const struct rank_mpi_io io = rank_mpi_io_of(run, p);
+        const struct rank_mpi_io io = account_mpi_io(account, run, p);
         const int64_t busy_ns = process_useful_ns(p) + io.time_ns - io.collective_ns;
 
         if (io.collective_ns > 0 && busy_ns > busiest_ns) {
@@ -49,7 +59,7 @@ int64_t account_io_ns(const struct account *account, const struct run *run, cons
 {
     const int64_t outside_ns = rank_time_of(p).io_ns;
 
-    return outside_ns == UNKNOWN ? UNKNOWN : outside_ns + mpi_io_ns(account, rank_mpi_io_of(run, p));
+    return outside_ns == UNKNOWN ? UNKNOWN : outside_ns + mpi_io_ns(account, account_mpi_io(account, run, p));
 }
 
 double account_part_ns(const struct account *account, enum time_part part)
@@ -109,7 +119,7 @@ static struct spreads spreads_of(const struct account *account, const struct run
         const size_t index = (size_t)(p - run->processes);
         const struct rank_time time = rank_time_of(p);
         const int64_t useful_ns = process_useful_ns(p),
-                      in_mpi_ns = mpi_io_ns(account, rank_mpi_io_of(run, p));
+                      in_mpi_ns = mpi_io_ns(account, account_mpi_io(account, run, p));
 
         include(&all.useful, useful_ns, index);
         include(&all.busy, useful_ns + in_mpi_ns, index);
@@ -154,7 +164,7 @@ static void add_rank(struct account *account, const struct run *run, const struc
     const struct rank_time time = rank_time_of(p);
     const struct gpu_wait gpu = account_gpu_wait(account, (size_t)(p - run->processes));
     const bool finalized = p->ending == ENDING_FINALIZED && balance->basis == BASIS_WHOLE_RUN;
-    const int64_t files_ns = mpi_io_ns(account, rank_mpi_io_of(run, p));
+    const int64_t files_ns = mpi_io_ns(account, account_mpi_io(account, run, p));
     const int64_t early_ns = finalized ? all->longest_window_ns - process_window_ns(p) : 0;
     const int64_t lost_ns = p->mpi_ns - files_ns + early_ns;
     double ns[PART_COUNT] = { [PART_compute] = (double)process_useful_ns(p), [PART_io] = (double)files_ns };
@@ -218,7 +228,7 @@ static void add_files(struct account *account, const struct run *run)
     account->posix.longest_ns = UNKNOWN;
     EACH_TIMED(p, run)
     {
-        const struct rank_mpi_io io = rank_mpi_io_of(run, p);
+        const struct rank_mpi_io io = account_mpi_io(account, run, p);
 
         add_traffic(&account->posix, figure(p->file_read_bytes), figure(p->file_written_bytes),
                     MIN(p->file_ns, process_window_ns(p)));
@@ -227,12 +237,40 @@ static void add_files(struct account *account, const struct run *run)
     }
 }
 
+static bool has_mpi_io(const struct run *run)
+{
+    for (size_t i = 0; i < run->call_name_count; i++)
+        if (run->call_names[i].kind == KIND_IO)
+            return true;
+    return false;
+}
+
+/* With the figures of each rank, which lie behind it. */
+static struct account *new_account(const struct run *run)
+{
+    struct gpu_time *times = gpu_times_compute(run);
+    const size_t ios = has_mpi_io(run) ? run->process_count : 0, waits = times ? run->process_count : 0;
+    struct account *account =
+        must_calloc(1, sizeof *account + ios * sizeof(struct rank_mpi_io) + waits * sizeof(struct gpu_wait));
+    struct rank_mpi_io *io = (struct rank_mpi_io *)(account + 1);
+
+    account->rank_mpi_io = ios ? io : NULL;
+    for (size_t i = 0; i < ios; i++)
+        io[i] = rank_mpi_io_of(run, &run->processes[i]);
+    if (times) {
+        account->gpu_waits = (struct gpu_wait *)(io + ios);
+        account_add_gpu_waits(account, run, times);
+    }
+    free(times);
+    return account;
+}
+
 struct account *account_compute(const struct run *run, const struct balance *balance,
                                 const struct sites *sites)
 {
-    struct account *account = account_with_gpu_waits(run);
+    struct account *account = new_account(run);
 
-    account->most_collective_io_ns = most_collective_io_ns(run);
+    account->most_collective_io_ns = most_collective_io_ns(account, run);
     struct spreads all = spreads_of(account, run);
 
     all.communication_ns = communication_ns(run, &all, sites);

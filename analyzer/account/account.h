@@ -74,7 +74,10 @@ struct account {
 
     size_t gpu_ranks, unsampled_gpu_ranks; /* that used a GPU; and those whose spinning for it is unknown */
     double gpu_wait_share;                 /* of all ranks' useful time; a lower bound */
-    struct gpu_wait gpu_waits[];           /* as run.processes, if there are gpu_ranks */
+
+    /* As run.processes, in the account's own allocation. NULL without GPUs; and without MPI-IO. */
+    struct gpu_wait *gpu_waits;
+    struct rank_mpi_io *rank_mpi_io;
 };
 
 struct resources;
@@ -87,6 +90,9 @@ struct account *account_compute(const struct run *run, const struct balance *bal
 /* NAN for a part that the run does not tell apart. */
 double account_part_ns(const struct account *account, enum time_part part);
 
+/* As rank_mpi_io_of(), without reading the calls again. */
+struct rank_mpi_io account_mpi_io(const struct account *account, const struct run *run,
+                                  const struct process *p);
 struct gpu_wait account_gpu_wait(const struct account *account, size_t process); /* all 0 without a GPU */
 
 /* What a scheduler granted and no rank used. `resources` may be NULL. */

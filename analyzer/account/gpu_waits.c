@@ -1,11 +1,9 @@
 /* The part of the account in which ranks waited for their GPUs. */
 #include "analyzer/account/gpu_waits.h"
 
-#include "analyzer/devices/gpu_time.h"
 #include "base/memory.h"
 #include "base/units.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 static struct gpu_wait wait_of(const struct process *p, const struct gpu_time *gpu)
@@ -17,14 +15,11 @@ static struct gpu_wait wait_of(const struct process *p, const struct gpu_time *g
                               .is_unsampled = gpu->driver_ns == UNKNOWN };
 }
 
-struct account *account_with_gpu_waits(const struct run *run)
+void account_add_gpu_waits(struct account *account, const struct run *run, const struct gpu_time *times)
 {
-    struct gpu_time *times = gpu_times_compute(run);
-    const size_t count = times ? run->process_count : 0;
-    struct account *account = must_calloc(1, sizeof *account + count * sizeof *account->gpu_waits);
     double waiting_ns = 0, useful_ns = 0;
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < run->process_count; i++) {
         const struct gpu_wait wait = wait_of(&run->processes[i], &times[i]);
 
         account->gpu_waits[i] = wait;
@@ -34,8 +29,6 @@ struct account *account_with_gpu_waits(const struct run *run)
         useful_ns += (double)MAX(process_useful_ns(&run->processes[i]), 0);
     }
     account->gpu_wait_share = useful_ns > 0 ? waiting_ns / useful_ns : 0;
-    free(times);
-    return account;
 }
 
 struct gpu_wait account_gpu_wait(const struct account *account, size_t process)

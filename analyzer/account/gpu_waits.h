@@ -2,8 +2,9 @@
 #define ANALYZER_ACCOUNT_GPU_WAITS_H
 
 #include "analyzer/account/account.h"
+#include "analyzer/devices/gpu_time.h"
 
-/* An account in which only the members about GPUs are set. The caller frees it. */
-struct account *account_with_gpu_waits(const struct run *run);
+/* Sets the members about GPUs. `gpu_waits` must have room for each process. */
+void account_add_gpu_waits(struct account *account, const struct run *run, const struct gpu_time *times);
 
 #endif

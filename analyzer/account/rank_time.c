@@ -35,7 +35,7 @@ struct rank_mpi_io rank_mpi_io_of(const struct run *run, const struct process *p
 
     if (p->mpi_ns == UNKNOWN)
         return (struct rank_mpi_io){ UNKNOWN, UNKNOWN, NAN, NAN };
-    for (const struct call *call = p->calls; call < p->calls + p->call_count; call++) {
+    for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++) {
         const char *name = run->call_names[call->call].name;
 
         if (run->call_names[call->call].kind != KIND_IO)

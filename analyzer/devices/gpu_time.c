@@ -78,8 +78,9 @@ static struct gpu_time time_of(const struct run *run, const enum module_kind *ki
 {
     const struct rank_gpus rank = rank_gpus_of(gpus, p);
     struct gpu_time time = { .asleep_ns = asleep_ns_of(gpus->node, p, rank.works_on) };
+    const struct profile *profiles = kinds ? process_profiles(p) : NULL;
 
-    for (const struct profile *row = p->profiles; kinds && row < p->profiles + p->profile_count; row++) {
+    for (const struct profile *row = profiles; row && row < profiles + p->profile_count; row++) {
         const int64_t ns = driver_ns_of(run, kinds, row);
 
         time.all_driver_ns += ns;
@@ -107,6 +108,10 @@ struct gpu_time *gpu_times_compute(const struct run *run)
     for (const struct node *node = run->nodes; node < run->nodes + run->node_count; node++) {
         const struct node_gpus gpus = node_gpus_of(run, node);
 
+        /* The first rank speaks for a node that gives no other sign. */
+        if (!kinds && !node->gpu_count && !gpus.requested
+            && !has_context_thread(&run->processes[node->processes[0]]))
+            continue;
         for (const size_t *i = node->processes; i < node->processes + node->process_count; i++) {
             const struct gpu_time time = time_of(run, kinds, &gpus, &run->processes[*i]);
 

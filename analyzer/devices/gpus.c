@@ -1,5 +1,6 @@
 #include "analyzer/devices/gpus.h"
 
+#include "analyzer/resources/grant.h"
 #include "base/memory.h"
 #include "base/ranges.h"
 
@@ -40,17 +41,15 @@ static struct sightings sightings_of(const struct run *run, const struct node *n
 
 /* A scheduler may give only a count. It names the GPUs if that is all of them, or all that ranks could see.
  */
-static device_set granted_by_count(const struct node *node, device_set visible)
+static device_set granted_by_count(const struct node *node, int64_t count, device_set visible)
 {
-    if (node->scheduler_gpus >= (int64_t)node->gpu_count)
+    if (count >= (int64_t)node->gpu_count)
         return set_of_all(node->gpu_count);
-    return node->scheduler_gpus == (int64_t)set_count(visible) ? visible : 0;
+    return count == (int64_t)set_count(visible) ? visible : 0;
 }
 
-static void count_gpus(struct node_gpus *gpus)
+static void count_gpus(struct node_gpus *gpus, int64_t by_scheduler)
 {
-    const int64_t by_scheduler = gpus->node->scheduler_gpus;
-
     gpus->requested = gpus->granted || by_scheduler > 0;
     gpus->held = gpus->granted | gpus->used;
     gpus->held_count = (int64_t)set_count(gpus->held);
@@ -68,6 +67,7 @@ struct node_gpus node_gpus_of(const struct run *run, const struct node *node)
 {
     const struct sightings seen = node->gpu_count ? sightings_of(run, node) : (struct sightings){ 0 };
     struct node_gpus gpus = { .node = node, .used = seen.used, .is_import = run->source != SOURCE_COLLECTOR };
+    const int64_t by_scheduler = allotment_of(run, node, 0, 0).gpus;
     device_set denied = 0, active = 0;
 
     for (size_t i = 0; i < node->gpu_count; i++) {
@@ -80,15 +80,15 @@ struct node_gpus node_gpus_of(const struct run *run, const struct node *node)
         active |= gpu->other_users == 1 || gpu_utilization(gpu) >= QUIET_GPU_SHARE ? set_of(i) : 0;
     }
     if (!(gpus.granted | denied))
-        gpus.granted = granted_by_count(node, seen.visible);
+        gpus.granted = granted_by_count(node, by_scheduler, seen.visible);
     /* Work that no rank's context explains may be theirs all the same, as through an MPS server. */
     gpus.unsure = (seen.blind | (active & gpus.granted & seen.visible)) & ~gpus.used & ~denied;
     if (gpus.granted)
         gpus.idle = gpus.granted;
-    else if (node->scheduler_gpus == UNKNOWN)
+    else if (by_scheduler == UNKNOWN)
         gpus.idle = seen.visible & ~denied;
     gpus.idle &= ~(gpus.used | gpus.unsure | active);
-    count_gpus(&gpus);
+    count_gpus(&gpus, by_scheduler);
     return gpus;
 }
 

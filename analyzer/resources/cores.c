@@ -30,11 +30,12 @@ static double working_ns(const struct process *p, const struct thread *t)
 static double spinning_ns(const struct run *run, const struct process *p, const struct thread *t,
                           double ready_ns)
 {
+    const struct call *calls = t->role == ROLE_MAIN ? process_calls(p) : NULL;
     double mpi = or_zero(t->role == ROLE_MAIN ? p->mpi_ns : t->mpi_ns);
 
-    for (size_t i = 0; i < p->call_count && t->role == ROLE_MAIN; i++)
-        if (run->call_names[p->calls[i].call].kind == KIND_IO)
-            mpi -= or_zero(p->calls[i].time_ns);
+    for (size_t i = 0; calls && i < p->call_count; i++)
+        if (run->call_names[calls[i].call].kind == KIND_IO)
+            mpi -= or_zero(calls[i].time_ns);
     return ready_ns < SPINNING_SHARE * mpi && isfinite(working_ns(p, t)) ? 0 : fmax(0, mpi);
 }
 

@@ -100,6 +100,7 @@ void synthetic_gpus(struct run *run, struct synthetic_gpus shape)
     for (struct node *node = run->nodes; node < run->nodes + run->node_count; node++) {
         node->gpus = copy_of(run, gpus, count, sizeof *gpus);
         node->gpu_count = count;
+        node->scheduler_gpus = node->scheduler_cpus == UNKNOWN ? UNKNOWN : (int64_t)count;
         for (size_t i = 0; i < node->process_count; i++)
             synthetic_use_gpus(run, run->processes[node->processes[i]].rank, all,
                                names[node->process_count > count ? i * count / node->process_count : i]);

@@ -12,7 +12,8 @@ struct synthetic_gpus {
     const int *numa;        /* the domain of each [evenly, in order] */
 };
 
-/* Gives every node granted GPUs that all its ranks see, and deals them to the ranks in blocks. */
+/* Gives every node granted GPUs that all its ranks see, and deals them to the ranks in blocks. Call
+ * synthetic_slurm() first, if Slurm is to have granted them. */
 void synthetic_gpus(struct run *run, struct synthetic_gpus shape);
 
 /* The rank sees and uses these GPUs, as positions such as "0-1". NULL is unknown. */

@@ -20,7 +20,7 @@
 static int64_t io_of(const struct rule_context *context, const struct process *p)
 {
     return context->account->is_detailed ? account_io_ns(context->account, context->run, p)
-                                         : rank_mpi_io_of(context->run, p).time_ns;
+                                         : account_mpi_io(context->account, context->run, p).time_ns;
 }
 
 static int64_t blocked_of(const struct rule_context *context, const struct process *p)

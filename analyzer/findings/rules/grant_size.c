@@ -1,9 +1,8 @@
 /* Rules for a grant that does not suit the job. */
-#include "analyzer/findings/rule_context.h"
+#include "analyzer/findings/advice/ask.h"
 #include "analyzer/resources/cores.h"
 #include "base/memory.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #define IDLE_CORES_SHARE 0.25
@@ -90,11 +89,11 @@ void rule_idle_cpus(struct rule_context *context)
     else
         finding_advise(finding, "If the program scales, start more ranks or threads: %g in all.",
                        floor(use.granted));
-    if (requested && !resources->no_request && resources->request.slurm)
-        finding_advise(finding,
-                       "Otherwise, unless other steps or the job's memory need the room, ask Slurm for "
-                       "`--ntasks=%" PRId64 " --cpus-per-task=%" PRId64 "`.",
-                       resources->request.ranks, resources->request.cpus_per_rank);
+    const char *ask = requested ? ask_phrase(context, ASK_CPUS) : NULL;
+
+    if (ask)
+        finding_advise(finding, "Otherwise, unless other steps or the job's memory need the room, ask %s.",
+                       ask);
     else if (requested)
         finding_advise(finding, "Otherwise ask for %g.", ceil(use.granted - use.idle));
 }
@@ -130,22 +129,26 @@ void rule_idle_nodes(struct rule_context *context)
     finding_say(finding, "%s, so other job steps may have used them.",
                 follows_a_step(context->run) ? "This was not the job's first step"
                                              : "Only this launch was recorded");
-    finding_advise(finding, "If none did, ask Slurm for `--nodes=%zu`, or start ranks on every node.", used);
+    const char *ask = ask_phrase(context, ASK_NODES);
+
+    finding_advise(finding, "If none did, ask %s, or start ranks on every node.",
+                   ask ? ask : as_label("for %s", as_count(used, "node").text).text);
 }
 
-static void advise_more_memory(const struct rule_context *context, struct finding *finding,
+static void advise_more_memory(struct rule_context *context, struct finding *finding,
                                const struct node_resources *node)
 {
     const struct resources *resources = context->resources;
-    bool slurm = context->run->nodes[0].scheduler_cpus != UNKNOWN;
+    const struct scheduler *scheduler = scheduler_of(context->run);
+    const char *ask = ask_phrase(context, ASK_MEMORY);
 
     if (!node->grant.memory_requested || (!resources->no_request && resources->request.needs_whole_node))
         finding_advise(finding, "Spread the ranks over more nodes, or use nodes with more memory.");
-    else if (slurm && !resources->no_request)
-        finding_advise(finding, "Ask Slurm for `--mem=%" PRId64 "M`, or spread the ranks over more nodes.",
-                       resources->request.memory_bytes >> 20);
-    else if (slurm)
-        finding_advise(finding, "Ask Slurm for more with `--mem`, or spread the ranks over more nodes.");
+    else if (ask)
+        finding_advise(finding, "Ask %s, or spread the ranks over more nodes.", ask);
+    else if (scheduler)
+        finding_advise(finding, "Ask %s for more memory, or spread the ranks over more nodes.",
+                       scheduler->name);
     else
         finding_advise(finding, "Raise the cgroup's limit (`docker run --memory`, Kubernetes "
                                 "`limits.memory`), or run fewer ranks per node.");
@@ -194,13 +197,13 @@ void rule_memory_overrequested(struct rule_context *context)
         return;
     const struct node_resources *node = &resources->nodes[resources->fullest_node];
     const struct request *request = &resources->request;
+    const char *ask = ask_phrase(context, ASK_MEMORY);
 
-    if (!node->grant.memory_requested || !request->slurm || node->used_memory_share > 1 - MEMORY_UNUSED_SHARE
+    if (!node->grant.memory_requested || !ask || node->used_memory_share > 1 - MEMORY_UNUSED_SHARE
         || (double)node->headroom_memory_bytes < MEMORY_UNUSED_BYTES || request->guessed
         || request->memory_bytes >= node->grant.memory_bytes)
         return;
     struct finding *finding = finding_add(context, NAN);
-    bool per_cpu = request->memory_per_cpu_bytes != UNKNOWN;
 
     finding_say(finding, "The fullest node, %s, used %s of the %s that it was granted.",
                 context->run->nodes[resources->fullest_node].host,
@@ -210,7 +213,5 @@ void rule_memory_overrequested(struct rule_context *context)
         finding_say(finding, "The job held %s for %s without using it.",
                     as_bytes((double)resources->total.headroom_memory_bytes).text,
                     as_duration(context->balance->elapsed_ns).text);
-    finding_advise(finding, "Ask Slurm for `%s=%" PRId64 "M`: a smaller request starts sooner.",
-                   per_cpu ? "--mem-per-cpu" : "--mem",
-                   (per_cpu ? request->memory_per_cpu_bytes : request->memory_bytes) >> 20);
+    finding_advise(finding, "Ask %s: a smaller request starts sooner.", ask);
 }

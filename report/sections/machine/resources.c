@@ -1,5 +1,6 @@
 /* What the job used of what it was granted, and what to ask for next time. */
 #include "analyzer/resources/resources.h"
+#include "analyzer/resources/request_options.h"
 #include "report/sections/machine/devices.h"
 #include "report/sections/plan.h"
 #include "report/sections/shared.h"
@@ -32,11 +33,6 @@ static struct label core_time(const struct resources *r, double hours)
 
 static void say_use(struct doc *doc, const struct run *run, const struct resources *r)
 {
-    static const char *const granted[] = { [GRANT_UNKNOWN] = "granted",
-                                           [GRANT_MACHINE] = "on the machine",
-                                           [GRANT_CPUSET] = "granted by a cpuset",
-                                           [GRANT_CGROUP] = "granted by a cgroup",
-                                           [GRANT_SLURM] = "granted by Slurm" };
     const struct node_resources *total = &r->total;
     struct label share = as_percent(total->used_memory_share);
     struct label fullest =
@@ -44,14 +40,14 @@ static void say_use(struct doc *doc, const struct run *run, const struct resourc
 
     doc_fact(doc, "CPUs", "%s busy and %s useful, of %s %s", as_ratio(total->busy_cores).text,
              as_ratio(total->useful_cores).text, cpus(total->grant.cpus).text,
-             granted[total->grant.cpu_source]);
+             grant_source_words[total->grant.cpu_source]);
     if (r->idle.count > 0)
         doc_add(doc, ", and %s more on %s", as_integer(r->idle.cpus).text,
                 as_count((size_t)r->idle.count, "idle node").text);
     if (doc->detail == DETAIL_BRIEF && r->requested && !isnan(r->unused_core_hours))
         doc_add(doc, "; %s %s unused", core_time(r, r->unused_core_hours).text, core_time_unit(r));
     doc_fact(doc, "Memory", "%s used, %s of %s %s", bytes(total->used_memory_bytes).text, share.text,
-             bytes(total->grant.memory_bytes).text, granted[total->grant.memory_source]);
+             bytes(total->grant.memory_bytes).text, grant_source_words[total->grant.memory_source]);
     if (strcmp(fullest.text, share.text) != 0)
         doc_add(doc, "; %s on %s", fullest.text, run->nodes[r->fullest_node].host);
 }
@@ -88,6 +84,9 @@ static void say_request(struct doc *doc, const struct resources *r)
         doc_fact(doc, "", "No scheduler or cgroup limited this run; that is what to ask of one.");
     if (request->sbatch && request->cpus_per_rank > 1)
         doc_fact(doc, "", "Give srun --cpus-per-task too: not every Slurm release passes it on from sbatch.");
+    if (request->directives && !request->sbatch && !strstr(request->directives, "mpiprocs")
+        && request->cpus_per_rank > 1)
+        doc_fact(doc, "", "These count CPUs, so give the launcher its number of ranks.");
 }
 
 static void put_request(struct doc *doc, const struct resources *r)
@@ -112,6 +111,8 @@ static void put_request(struct doc *doc, const struct resources *r)
             value_integer(request->minutes == UNKNOWN ? UNKNOWN : 60 * request->minutes));
     doc_put(doc, "guessed", NULL, value_flag(request->guessed));
     doc_put(doc, "sbatch", NULL, value_code(request->sbatch));
+    doc_put(doc, "scheduler", NULL, value_text(request->scheduler ? request->scheduler->id : NULL));
+    doc_put(doc, "directives", NULL, value_code(request->directives));
     doc_close(doc);
 }
 
@@ -329,8 +330,8 @@ void resources_section(struct doc *doc, const struct analysis *analysis)
         return;
     }
     put_slack(doc, run, r);
-    if (!r->no_request && r->request.sbatch)
-        doc_command(doc, r->request.sbatch);
+    if (!r->no_request && r->request.directives)
+        doc_command(doc, r->request.directives);
     doc_put(doc, "requested", NULL, value_flag(r->requested));
     doc_put(doc, "disk_shared", NULL, value_flag(r->disk_shared));
     doc_put(doc, "ranks_missing", NULL, value_flag(r->ranks_missing));

@@ -180,7 +180,7 @@ static void put_io_ranks(struct doc *doc, const struct analysis *analysis)
     doc_table(doc, "io-ranks", FOR_PEOPLE);
     for (const struct io_time *time = times; time < times + shown; time++) {
         const struct process *p = &run->processes[time->process];
-        const struct rank_mpi_io io = rank_mpi_io_of(run, p);
+        const struct rank_mpi_io io = account_mpi_io(analysis->account, run, p);
         const double read = bytes_of(p->file_read_bytes, io.read_bytes),
                      written = bytes_of(p->file_written_bytes, io.written_bytes);
         struct label words;
