@@ -29,6 +29,9 @@ enum rule_kind {
     X(partial_record, "partial-record", "Part of the job was not recorded", RULE_PLAIN, 0) \
     X(unseen_calls, "unseen-calls", "Some MPI calls went unseen", RULE_DATA, 0) \
     X(idle_nodes, "idle-nodes", "Nodes sit idle", RULE_TIMED, 0) \
+    X(gpu_shared, "gpu-shared", "Ranks pile on one GPU", RULE_PLAIN, 0) \
+    X(gpu_idle, "gpu-idle", "GPUs sit idle", RULE_TIMED, CAUSE(gpu_shared)) \
+    X(gpu_far, "gpu-far", "Ranks are far from their GPUs", RULE_PLAIN, CAUSE(gpu_shared)) \
     X(cpu_quota, "cpu-quota", "A CPU quota throttles the job", RULE_TIMED, 0) \
     X(uneven_nodes, "uneven-nodes", "Nodes carry unequal loads", RULE_PLAIN, 0) \
     X(ranks_share_cpu, "ranks-share-cpu", "Ranks share CPUs", RULE_TIMED, CAUSE(uneven_nodes)) \
@@ -53,15 +56,20 @@ enum rule_kind {
       CAUSE(incomplete_run) | CPU_SHORTAGES) \
     X(single_worker, "single-worker", "A master has only one worker", RULE_TIMED, 0) \
     X(load_imbalance, "load-imbalance", "Work is uneven between ranks", RULE_TIMED, \
-      CPU_SHORTAGES | CAUSE(slow_node)) \
+      CAUSE(gpu_shared) | CPU_SHORTAGES | CAUSE(slow_node)) \
     X(openmp_imbalance, "openmp-imbalance", "Work is uneven between OpenMP threads", RULE_TIMED, \
       CPU_SHORTAGES) \
     X(openmp_serial, "openmp-serial", "OpenMP threads wait for serial code", RULE_TIMED, 0) \
     X(openmp_overhead, "openmp-overhead", "OpenMP threads lose time to synchronization", RULE_TIMED, \
       CPU_SHORTAGES) \
+    X(nic_idle, "nic-idle", "The fast network is not used", RULE_PLAIN, 0) \
+    X(nic_shared, "nic-shared", "Ranks pile on one network card", RULE_PLAIN, 0) \
+    X(nic_far, "nic-far", "Ranks are far from their network cards", RULE_PLAIN, \
+      CAUSE(gpu_far) | CAUSE(nic_shared)) \
     X(off_node_traffic, "off-node-traffic", "Traffic leaves the node needlessly", RULE_PLAIN, 0) \
     X(communication_bound, "communication-bound", "Communication takes much of the time", RULE_TIMED, \
-      CAUSE(missing_ranks) | CAUSE(incomplete_run) | CPU_SHORTAGES | CAUSE(off_node_traffic)) \
+      CAUSE(missing_ranks) | CAUSE(incomplete_run) | CPU_SHORTAGES | CAUSE(nic_idle) \
+      | CAUSE(off_node_traffic)) \
     X(memory_overrequested, "memory-overrequested", "Far more memory was requested than used", RULE_TIMED, \
       0) \
     X(uncertain_polling, "uncertain-polling", "Polling blurs work and waiting", RULE_TIMED, 0) \
