@@ -1,0 +1,2 @@
+PAGE_CHARTS['summary-rows'] = () => null;
+PAGE_CHARTS['summary-jobs'] = () => null;
