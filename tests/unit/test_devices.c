@@ -182,7 +182,7 @@ static void test_sleep_counts_while_the_gpu_is_busy(void)
     } cases[] = {
         { "blocking synchronization", 0.9, 0, 8, "" },
         { "the GPU explains little", 0.1, 0, 1.01, "blocked-outside-mpi" },
-        { "the program's own sleep", 0.9, 7, 1, "blocked-outside-mpi" },
+        { "the program's own sleep", 0.2, 7, 1, "blocked-outside-mpi" },
     };
 
     for (size_t i = 0; i < COUNT(cases); i++) {

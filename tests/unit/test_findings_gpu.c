@@ -261,7 +261,7 @@ static void test_threads_that_idle_while_the_gpu_works(void)
     for (size_t i = 0; i < COUNT(cases); i++) {
         struct run *run = synthetic_run((struct synthetic){ .threads = 4 });
 
-        synthetic_gpus(run, (struct synthetic_gpus){ .count = 4 });
+        synthetic_gpus(run, (struct synthetic_gpus){ .busy = 0.1 });
         for (struct process *p = run->processes; p < run->processes + run->process_count; p++) {
             p->omp_region_ns = NS_PER_S;
             for (size_t t = 0; t < p->thread_count; t++)
@@ -276,8 +276,30 @@ static void test_threads_that_idle_while_the_gpu_works(void)
     }
 }
 
-UNIT_MAIN(TEST(test_ranks_pile_on_one_gpu), TEST(test_a_pile_shows_without_a_driver),
-          TEST(test_no_line_hides_gpus_from_a_program_that_chooses),
+/* The host waits in MPI for 60% of the time, with or without kernels running meanwhile. */
+static void test_mpi_time_that_overlaps_kernels_is_no_loss(void)
+{
+    static const struct {
+        const char *name;
+        double busy, want_cost;
+        enum outcome want;
+    } cases[] = { { "overlapped", 0.95, 0.05, OUTCOME_HEALTHY }, { "in turn", 0.3, 0.6, OUTCOME_CRITICAL } };
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct run *run = synthetic_run((struct synthetic){ .useful = 0.4 });
+
+        synthetic_gpus(run, (struct synthetic_gpus){ .busy = cases[i].busy });
+        for (struct process *p = run->processes; p < run->processes + run->process_count; p++)
+            p->calls->bytes = SYNTHETIC_GIB;
+        diagnose(run);
+        CHECK_NEAR(cases[i].name, found("communication-bound")->cost_share, cases[i].want_cost, 1e-6);
+        CHECK(cases[i].name, diagnosed()->verdict->outcome == cases[i].want);
+        CHECK(cases[i].name, !strstr(found("communication-bound")->message, "GPUs were busy") == (i == 1));
+    }
+}
+
+UNIT_MAIN(TEST(test_mpi_time_that_overlaps_kernels_is_no_loss), TEST(test_ranks_pile_on_one_gpu),
+          TEST(test_a_pile_shows_without_a_driver), TEST(test_no_line_hides_gpus_from_a_program_that_chooses),
           TEST(test_a_line_counts_gpus_as_the_job_does), TEST(test_healthy_ways_to_use_gpus),
           TEST(test_no_alarm_over_gpus_that_are_not_free), TEST(test_granted_gpus_sit_idle),
           TEST(test_gpus_that_are_opened_and_barely_used), TEST(test_nearness_does_not_follow_the_numbers),

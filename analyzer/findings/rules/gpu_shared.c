@@ -55,9 +55,7 @@ static double cost_of(const struct pile *pile)
     return gpu_job_utilization(&pile->gpus, pile->gpu) * (1 - (double)even_share(pile) / (double)pile->ranks);
 }
 
-/* Gives each rank a GPU: evenly, and among equals a near one. Ranks that used none come last, and add no
- * load.
- */
+/* Gives a GPU to each rank that had one: evenly, and among equals a near one. */
 static void spread(const struct run *run, const struct pile *pile, const struct nearness *near,
                    device_set *chosen)
 {
@@ -120,7 +118,7 @@ static bool takes_first_visible(const struct node_gpus *gpus, const struct proce
     EACH_DEVICE (i, rank.visible)
         if (gpu_number(gpus->node, i) < gpu_number(gpus->node, set_first(rank.works_on)))
             return false;
-    return set_count(rank.works_on) == 1;
+    return set_count(rank.used & ~gpus->quiet) <= 1;
 }
 
 struct spreading {
