@@ -2,6 +2,7 @@
 #include "analyzer/findings/findings.h"
 
 #include "analyzer/findings/rule_context.h"
+#include "analyzer/findings/rules/gpu_bound.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -102,10 +103,12 @@ struct findings *findings_compute(const struct analysis *analysis)
             break;
         context.causes = rules[row].causes;
         context.explaining_ratio = EXPLAINING_RATIO;
+        context.most_saved = gpu_bound_saving(&context, row);
         if (rules[row].kind != RULE_TIMED || elapsed_ns >= SHORTEST_JUDGED_NS)
             rules[row].apply(&context);
         if (next == &found->items[found->count])
             continue;
+        say_gpu_bound(&context, next);
         next->id = rules[row].id;
         next->title = rules[row].title;
         next->explained_by = finding_cause(&context, next);

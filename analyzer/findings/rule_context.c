@@ -14,6 +14,8 @@ struct finding *finding_add(struct rule_context *context, double cost_share)
     struct finding *finding = &context->found->items[context->found->count++];
     double share = cost_share < 0 ? 0 : cost_share > 1 ? 1 : cost_share;
 
+    if (share > context->most_saved)
+        share = context->most_saved;
     finding->severity = share >= CRITICAL_COST  ? SEVERITY_CRITICAL
                         : share >= WARNING_COST ? SEVERITY_WARNING
                                                 : SEVERITY_NOTE;

@@ -37,6 +37,7 @@ struct rule_context {
     /* Set afresh for each rule, which may then change them. */
     uint64_t causes;         /* those of its row; it takes out any that the evidence rules out */
     double explaining_ratio; /* the share of its cost that a cause must account for */
+    double most_saved;       /* of the run, by any fix of its kind; NAN if there is no limit */
 
     struct findings *found;
     char **kept;
