@@ -24,6 +24,8 @@ static int compare_ids_then_times(const void *left, const void *right)
     const struct piece *a = left, *b = right;
     int order = strcmp(a->run->id, b->run->id);
 
+    if (!order) /* anyone can write any id into a file of their own */
+        order = (a->stamp.owner > b->stamp.owner) - (a->stamp.owner < b->stamp.owner);
     return order ? order : (a->began_at > b->began_at) - (a->began_at < b->began_at);
 }
 
@@ -85,7 +87,7 @@ static void mark_launches(struct piece *pieces, size_t count, struct holder *hol
         bool other_world =
             world_size != UNKNOWN && run->world_size != UNKNOWN && run->world_size != world_size;
 
-        if (i == 0 || strcmp(run->id, previous->id) != 0 || other_world || run->source != SOURCE_COLLECTOR
+        if (i == 0 || strcmp(run->id, previous->id) != 0 || pieces[i].stamp.owner != pieces[first].stamp.owner || other_world || run->source != SOURCE_COLLECTOR
             || pieces[i].began_at - CLOCK_SKEW_NS > seen_at) {
             first = i;
             seen_at = world_size = UNKNOWN;

@@ -14,52 +14,11 @@
 
 /* A claim only saves work: should two processes both merge, each publishes a whole file. */
 #define CLAIM_NAME "claim.tmp"
-enum { CLAIM_LIFE_S = 120, CLAIM_BYTES = PID_SPACE_BYTES + 48 };
+enum { CLAIM_LIFE_S = 120, CLAIM_BYTES = PID_SPACE_BYTES + 48, CLAIM_PATH_BYTES = PATH_MAX + sizeof CLAIM_NAME };
 
-/* Past these, merging would hold a whole allocation for more than about a second. A command does it. */
-enum { MAX_PARTS_IN_JOB = 256, MAX_RANKS_IN_JOB = 16384 };
-
-/* On NFS, a part that its node replaces goes stale under the reader. The new one lasts longer. */
-static struct run *read_piece(struct piece *piece, bool with_xml, struct error *err)
-{
-    struct run *run = file_read_stamped(piece->path, with_xml, &piece->stamp, err);
-    int cause = errno;
-
-    if (run || cause == ENOENT || cause == ENOMEM
-        || (cause == EINVAL && file_compare(piece->path, &piece->stamp) == FILE_SAME)) {
-        errno = cause;
-        return run;
-    }
-    return file_read_stamped(piece->path, with_xml, &piece->stamp, err);
-}
-
-int pieces_read(struct pieces *pieces, const struct paths *paths, bool with_xml,
-                const struct open_options *options, struct error *err)
-{
-    *pieces = (struct pieces){ .items = calloc(paths->count + 1, sizeof *pieces->items) };
-    for (size_t i = 0; i < paths->count && pieces->items; i++) {
-        struct error cause;
-        struct piece *piece = &pieces->items[pieces->count];
-
-        piece->path = paths->items[i];
-        piece->run = read_piece(piece, with_xml, &cause);
-        if (piece->run) {
-            pieces->count++;
-        } else if (errno == ENOENT) {
-            pieces->vanished++;
-        } else {
-            *err = cause;
-            if (errno == ENOMEM || !paths_add(&pieces->refused, piece->path)
-                || !paths_add(&pieces->causes, cause.text))
-                return -1;
-        }
-        if (options && options->progress && paths->count > 1)
-            options->progress(i + 1, paths->count);
-    }
-    if (!pieces->items || pieces_group(pieces->items, pieces->count) < 0)
-        return error_set(err, "out of memory");
-    return 0;
-}
+#define RIVAL_LIMIT_NS (2 * NS_PER_S)
+enum { RIVAL_LOOK_US = 5000 };
+enum { MAX_DIRECTORIES_IN_JOB = 16 }; /* more groups than these hold far too many parts to be worth listing */
 
 void pieces_free(struct pieces *pieces)
 {
@@ -116,13 +75,26 @@ static int compare_paths(const void *left, const void *right)
     return strcmp(((const struct piece *)left)->path, ((const struct piece *)right)->path);
 }
 
-/* The merged file is private, so a reader must not make one out of another user's parts. */
-static bool may_own(const struct piece *part, const char *output)
+static char *claim_beside(const char *part, char claim[CLAIM_PATH_BYTES])
 {
-    struct stat probe;
+    snprintf(claim, CLAIM_PATH_BYTES, "%.*s" CLAIM_NAME, (int)(basename(part) - part), part);
+    return claim;
+}
 
-    return part->stamp.owner == geteuid()
-           || (probe_beside(output, &probe) && part->stamp.owner == probe.st_uid);
+/* Only parts that were written for a spool's group are in a directory that passes the group on. */
+static mode_t mode_after(const char *part)
+{
+    char directory[PATH_MAX];
+    struct stat status;
+
+    snprintf(directory, sizeof directory, "%.*s", (int)(basename(part) - part), part);
+    return stat(directory, &status) == 0 && (status.st_mode & 02777) == 02750 ? 0640 : 0600;
+}
+
+/* In a sticky directory, another user's file cannot be moved aside. */
+static enum publish_as yield_name(const char *output, const char *part, enum publish_as as)
+{
+    return as == PUBLISH_NEWEST && is_planted(output, part) ? PUBLISH_NUMBERED : as;
 }
 
 /* A name for `file` in the directory of `part` that no other process will write to. Readers take it for a
@@ -159,9 +131,21 @@ struct merge {
     const struct piece *published; /* what an earlier merge made of this launch, or NULL */
 };
 
+static int publish_merged(const struct merge *merge, enum publish_as as, struct error *err)
+{
+    const char *part = merge->parts->path;
+    char stem[PATH_MAX + sizeof "merge"];
+
+    if (as == PUBLISH_NOTHING)
+        return 0;
+    snprintf(stem, sizeof stem, "%.*smerge", (int)(basename(part) - part), part);
+    return publish(merge->run, merge->output, stem, mode_after(part), yield_name(merge->output, part, as),
+                   merge->options, err);
+}
+
 /* Nothing is renamed over the name, where another job may have just put its run. What was published becomes
  * a part again, and is removed like any other. */
-static int publish_again(struct merge *merge, const char *stem, struct error *err)
+static int publish_again(struct merge *merge, struct error *err)
 {
     const struct piece *published = merge->published;
     char taken[PATH_MAX];
@@ -169,7 +153,7 @@ static int publish_again(struct merge *merge, const char *stem, struct error *er
     enum sameness found = file_compare(published->path, &published->stamp);
 
     if (found == FILE_OTHER)
-        return publish(merge->run, merge->output, stem, PUBLISH_NUMBERED, merge->options, err);
+        return publish_merged(merge, PUBLISH_NUMBERED, err);
     if (found == FILE_UNREADABLE
         || rename(published->path, private_name(merge->parts->path, ".done0.db", taken)) < 0)
         return error_set(err, "%s: cannot replace it: %s", published->path, strerror(errno));
@@ -178,8 +162,7 @@ static int publish_again(struct merge *merge, const char *stem, struct error *er
     bool ours = found == FILE_SAME;
     int rc = found == FILE_UNREADABLE
                  ? error_set(err, "%s: cannot replace it: %s", published->path, strerror(errno))
-                 : publish(merge->run, merge->output, stem, ours ? PUBLISH_NEWEST : PUBLISH_NUMBERED,
-                           merge->options, err);
+                 : publish_merged(merge, ours ? PUBLISH_NEWEST : PUBLISH_NUMBERED, err);
     if (rc == 0 && ours)
         unlink(taken);
     else
@@ -189,25 +172,24 @@ static int publish_again(struct merge *merge, const char *stem, struct error *er
 
 static int merge_parts(struct merge *merge, struct error *err)
 {
-    char claim[PATH_MAX + sizeof CLAIM_NAME], stem[PATH_MAX + sizeof "merge"];
+    char claim[CLAIM_PATH_BYTES];
     const struct piece *parts = merge->parts;
-    int directory = (int)(basename(parts->path) - parts->path);
     const char *fault = run_check(merge->run);
 
     if (fault)
         return error_set(err, "%s: the parts contradict each other: %s", merge->output, fault);
-    snprintf(claim, sizeof claim, "%.*s" CLAIM_NAME, directory, parts->path);
-    snprintf(stem, sizeof stem, "%.*smerge", directory, parts->path);
-    if (!may_own(parts, merge->output) || !take_claim(claim, merge->output))
+    /* The merged file would be the reader's, so it must not make one out of another user's parts. */
+    if (!owner_is_us((uid_t)parts->stamp.owner, merge->output))
         return 0;
+    if (!take_claim(claim_beside(parts->path, claim), merge->output))
+        return errno == EEXIST || errno == ENOENT;
 
     /* A rival may have merged, and given up its claim, since we read the parts. */
     enum sameness found = file_compare(parts->path, &parts->stamp);
     bool due = found == FILE_SAME;
     int rc = found == FILE_UNREADABLE ? error_set(err, "%s: %s", parts->path, strerror(errno)) : 0;
     if (due)
-        rc = merge->published ? publish_again(merge, stem, err)
-                              : publish(merge->run, merge->output, stem, merge->as, merge->options, err);
+        rc = merge->published ? publish_again(merge, err) : publish_merged(merge, merge->as, err);
     for (size_t i = 0; due && rc == 0 && i < merge->part_count; i++)
         discard(&parts[i]);
     unlink(claim);
@@ -216,7 +198,7 @@ static int merge_parts(struct merge *merge, struct error *err)
             || strncmp(parts[i].path, parts[i - 1].path, (size_t)(basename(parts[i].path) - parts[i].path))
                    != 0)
             parts_tidy(parts[i].path);
-    return rc;
+    return rc < 0 ? -1 : 1;
 }
 
 int merge_launch(const struct run *run, const struct piece *pieces, size_t count, const char *output,
@@ -241,8 +223,18 @@ int merge_launch(const struct run *run, const struct piece *pieces, size_t count
     return rc;
 }
 
+int64_t run_length_ns(const struct run *run)
+{
+    int64_t longest = 0;
+
+    for (size_t i = 0; i < run->process_count; i++)
+        if (run->processes[i].life_ns > longest)
+            longest = run->processes[i].life_ns;
+    return longest;
+}
+
 static int merge_if_over(struct piece *pieces, size_t count, const char *own_output, enum publish_as as,
-                         struct error *err)
+int64_t shortest_ns,                         struct error *err)
 {
     char output[PATH_MAX], named[PATH_MAX];
     bool over;
@@ -256,6 +248,8 @@ static int merge_if_over(struct piece *pieces, size_t count, const char *own_out
     struct run *run = pieces_judge(pieces, count, false, &over);
     if (!run)
         return error_set(err, "%s: out of memory", output);
+    if (as == PUBLISH_NEWEST && run_length_ns(run) < shortest_ns)
+        as = PUBLISH_NOTHING;
     int rc = over ? merge_launch(run, pieces, count, output, as, NULL, err) : 0;
     run_free(run);
     return rc;
@@ -274,44 +268,117 @@ static void add_published(struct paths *files, const char *output, const char *l
     if (last)
         paths_add(&found, run_numbered_name(output, last, numbered));
     for (size_t i = 0; i < found.count; i++)
-        if (file_has_launch(found.items[i], launch))
+        if (!is_planted(found.items[i], files->items[0]) && file_has_launch(found.items[i], launch))
             paths_add(files, found.items[i]);
     paths_free(&found);
 }
 
-/* The names alone tell most nodes that there is nothing to read yet. */
-static bool list_if_promising(struct paths *files, const char *output, const char *launch, int64_t world_size)
+/* Lists nothing if there are more than the job merges. */
+static void list_own_parts(struct paths *parts, const char *output, const char *launch)
 {
-    size_t final = 0;
+    struct paths directories = { 0 };
 
-    parts_of(files, output, launch);
-    size_t parts = files->count;
-    for (size_t i = 0; i < parts; i++)
-        final += part_is_final(files->items[i]);
-    bool covered = parts_done(files) >= world_size;
-    if (!parts || parts > MAX_PARTS_IN_JOB || (!covered && final < parts))
-        return false;
-    add_published(files, output, launch);
-    return covered || files->count > parts;
+    parts_directories(&directories, output, launch);
+    for (size_t i = 0;
+         directories.count <= MAX_DIRECTORIES_IN_JOB && i < directories.count && parts->count <= MAX_PARTS_IN_JOB; i++)
+        paths_list(parts, directories.items[i], "*.db");
+    if (parts->count > MAX_PARTS_IN_JOB)
+        paths_free(parts);
+    paths_free(&directories);
 }
 
-int merge_if_complete(const char *output, const char *launch, int64_t world_size, struct error *err)
+static const char *first_by_path(const struct paths *parts)
 {
-    struct paths files = { 0 };
-    struct pieces pieces = { 0 };
-    int rc = 0;
+    const char *first = parts->items[0];
 
-    if (world_size <= MAX_RANKS_IN_JOB && list_if_promising(&files, output, launch, world_size))
-        rc = pieces_read(&pieces, &files, true, NULL, err);
-    for (size_t first = 0, count; first < pieces.count && rc == 0; first += count) {
+    for (size_t i = 1; i < parts->count; i++)
+        first = strcmp(parts->items[i], first) < 0 ? parts->items[i] : first;
+    return first;
+}
+
+static const char *any_not_final(const struct paths *parts)
+{
+    for (size_t i = 0; i < parts->count; i++)
+        if (!part_is_final(parts->items[i]))
+            return parts->items[i];
+    return NULL;
+}
+
+/* A final part with every rank is already the run, so it needs no reading and no second writing. */
+static int publish_only_part(const char *part, const char *output, struct error *err)
+{
+    char claim[CLAIM_PATH_BYTES];
+
+    if (!take_claim(claim_beside(part, claim), output))
+        return errno == EEXIST || errno == ENOENT;
+    int fd = open(part, O_RDONLY | O_CLOEXEC), rc = 0;
+    if (fd < 0 ? errno != ENOENT : fdatasync(fd) < 0)
+        rc = error_set(err, "%s: cannot write: %s", output, strerror(errno));
+    else if (fd >= 0)
+        rc = give_name(part, output, yield_name(output, part, PUBLISH_NEWEST), NULL, err);
+    if (fd >= 0)
+        close(fd);
+    unlink(claim);
+    parts_tidy(part);
+    return rc;
+}
+
+static int merge_files(const struct paths *files, const char *output, const char *launch, int64_t shortest_ns,
+                       struct error *err)
+{
+    struct pieces pieces = { 0 };
+    int rc = pieces_load(&pieces, files, RUN_WITH_XML, err);
+    bool changed = pieces.vanished;
+
+    for (size_t first = 0, count; first < pieces.count && rc >= 0 && !pieces.vanished; first += count) {
         count = pieces_in_launch(pieces.items + first, pieces.count - first);
         /* The job that ends last gets the name, but not the leftovers of an earlier launch with its id. */
         const struct piece *next = pieces.items + first + count;
         bool superseded = next->run && strcmp(next->run->id, launch) == 0;
-        rc = merge_if_over(pieces.items + first, count, output,
-                           superseded ? PUBLISH_NUMBERED : PUBLISH_NEWEST, err);
+        rc = merge_if_over(pieces.items + first, count, output, superseded ? PUBLISH_NUMBERED : PUBLISH_NEWEST,
+                           shortest_ns, err);
+        changed = changed || rc > 0;
     }
     pieces_free(&pieces);
-    paths_free(&files);
-    return rc;
+    return rc < 0 ? -1 : changed;
+}
+
+/* Returns 1 if the parts may have changed since they were listed. The names alone tell most nodes that there
+ * is nothing to read yet. */
+static int merge_listed(struct paths *files, const char *output, const char *launch, int64_t world_size,
+                        int64_t shortest_ns, struct error *err)
+{
+    const size_t parts = files->count;
+    const int64_t done = parts_done(files);
+    const char *pending = any_not_final(files);
+    char claim[CLAIM_PATH_BYTES];
+
+    claim_beside(first_by_path(files), claim);
+    if (access(claim, F_OK) == 0 && !is_abandoned(claim, output))
+        return 1;
+    if (done < world_size && pending)
+        return access(pending, F_OK) < 0 && errno == ENOENT;
+    add_published(files, output, launch);
+    if (files->count == 1 && done == world_size && !shortest_ns)
+        return publish_only_part(files->items[0], output, err);
+    return done >= world_size || files->count > parts ? merge_files(files, output, launch, shortest_ns, err) : 0;
+}
+
+/* A rival's merge may have read the parts before ours was there, and ours may miss another node's. */
+int merge_if_complete(const char *output, const char *launch, int64_t world_size, int64_t shortest_ns,
+                      struct error *err)
+{
+    const int64_t until = wall_clock_ns() + RIVAL_LIMIT_NS;
+    int rc = world_size <= MAX_RANKS_IN_JOB;
+
+    for (int round = 0; rc > 0 && (round < 2 || wall_clock_ns() < until); round++) {
+        struct paths files = { 0 };
+
+        if (round >= 2)
+            usleep(RIVAL_LOOK_US);
+        list_own_parts(&files, output, launch);
+        rc = files.count ? merge_listed(&files, output, launch, world_size, shortest_ns, err) : 0;
+        paths_free(&files);
+    }
+    return rc < 0 ? -1 : 0;
 }

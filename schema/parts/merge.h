@@ -13,18 +13,22 @@ struct pieces {
     struct paths refused, causes; /* files that could not be read, and the message for each */
 };
 
-/* Reads and groups the files. Returns -1 only when memory runs out. `err` gets the last refusal. */
-int pieces_read(struct pieces *pieces, const struct paths *paths, bool with_xml,
-                const struct open_options *options, struct error *err);
 void pieces_free(struct pieces *pieces);
 
+/* Past these, merging would hold a whole allocation for more than about a second. A command does it. */
+enum { MAX_PARTS_IN_JOB = 256, MAX_RANKS_IN_JOB = 16384 };
+
+/* The life of its longest-lived process. */
+int64_t run_length_ns(const struct run *run);
+
 /* Publishes `run`, the union of `count` pieces, as `output`, and only then removes the parts that are
- * still as they were read. Does nothing, successfully, if another process is at it. */
+ * still as they were read. Returns 1 if that, or a rival's merge, may have changed the parts. */
 int merge_launch(const struct run *run, const struct piece *pieces, size_t count, const char *output,
                  enum publish_as as, const struct open_options *options, struct error *err);
 
 /* For a node's writer after its final part: merges if final parts cover the world, however the job ended,
- * or joins them to what was published of this launch before. It never waits. */
-int merge_if_complete(const char *output, const char *launch, int64_t world_size, struct error *err);
+ * or joins them to what was published of this launch before. A run below `shortest_ns` is removed instead.
+ * It waits only while another process is merging, and for two seconds at most. */
+int merge_if_complete(const char *output, const char *launch, int64_t world_size, int64_t shortest_ns, struct error *err);
 
 #endif

@@ -20,18 +20,19 @@ static void close_keeping_errno(int fd)
     errno = cause;
 }
 
-/* Some file systems give our files to another owner: NFS with root squash, CIFS, bindfs. The probe is made
- * beside the directory of parts, as whoever made that directory may have mounted anything on it. */
+/* Any probe is made beside the directory of parts, as whoever made that may have mounted anything on it. */
 static bool is_ours(struct part *part, uid_t owner)
 {
-    struct stat probe;
-
-    if (owner == geteuid() || (part->mapped_owner && owner == part->mapped_owner))
-        return true;
-    if (!probe_beside(part->output, &probe))
+    if (!(part->mapped_owner && owner == part->mapped_owner) && !owner_is_us(owner, part->output))
         return false;
-    part->mapped_owner = probe.st_uid;
-    return owner == probe.st_uid;
+    part->mapped_owner = owner;
+    return true;
+}
+
+static char *launch_directory(const struct part *part, char name[PART_NAME_BYTES])
+{
+    snprintf(name, PART_NAME_BYTES, part->group ? "%s.%lld" : "%s", part->launch, (long long)part->group);
+    return name;
 }
 
 /* Makes it if need be. Refuses, with EPERM, a directory that is someone else's. */
@@ -41,7 +42,7 @@ static int open_own_directory(struct part *part, int parent, const char *name)
     struct stat status;
     int fd = openat(parent, name, flags);
 
-    if (fd < 0 && errno == ENOENT && (mkdirat(parent, name, 0700) == 0 || errno == EEXIST))
+    if (fd < 0 && errno == ENOENT && (mkdirat(parent, name, part->group_reads ? 0750 : 0700) == 0 || errno == EEXIST))
         fd = openat(parent, name, flags);
     if (fd < 0)
         return -1;
@@ -56,20 +57,20 @@ static int open_own_directory(struct part *part, int parent, const char *name)
 
 static int open_launch_directory(struct part *part)
 {
-    char path[PATH_MAX + sizeof PARTS_SUFFIX];
+    char path[PATH_MAX + sizeof PARTS_SUFFIX], name[PART_NAME_BYTES];
 
     snprintf(path, sizeof path, "%s" PARTS_SUFFIX, part->output);
     int parts = open_own_directory(part, AT_FDCWD, path);
     if (parts < 0)
         return -1;
-    int launch = open_own_directory(part, parts, part->launch);
+    int launch = open_own_directory(part, parts, launch_directory(part, name));
     close_keeping_errno(parts);
     return launch;
 }
 
-static int write_file(int directory, const char *name, const char *bytes, size_t size, bool sync)
+static int write_file(int directory, const char *name, mode_t mode, const char *bytes, size_t size, bool sync)
 {
-    int fd = openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int fd = openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 
     if (fd < 0)
         return -1;
@@ -93,7 +94,7 @@ static int replace_once(struct part *part, const char *name, const void *bytes, 
     if (directory < 0)
         return errno;
     snprintf(temporary, sizeof temporary, "%s.tmp", part->writer);
-    if (write_file(directory, temporary, bytes, size, sync) < 0
+    if (write_file(directory, temporary, part->group_reads ? 0640 : 0600, bytes, size, sync) < 0
         || renameat(directory, temporary, directory, name) < 0) {
         cause = errno;
         unlinkat(directory, temporary, 0);
@@ -124,12 +125,35 @@ int part_replace(struct part *part, const void *bytes, size_t size, size_t done,
                                     : strerror(cause));
 }
 
+enum { PART_PATH_BYTES = PATH_MAX + 3 * PART_NAME_BYTES };
+
+static char *part_path(const struct part *part, char path[PART_PATH_BYTES])
+{
+    char launch[PART_NAME_BYTES];
+
+    snprintf(path, PART_PATH_BYTES, "%s" PARTS_SUFFIX "/%s/%s", part->output, launch_directory(part, launch),
+             part->name);
+    return path;
+}
+
+bool part_exists(const struct part *part)
+{
+    char path[PART_PATH_BYTES];
+
+    return access(part_path(part, path), F_OK) == 0;
+}
+
+/* With nothing written, the directories may be another user's, or a link to anywhere. */
 void part_remove(struct part *part)
 {
-    char path[PATH_MAX + 2 * PART_NAME_BYTES];
+    char parts[PATH_MAX + sizeof PARTS_SUFFIX], path[PART_PATH_BYTES];
+    struct stat status;
 
-    snprintf(path, sizeof path, "%s" PARTS_SUFFIX "/%s/%s", part->output, part->launch, part->name);
-    unlink(path);
-    parts_tidy(path);
+    snprintf(parts, sizeof parts, "%s" PARTS_SUFFIX, part->output);
+    if (lstat(parts, &status) == 0 && S_ISDIR(status.st_mode) && is_ours(part, status.st_uid)) {
+        unlink(part_path(part, path));
+        parts_tidy(path);
+        rmdir(parts); /* the launch's directory may never have been made */
+    }
     part->name[0] = '\0';
 }

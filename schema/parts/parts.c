@@ -47,6 +47,23 @@ bool probe_beside(const char *path, struct stat *status)
     return known;
 }
 
+bool owner_is_us(uid_t owner, const char *beside)
+{
+    struct stat probe;
+
+    return owner == geteuid() || (probe_beside(beside, &probe) && owner == probe.st_uid);
+}
+
+bool is_planted(const char *path, const char *genuine)
+{
+    struct stat status, other, directory;
+    char copy[PATH_MAX + sizeof PARTS_SUFFIX];
+
+    snprintf(copy, sizeof copy, "%.*s.", (int)(basename(path) - path), path);
+    return stat(copy, &directory) == 0 && directory.st_mode & S_ISVTX && lstat(path, &status) == 0
+           && lstat(genuine, &other) == 0 && status.st_uid != other.st_uid;
+}
+
 bool paths_add(struct paths *paths, const char *path)
 {
     if ((paths->count & (paths->count - 1)) == 0) { /* the array doubles at each power of two */
@@ -87,24 +104,23 @@ int paths_list(struct paths *paths, const char *directory, const char *pattern)
     return added ? 0 : -1;
 }
 
-static int parts_in_launches(struct paths *parts, const char *directory, const char *launch)
+static void list_parts(struct paths *parts, struct paths *launches)
 {
-    struct paths launches = { 0 };
-    int rc = paths_list(&launches, directory, launch ? launch : "*");
-
-    for (size_t i = 0; i < launches.count; i++)
-        paths_list(parts, launches.items[i], "*.db");
-    paths_free(&launches);
-    return rc;
+    for (size_t i = 0; i < launches->count; i++)
+        paths_list(parts, launches->items[i], "*.db");
+    paths_free(launches);
 }
 
 int parts_under(struct paths *parts, const char *directory)
 {
+    struct paths launches = { 0 };
     size_t before = parts->count;
 
     if (paths_list(parts, directory, "*.db") < 0)
         return -1;
-    return parts->count > before ? 0 : parts_in_launches(parts, directory, NULL);
+    int rc = parts->count > before ? 0 : paths_list(&launches, directory, "*");
+    list_parts(parts, &launches);
+    return rc;
 }
 
 /* The launch's id in a default name, rankscope-<program>-<launch>.db; NULL in any other. */
@@ -135,14 +151,37 @@ static void add_namesakes(struct paths *paths, const char *output, const char *s
     }
 }
 
+/* Parts belong to a name if they are the reader's, or else those of the user who holds that name. */
+static bool is_foreign(const char *directory, const char *output)
+{
+    char own[PATH_MAX + sizeof PARTS_SUFFIX];
+    struct stat status;
+
+    snprintf(own, sizeof own, "%s" PARTS_SUFFIX, output);
+    if (strcmp(directory, own) != 0 && is_planted(directory, own))
+        return true;
+    return is_planted(directory, output) && lstat(directory, &status) == 0 && status.st_uid != geteuid();
+}
+
+void parts_directories(struct paths *directories, const char *output, const char *launch)
+{
+    struct paths namesakes = { 0 };
+    char pattern[PART_NAME_BYTES];
+
+    snprintf(pattern, sizeof pattern, "%s*", launch ? launch : "");
+    add_namesakes(&namesakes, output, PARTS_SUFFIX);
+    for (size_t i = 0; i < namesakes.count; i++)
+        if (!is_foreign(namesakes.items[i], output))
+            paths_list(directories, namesakes.items[i], pattern);
+    paths_free(&namesakes);
+}
+
 void parts_of(struct paths *parts, const char *output, const char *launch)
 {
     struct paths directories = { 0 };
 
-    add_namesakes(&directories, output, PARTS_SUFFIX);
-    for (size_t i = 0; i < directories.count; i++)
-        parts_in_launches(parts, directories.items[i], launch);
-    paths_free(&directories);
+    parts_directories(&directories, output, launch);
+    list_parts(parts, &directories);
 }
 
 void published_of(struct paths *files, const char *output)

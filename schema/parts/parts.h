@@ -1,4 +1,5 @@
 /* The parts on disk: RUN.parts/<launch>/<writer>.db while a node runs, then <writer>.done<ranks>.db.
+ * The nodes of a large launch write in groups, into RUN.parts/<launch>.<group>/.
  * The names alone tell whether the final parts can cover the world. */
 #ifndef SCHEMA_PARTS_PARTS_H
 #define SCHEMA_PARTS_PARTS_H
@@ -17,6 +18,8 @@ enum { LAUNCH_ID_DIGITS = 12, PART_NAME_BYTES = 160 };
 /* One writer's part. Start it zeroed, with the first three set. */
 struct part {
     const char *output, *launch, *writer;
+    int64_t group;              /* from 1; 0 for none */
+    bool group_reads;           /* the directory's Unix group may read the part */
     char name[PART_NAME_BYTES]; /* on disk; empty before the first write */
     uid_t mapped_owner;         /* whom the file system was found to give our files to; 0 until then */
 };
@@ -26,6 +29,8 @@ struct part {
  */
 int part_replace(struct part *part, const void *bytes, size_t size, size_t done, bool sync,
                  struct error *err);
+
+bool part_exists(const struct part *part);
 
 /* Removes the part, and its directories if nothing else is in them. */
 void part_remove(struct part *part);
@@ -38,6 +43,12 @@ bool part_output(const char *path, char output[PATH_MAX]);
 
 /* Makes an empty file beside `path` and removes it, to learn what owner and time the file system gives. */
 bool probe_beside(const char *path, struct stat *status);
+
+/* Some file systems give our files to another owner: NFS with root squash, CIFS, bindfs. */
+bool owner_is_us(uid_t owner, const char *beside);
+
+/* Whether the two have different owners in a sticky directory, where anyone may have made either name. */
+bool is_planted(const char *path, const char *genuine);
 
 struct paths {
     char **items;
@@ -57,6 +68,9 @@ int parts_under(struct paths *parts, const char *directory);
 /* Adds the parts of `output`: of one launch, or of all if that is NULL. Under a default name this takes in
  * the launch's other programs, whose nodes chose other default names. */
 void parts_of(struct paths *parts, const char *output, const char *launch);
+
+/* Adds the directories that those parts are in. */
+void parts_directories(struct paths *directories, const char *output, const char *launch);
 
 /* Adds the file of `output` if it is there; under a default name, that of any program of the launch. */
 void published_of(struct paths *files, const char *output);

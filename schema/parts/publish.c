@@ -125,7 +125,7 @@ int give_name(const char *from, const char *path, enum publish_as as, const stru
     return error_set(err, "%s: cannot write: %s", path, strerror(errno));
 }
 
-int publish(const struct run *run, const char *path, const char *temporary_stem, enum publish_as as,
+int publish(const struct run *run, const char *path, const char *temporary_stem, mode_t mode, enum publish_as as,
             const struct open_options *options, struct error *err)
 {
     char temporary[PATH_MAX];
@@ -137,6 +137,8 @@ int publish(const struct run *run, const char *path, const char *temporary_stem,
     if (fd < 0)
         return error_set(err, "%s: cannot write: %s", path, strerror(errno));
 
+    if (mode != 0600)
+        fchmod(fd, mode); /* where that fails, the run stays private */
     int rc = file_write(run, fd, path, err);
     if (rc == 0 && fdatasync(fd) < 0)
         rc = error_set(err, "%s: cannot write: %s", path, strerror(errno));
@@ -150,5 +152,5 @@ int publish(const struct run *run, const char *path, const char *temporary_stem,
 
 int run_save(const struct run *run, const char *path, const struct open_options *options, struct error *err)
 {
-    return publish(run, path, path, PUBLISH_NEWEST, options, err);
+    return publish(run, path, path, 0600, PUBLISH_NEWEST, options, err);
 }

@@ -4,13 +4,16 @@
 
 #include "schema/store.h"
 
+#include <sys/types.h>
+
 enum publish_as {
     PUBLISH_NEWEST,   /* at the name, after moving what is there to a numbered name */
     PUBLISH_NUMBERED, /* at a numbered name: a later launch has the name itself */
+    PUBLISH_NOTHING,  /* for a merge: the run is not worth keeping */
 };
 
-/* Writes and syncs a private temporary file named `temporary_stem` and a suffix, then renames it. */
-int publish(const struct run *run, const char *path, const char *temporary_stem, enum publish_as as,
+/* Writes and syncs a temporary file named `temporary_stem` and a suffix, then renames it. */
+int publish(const struct run *run, const char *path, const char *temporary_stem, mode_t mode, enum publish_as as,
             const struct open_options *options, struct error *err);
 
 /* Renames a file that no other process knows of. */

@@ -72,7 +72,7 @@ static void run_other_job(const char *launch, struct bytes bytes)
     struct part part = { .output = "run.db", .launch = launch, .writer = "other" };
 
     REQUIRE(part_replace(&part, bytes.data, bytes.size, 1, false, &err) == 0);
-    merge_if_complete("run.db", launch, 1, &err);
+    merge_if_complete("run.db", launch, 1, 0, &err);
 }
 
 static void let_rival_act(enum fault fault)
@@ -189,7 +189,7 @@ static void the_last_node_finishes(void)
     trial->armed = true;
     write_version(1, 1, false);
     write_version(1, 2, true);
-    merge_if_complete("run.db", SYNTHETIC_LAUNCH, RANKS, &err);
+    merge_if_complete("run.db", SYNTHETIC_LAUNCH, RANKS, 0, &err);
 }
 
 static void the_launcher_returns_early(void)
@@ -212,7 +212,7 @@ static void a_part_comes_late(void)
     the_launcher_returns_early();
     write_version(1, 2, true);
     trial->armed = true;
-    merge_if_complete("run.db", SYNTHETIC_LAUNCH, RANKS, &err);
+    merge_if_complete("run.db", SYNTHETIC_LAUNCH, RANKS, 0, &err);
 }
 
 static const struct story {

@@ -92,7 +92,7 @@ static void check_opens(const char *row, const char *path, enum run_state state,
 
 static void merge_as_the_job(const char *row, const char *files)
 {
-    CHECK(row, merge_if_complete("run.db", SYNTHETIC_LAUNCH, RANKS, &err) == 0);
+    CHECK(row, merge_if_complete("run.db", SYNTHETIC_LAUNCH, RANKS, 0, &err) == 0);
     CHECK_TEXT(row, scratch_list(), files);
 }
 
@@ -310,7 +310,7 @@ static _Noreturn void be_a_rival(int number)
 {
     usleep((unsigned)number * 700);
     if (number % 2)
-        _exit(merge_if_complete("run.db", SYNTHETIC_LAUNCH, RANKS, &err) != 0);
+        _exit(merge_if_complete("run.db", SYNTHETIC_LAUNCH, RANKS, 0, &err) != 0);
     struct run *run = run_open("run.db", NULL, &err);
     _exit(!run || run->state != RUN_FINISHED);
 }
