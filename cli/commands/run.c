@@ -55,6 +55,6 @@ const struct command run_command = {
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
     .wraps_command = true,
-    .output_run = "the run to create; by default RANKSCOPE_OUTPUT, or rankscope-PROGRAM-ID.db",
+    .output_run = "the run to create, or a pattern; by default RANKSCOPE_OUTPUT, or rankscope-PROGRAM-ID.db",
     .run = run_job,
 };

@@ -1,6 +1,7 @@
 #include "cli/launch/launch.h"
 
 #include "base/memory.h"
+#include "base/pattern.h"
 #include "cli/launch/identify.h"
 #include "launchers/launcher.h"
 
@@ -58,9 +59,33 @@ static void set_variables(struct launch *launch, const char *output)
     free(name);
 }
 
+static void forward_as(struct launch *launch, const char *name, const char *value)
+{
+    setenv(name, value, 1);
+    words_add(&launch->variables, "%s", name);
+}
+
+/* Whoever types `rankscope run` wants a run, whatever their profile or the site's says of other jobs. */
+static int override_site(struct launch *launch, bool was_preloaded, struct error *err)
+{
+    const char *min_seconds = getenv("RANKSCOPE_MIN_SECONDS");
+
+    if (min_seconds_ns(min_seconds) == UNKNOWN)
+        return error_set(err, "RANKSCOPE_MIN_SECONDS is '%s', which is not a number of seconds", min_seconds);
+    if (min_seconds)
+        forward_as(launch, "RANKSCOPE_MIN_SECONDS", was_preloaded ? "" : min_seconds);
+    if (getenv("RANKSCOPE_DISABLE"))
+        forward_as(launch, "RANKSCOPE_DISABLE", "0");
+    if (!launch->is_a_rank && is_site_mode(launch->output, getenv("RANKSCOPE_MIN_SECONDS")))
+        forward_as(launch, "RANKSCOPE_RECEIPT", launch->id);
+    return 0;
+}
+
 int launch_prepare(struct launch *launch, char *const *words, const char *collector, const char *output,
                    struct error *err)
 {
+    const char *preload = getenv("LD_PRELOAD");
+    const bool was_preloaded = preload && strstr(preload, "libcollect.so");
     uint64_t random;
 
     *launch = (struct launch){ .collector = collector };
@@ -76,6 +101,8 @@ int launch_prepare(struct launch *launch, char *const *words, const char *collec
     identify_launch(launch);
     set_variables(launch, output);
     forward_adopt_assignments(launch);
+    if (override_site(launch, was_preloaded, err) < 0)
+        return -1;
     if (launch->launcher->forward)
         launch->launcher->forward(launch);
     return 0;

@@ -11,10 +11,12 @@
 #include "schema/file/amend.h"
 #include "schema/parts/liveness.h"
 #include "schema/parts/parts.h"
+#include "schema/parts/spool.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <link.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -44,9 +46,13 @@ static bool is_static(const char *path)
 
 static void explain_silence(const struct launch *launch, int ending)
 {
-    char *copy = must_format("%s", launch->output), *directory = dirname(copy);
+    const char *field = pattern_find(launch->output), *min_seconds = getenv("RANKSCOPE_MIN_SECONDS");
+    char *copy = must_format("%.*s_", field ? (int)(field - launch->output) : INT_MAX, launch->output),
+         *directory = dirname(copy);
 
-    if (access(directory, W_OK) < 0)
+    if (min_seconds_ns(min_seconds) > 0)
+        cli_note("no run was kept: with RANKSCOPE_MIN_SECONDS=%s, a shorter job leaves none", min_seconds);
+    else if (!field && access(directory, W_OK) < 0)
         cli_note("nothing was recorded: %s: %s", directory, strerror(errno));
     else if (strcmp(launch->command.items[0], "sbatch") == 0 || strcmp(launch->command.items[0], "qsub") == 0)
         cli_note("nothing was recorded: %s only queues the job; put 'rankscope run --' before the launcher "
@@ -125,15 +131,34 @@ static bool is_still_written(const struct run *run)
     return false;
 }
 
+/* Only the ranks can fill in a pattern. The name that they tell replaces it. */
+static void learn_name(struct launch *launch, const char *pattern)
+{
+    const struct passwd *user = getpwuid(geteuid());
+    char *uid = must_format("%u", geteuid());
+    const char *const values[PATTERN_FIELDS] = { [PATTERN_USER] = user ? user->pw_name : uid };
+    struct spool spool;
+    struct error ignored;
+
+    if (spool_start(&spool, pattern, values, &ignored) == 0 && spool_take_receipt(&spool, launch->id)) {
+        free(launch->output);
+        launch->output = must_format("%s", spool.path);
+    }
+    free(uid);
+}
+
 /* A launcher does not wait for the monitors of ranks that it has killed, which may not have written yet. */
-static struct run *open_when_written(const struct launch *launch, bool failed, struct error *err)
+static struct run *open_when_written(struct launch *launch, const char *pattern, bool failed,
+                                     struct error *err)
 {
     const int64_t until = wall_clock_ns() + LAST_PART_NS;
 
     for (;; usleep(LOOK_AGAIN_US)) {
         const bool is_watched = failed && launch_has_monitor(launch);
-        struct run *run = open_if_ours(launch, launch->output, err);
 
+        if (pattern)
+            learn_name(launch, pattern);
+        struct run *run = open_if_ours(launch, launch->output, err);
         if (!(is_watched || (run && is_still_written(run))) || wall_clock_ns() > until)
             return run;
         run_free(run);
@@ -172,10 +197,10 @@ static void add_launcher_status(struct run *run, const struct launch *launch, in
                  run->path);
 }
 
-void outcome_print(const struct launch *launch, int ending)
+static void print_outcome(struct launch *launch, const char *pattern, int ending)
 {
     struct error err;
-    struct run *run = open_when_written(launch, ending != 0, &err);
+    struct run *run = open_when_written(launch, pattern, ending != 0, &err);
     char *parts = must_format("%s" PARTS_SUFFIX, launch->output);
     bool has_parts = access(parts, F_OK) == 0;
 
@@ -198,4 +223,13 @@ void outcome_print(const struct launch *launch, int ending)
     }
     run_free(run);
     free(parts);
+}
+
+void outcome_print(const struct launch *launch, int ending)
+{
+    struct launch named = *launch;
+
+    named.output = must_format("%s", launch->output);
+    print_outcome(&named, getenv("RANKSCOPE_RECEIPT") ? launch->output : NULL, ending);
+    free(named.output);
 }

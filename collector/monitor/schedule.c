@@ -1,6 +1,8 @@
 #include "collector/monitor/schedule.h"
 
-enum { JOB_WRITES_PER_SECOND = 200 };
+#include "schema/parts/merge.h"
+
+enum { JOB_WRITES_PER_SECOND = 200, GROUP_NODES = 64 };
 #define NODE_SHARE_NS (NS_PER_S / JOB_WRITES_PER_SECOND)
 
 /* Writes come at this share of the run's age, between these bounds. */
@@ -62,11 +64,18 @@ void schedule_withdraw(struct schedule *schedule)
 }
 
 /* No rank tells how many nodes there are, so all are taken to be as full as this one is by now. */
-static int64_t count_nodes(const struct schedule *schedule)
+int64_t schedule_nodes(const struct schedule *schedule)
 {
     int64_t nodes = later(1, schedule->world_size / later(1, schedule->ranks));
 
     return schedule->granted_nodes > 0 ? sooner(nodes, schedule->granted_nodes) : nodes;
+}
+
+int64_t schedule_group(const struct schedule *schedule)
+{
+    const int64_t nodes = schedule_nodes(schedule);
+
+    return nodes > MAX_PARTS_IN_JOB ? 1 + schedule->first_rank * nodes / schedule->world_size / GROUP_NODES : 0;
 }
 
 int64_t schedule_interval_ns(const struct schedule *schedule)
@@ -76,13 +85,13 @@ int64_t schedule_interval_ns(const struct schedule *schedule)
     int64_t interval_ns = sooner(later((int64_t)(AGE_SHARE * (double)age_ns), SHORTEST_NS), LONGEST_NS);
 
     return later(later(interval_ns, ONE_RANK_NS / later(1, schedule->ranks)),
-                 count_nodes(schedule) * NODE_SHARE_NS);
+                 schedule_nodes(schedule) * NODE_SHARE_NS);
 }
 
 /* Nodes start together, so their first writes are spread out by rank. The later ones keep that distance. */
 static int64_t first_write_ns(const struct schedule *schedule)
 {
-    int64_t nodes = count_nodes(schedule);
+    int64_t nodes = schedule_nodes(schedule);
     int64_t turn = nodes > JOB_WRITES_PER_SECOND ? nodes * schedule->first_rank / schedule->world_size : 0;
 
     return schedule->placed_ns + AFTER_INIT_NS + turn * NODE_SHARE_NS;
@@ -96,7 +105,7 @@ static int64_t due_ns(const struct schedule *schedule)
         return schedule->written_ns + BETWEEN_URGENT_NS;
     if (schedule->written_ns < schedule->placed_ns)
         due = first_write_ns(schedule);
-    if (schedule->written_ns < schedule->all_finalized_ns && count_nodes(schedule) <= JOB_WRITES_PER_SECOND)
+    if (schedule->written_ns < schedule->all_finalized_ns && schedule_nodes(schedule) <= JOB_WRITES_PER_SECOND)
         due = sooner(due, schedule->all_finalized_ns + AFTER_FINALIZE_NS);
     return due;
 }

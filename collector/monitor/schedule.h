@@ -34,6 +34,11 @@ enum step {
 /* What to do now. It takes STEP_WRITE as begun, and with STEP_WAIT gives the time to ask again. */
 enum step schedule_next(struct schedule *schedule, int64_t now_ns, int64_t *until_ns);
 
+int64_t schedule_nodes(const struct schedule *schedule); /* an estimate */
+
+/* File systems lock a directory for each new file, so a large launch spreads over many. See parts.h. */
+int64_t schedule_group(const struct schedule *schedule);
+
 /* The longest that the next write can take to come, after the one that began last. */
 int64_t schedule_interval_ns(const struct schedule *schedule);
 

@@ -1,9 +1,13 @@
 #include "collector/rank/complain.h"
 
+#include "base/pattern.h"
+
 #include <poll.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -12,9 +16,29 @@ enum { FULL_PIPE_MS = 500 };
 
 static struct stat original;
 
+bool is_switched_on(const char *variable)
+{
+    static const char *const off[] = { "", "0", "no", "off", "false" };
+    const char *value = getenv(variable);
+
+    for (size_t i = 0; value && i < sizeof off / sizeof *off; i++)
+        if (strcasecmp(value, off[i]) == 0)
+            return false;
+    return value;
+}
+
+/* At a site the user has not asked for us, unless through `rankscope run`. */
+static bool is_unwelcome(void)
+{
+    return is_switched_on("RANKSCOPE_DISABLE")
+           || (is_site_mode(getenv("RANKSCOPE_OUTPUT"), getenv("RANKSCOPE_MIN_SECONDS"))
+               && !is_switched_on("RANKSCOPE_VERBOSE") && !getenv("RANKSCOPE_RECEIPT"));
+}
+
 void complain_prepare(void)
 {
-    fstat(STDERR_FILENO, &original);
+    if (!is_unwelcome()) /* otherwise no stream will match */
+        fstat(STDERR_FILENO, &original);
 }
 
 /* Writing to a pipe that nobody reads would block the rank, or kill it with SIGPIPE. */

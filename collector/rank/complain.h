@@ -2,7 +2,12 @@
 #ifndef COLLECTOR_RANK_COMPLAIN_H
 #define COLLECTOR_RANK_COMPLAIN_H
 
-/* Notes which file stderr is. If the program later puts a file of its own there, nothing is said. */
+#include <stdbool.h>
+
+bool is_switched_on(const char *variable); /* set, and not to 0, no, off or false */
+
+/* Notes which file stderr is. If the program later puts a file of its own there, nothing is said. Nor is
+ * anything said for a site. */
 void complain_prepare(void);
 
 /* It uses no stdio, whose state is the program's, and says at most one line per process. */

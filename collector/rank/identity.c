@@ -1,5 +1,6 @@
 #include "collector/shared/identity.h"
 
+#include "base/pattern.h"
 #include "collector/shared/procfs.h"
 #include "launchers/signs.h"
 #include "schema/run/run.h"
@@ -124,7 +125,12 @@ static void settle(struct identity *identity, bool spawned)
     key = hash(key, spawned ? "spawned" : "");
     snprintf(identity->launch, sizeof identity->launch, "%012llx",
              (unsigned long long)((key ^ key >> 48) & 0xffffffffffff));
-    name_output(identity, named, spawned);
+    identity->spawned = spawned;
+    identity->for_site = is_site_mode(named, signs_variable(identity->environment, "RANKSCOPE_MIN_SECONDS"));
+    if (identity->for_site) /* a spool may hang, so only the monitor looks at it */
+        snprintf(identity->output, sizeof identity->output, "%s", named ? named : ".");
+    else
+        name_output(identity, named, spawned);
     identity->meeting_place = hash(hash(key, named ? named : ""), host.nodename);
 }
 

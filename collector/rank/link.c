@@ -13,9 +13,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { CONNECT_MS = 1000, CONFIRM_MS = 1000, WITHDRAW_MS = 100, RING_AGAIN_MS = 1 };
+enum { CONNECT_MS = 1000, CONFIRM_MS = 1000, WITHDRAW_MS = 100, RING_AGAIN_MS = 1, STALL_LOOK_MS = 20 };
 enum { REFUSED = -2 };
-enum { MAX_ADDRESSES = 1024, MAX_MISSES = 200, MAX_REFUSALS = 50 };
+enum { MAX_ADDRESSES = 1024, MAX_MISSES = 200, MAX_ESCAPES = 3, MAX_REFUSALS = 50 };
 
 static struct rank_record own_record;
 static struct thread_table own_threads;
@@ -70,10 +70,11 @@ static int start_monitor(int listener, unsigned address, struct error *err)
     return connection;
 }
 
-/* Whoever binds the address starts the monitor. Losing that race is no failure. */
-static int reach_monitor(unsigned *address, struct error *err)
+/* Whoever binds the address starts the monitor. Losing that race is no failure. Returns REFUSED if the
+ * addresses are held by others, or by a process that does not listen or accept. */
+static int reach_at(unsigned *address, struct error *err)
 {
-    for (int misses = 0; misses < MAX_MISSES && *address < MAX_ADDRESSES;) {
+    for (int misses = 0, skipped = 0; misses < MAX_MISSES && skipped < MAX_ADDRESSES;) {
         int fd = meeting_connect(meeting_place(), *address, CONNECT_MS);
 
         started_monitor = fd < 0;
@@ -81,16 +82,33 @@ static int reach_monitor(unsigned *address, struct error *err)
             return fd;
         if (errno == EPERM) {
             ++*address;
+            skipped++;
             continue;
         }
         if (errno == ECONNREFUSED && (fd = meeting_listen(meeting_place(), *address)) >= 0)
             return start_monitor(fd, *address, err);
-        if (errno != EADDRINUSE && errno != EINTR)
+        if (errno == EAGAIN)
             break;
+        if (errno != EADDRINUSE && errno != EINTR)
+            return error_set(err, "cannot reach the monitor: %s", strerror(errno));
         misses++;
         poll(NULL, 0, 1); /* the winner may not be listening yet */
     }
-    return error_set(err, "cannot reach the monitor: %s", strerror(errno));
+    error_set(err, "cannot reach the monitor: %s", strerror(errno));
+    return REFUSED;
+}
+
+/* Another user can work out a launch's addresses and take them first. The rank then gets a monitor of its
+ * own, at an address that cannot be foreseen. */
+static int reach_monitor(unsigned *address, struct error *err)
+{
+    int fd = reach_at(address, err);
+
+    for (int escapes = 0; fd == REFUSED && escapes < MAX_ESCAPES; escapes++) {
+        *address = (unsigned)clock_ns(CLOCK_MONOTONIC);
+        fd = reach_at(address, err);
+    }
+    return fd;
 }
 
 static void move_to(struct rank_record *new_record, struct thread_table *new_threads, struct block *new_block)
@@ -213,8 +231,8 @@ bool link_await_end(int limit_ms)
     struct lifeline *monitor = &block->answers.monitor_lives;
     const int64_t deadline = clock_after_ms(limit_ms);
 
-    while (!lifeline_is_cut(monitor) && clock_ns(CLOCK_MONOTONIC) < deadline)
-        lifeline_wait(monitor, deadline);
+    while (!lifeline_is_cut(monitor) && !LOAD(block->answers.stalled) && clock_ns(CLOCK_MONOTONIC) < deadline)
+        lifeline_wait(monitor, clock_after_ms(STALL_LOOK_MS));
     return lifeline_is_cut(monitor);
 }
 

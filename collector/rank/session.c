@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 /* How long a rank waits for an answer, and the node's last rank for the run to be written. */
-enum { ASK_MS = 1000, LAST_WRITE_MS = 15000 };
+enum { ASK_MS = 1000, STALLED_ASK_MS = 50, LAST_WRITE_MS = 15000 };
 enum { MAX_FOREIGN_MONITORS = 64 };
 
 static bool begun;
@@ -82,6 +82,8 @@ bool session_begin(enum call_id init)
     probes_unbind();
     complain_prepare();
     clock_start();
+    if (is_switched_on("RANKSCOPE_DISABLE"))
+        return false;
     if (!read_process() || !threads_start_main() || pthread_atfork(NULL, NULL, in_forked_child) != 0
         || !attach(false, &err)) {
         stop_recording(err.text);
@@ -213,6 +215,12 @@ void session_close_window(void)
     relay_note();
 }
 
+/* The answer to a rank that fails comes after a write, which a spool that hangs will not finish. */
+static int last_ask_ms(void)
+{
+    return block && LOAD(block->answers.stalled) ? STALLED_ASK_MS : ASK_MS;
+}
+
 /* A scheduler may end the monitor with the job, so the rank waits for its last state to be written. */
 void session_abort(int code)
 {
@@ -220,7 +228,7 @@ void session_abort(int code)
         return;
     record->abort_code = code;
     RELEASE(record->aborted, true);
-    link_ask(ASK_MS);
+    link_ask(last_ask_ms());
     relay_note();
 }
 
@@ -229,7 +237,7 @@ static void leave(int status)
     children_cpu_ns();
     record->exit_status = status;
     RELEASE(record->exited, true);
-    bool answered = link_ask(ASK_MS), last = answered && verdict() == VERDICT_LAST;
+    bool answered = link_ask(last_ask_ms()), last = answered && verdict() == VERDICT_LAST;
     bool ended = last && link_await_end(LAST_WRITE_MS);
 
     relay_note();
