@@ -1,6 +1,8 @@
 # What is installed beside the programs, and the packages. Nothing here names the prefix, so it can be moved.
 configure_file(rankscope.1.in rankscope.1 @ONLY)
 configure_file(modulefile.in modulefile @ONLY)
+configure_file(site/modulefile.in site-modulefile @ONLY)
+configure_file(site/task-prolog.in task-prolog @ONLY)
 file(ARCHIVE_CREATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/rankscope.1.gz
   PATHS ${CMAKE_CURRENT_BINARY_DIR}/rankscope.1 FORMAT raw COMPRESSION GZip)
 
@@ -8,6 +10,9 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/rankscope.1.gz DESTINATION share/man/m
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME rankscope)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/modulefile DESTINATION share/modulefiles/rankscope RENAME ${PROJECT_VERSION})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/site-modulefile DESTINATION share/modulefiles/rankscope-site
+  RENAME ${PROJECT_VERSION})
+install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/task-prolog DESTINATION share/rankscope)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/rankscope RENAME copyright)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/rankscope OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/samples/scenarios DESTINATION share/doc/rankscope)

@@ -1,32 +1,29 @@
 #include "collector/monitor/writer.h"
 
-#include "base/refresh.h"
 #include "collector/monitor/code/names.h"
 #include "collector/monitor/code/places.h"
 #include "collector/monitor/counters/counting.h"
 #include "collector/monitor/host/cgroup.h"
 #include "collector/monitor/host/command.h"
+#include "collector/monitor/host/job.h"
 #include "collector/monitor/host/machine.h"
 #include "collector/monitor/host/scheduler.h"
 #include "collector/monitor/host/settings.h"
 #include "collector/monitor/host/slurm.h"
 #include "collector/monitor/node.h"
+#include "collector/monitor/output/output.h"
 #include "collector/monitor/rows/describe.h"
 #include "collector/monitor/watcher.h"
 #include "collector/shared/meeting.h"
 #include "schema/file/file.h"
 #include "schema/parts/liveness.h"
-#include "schema/parts/merge.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* A job asks its scheduler for the time limit once, and only if it lives this long or is killed. */
@@ -54,8 +51,9 @@ static void take_identity(const struct identity *from)
     copy_untrusted(identity->launcher, from->launcher, sizeof identity->launcher);
     identity->launcher_size = if_within(from->launcher_size, INT32_MAX);
     identity->keyed = from->keyed;
-    writer.part =
-        (struct part){ .output = identity->output, .launch = identity->launch, .writer = writer.name };
+    identity->for_site = from->for_site;
+    identity->spawned = from->spawned;
+    writer.part = (struct part){ .launch = identity->launch, .writer = writer.name };
 }
 
 /* Unique even among containers that share a host name and reuse pids. */
@@ -85,24 +83,11 @@ static int describe_fixed(int64_t rank_pid, struct error *err)
     run->launcher = identity->launcher;
     run->launcher_size = identity->launcher_size;
     run->directory = identity->directory;
+    job_describe(run);
     scheduler_describe(run);
     name_part(run->nodes->host);
     writer.fixed = run;
     return 0;
-}
-
-static int check_output(struct error *err)
-{
-    const char *output = writer.identity.output;
-    char directory[PATH_MAX];
-    struct stat status;
-
-    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
-        return error_set(err, "%s is not a regular file", output);
-    memcpy(directory, output, sizeof directory);
-    return access(dirname(directory), W_OK) == 0
-               ? 0
-               : error_set(err, "cannot write %s: %s", output, strerror(errno));
 }
 
 /* Before MPI_Init returns, the world's size is hearsay, and two launches could claim one rank. */
@@ -165,32 +150,19 @@ static struct run *assemble(void)
     return NULL;
 }
 
-/* So that readers do not take it for this launch's. Any other file stays: the job may be about to read it. */
-static void move_earlier_run(void)
-{
-    struct error ignored; /* the merge tries again */
-
-    refresh_parent(writer.identity.output);
-    if (file_version(writer.identity.output, &ignored) > 0)
-        move_aside(writer.identity.output, NULL, &ignored);
-}
-
 static int write_run(struct run *run, const struct schedule *schedule, bool last, struct error *err)
 {
-    const bool first = !writer.part.name[0];
     size_t size;
 
     run->nodes->written_at = wall_clock_ns();
     run->nodes->write_interval_ns = last ? UNKNOWN : schedule_interval_ns(schedule);
     run->nodes->terminated_at = node_terminated_at();
     cgroup_read_events(&writer.cgroup, run->nodes);
-    const void *bytes = image_of(writer.image, run, &size, err);
-    /* The first write and urgent ones must be quick, and the last is about to be merged and synced. */
-    bool sync = !first && !last && !schedule->was_urgent;
-    if (!bytes || part_replace(&writer.part, bytes, size, last ? run->process_count : 0, sync, err) < 0)
-        return -1;
-    if (first && !last && run->processes->rank == 0)
-        move_earlier_run();
+    if (output_is_wanted(run, schedule, last)) {
+        const void *bytes = image_of(writer.image, run, &size, err);
+        if (!bytes || output_write(run, bytes, size, schedule, last, err) < 0)
+            return -1;
+    }
     if (!last)
         names_follow(run);
     writer.world_size = run->world_size;
@@ -209,7 +181,7 @@ static int prepare(int64_t rank_pid, struct error *err)
 
 static int write_part(const struct schedule *schedule, bool last, struct error *err)
 {
-    if ((!writer.part.name[0] && check_output(err) < 0) || prepare(node_members()->pid, err) < 0)
+    if (prepare(node_members()->pid, err) < 0)
         return -1;
     struct run *run = assemble();
     int rc = !run                 ? error_set(err, "out of memory")
@@ -294,7 +266,7 @@ static void finish(const struct schedule *schedule)
         note_failure(&err, writer.part.name[0] ? "the job is not affected, but the run lacks this node's end"
                                                : "the job is not affected, but this node is not recorded");
         if (!writer.part.name[0])
-            part_remove(&writer.part); /* its directories, if they are empty */
+            output_remove();
         return;
     }
     node_set_note(NULL);
@@ -302,8 +274,7 @@ static void finish(const struct schedule *schedule)
         node_set_note(
             "this launcher is not known, so each node records a run of its own: give every rank the "
             "same RANKSCOPE_RUN_ID");
-    else if (writer.ranks
-             && merge_if_complete(identity->output, identity->launch, writer.world_size, &err) < 0)
+    else if (writer.part.name[0] && output_merge(writer.world_size, &err) < 0)
         note_failure(&err, "the job is not affected, and its parts are kept");
 }
 
@@ -316,7 +287,7 @@ void *writer_run(void *first_member)
 
     /* All this runs beside MPI_Init. */
     take_identity(&first->block->rank.identity);
-    if (check_output(&err) < 0)
+    if (output_start(&writer.identity, &writer.part, &err) < 0)
         note_failure(&err, "the job goes on, but may not be recorded");
     counting_start(LOAD(first->block->rank.uses_papi));
     prepare(first->pid, &err);
@@ -327,7 +298,7 @@ void *writer_run(void *first_member)
     if (step == STEP_FINISH)
         finish(&schedule);
     else if (writer.part.name[0])
-        part_remove(&writer.part);
+        output_remove();
     node_finish();
     _exit(0);
 }

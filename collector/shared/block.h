@@ -130,6 +130,7 @@ struct answers {
     uint32_t wants_threads; /* a new thread waits for its counters to be attached */
     uint32_t samples;       /* the rank's threads are being sampled */
     uint32_t finished;      /* the monitor has done all that it could */
+    uint32_t stalled;       /* a site's spool does not answer, and is not worth waiting for */
     uint32_t has_note;
     char note[NOTE_BYTES]; /* for the rank's stderr */
     struct lifeline monitor_lives;
