@@ -3,6 +3,7 @@
 #define COLLECTOR_MONITOR_MEMBER_H
 
 #include "collector/monitor/code/mappings.h"
+#include "collector/monitor/devices/devices.h"
 #include "collector/monitor/probes/family.h"
 #include "collector/monitor/probes/lead.h"
 #include "collector/monitor/probes/memory.h"
@@ -50,6 +51,7 @@ struct member {
     struct mappings mappings;
     struct sampler sampler;
     struct site_paths sites;
+    struct holdings holdings;
 };
 
 /* Takes in what a rank says of itself as it joins. `now` bounds its times. */

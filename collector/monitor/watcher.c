@@ -33,6 +33,7 @@ static void sample(struct member *member, enum depth depth)
         return;
     family_sample(member, depth);
     memory_sample(member, depth);
+    devices_sample(member, depth);
 }
 
 static void enter_stage(struct member *member)
@@ -50,7 +51,9 @@ static void enter_stage(struct member *member)
     case STAGE_CLOSED:
         sampler_stop(member);
         threads_survey(member, DEPTH_FULL);
+        devices_take_view(member);
         sample(member, DEPTH_FULL);
+        devices_hurry();
         memory_close_window(member);
         family_close_window(member);
         extend_timeline(member);
@@ -144,10 +147,12 @@ static void act(struct member *member, enum outcome outcome)
 {
     bool last = (outcome == LEAVES || outcome == FAILS) && node_leave(member);
 
-    if (last)
+    if (last) {
+        devices_stop();
         RELEASE(member->block->answers.verdict, VERDICT_LAST);
-    else if (outcome == ABORTS || outcome == FAILS)
+    } else if (outcome == ABORTS || outcome == FAILS) {
         node_write_now(true);
+    }
     if (!last && outcome == FAILS && member->has_died) {
         usleep(WITNESS_US);
         node_write_now(false);
@@ -163,6 +168,9 @@ void *watcher_run(void *argument)
     lifeline_hold(&block->answers.monitor_lives);
     RELEASE(block->answers.verdict, VERDICT_WATCHED);
     close(member->connection);
+    pthread_mutex_lock(&member->lock);
+    devices_take_view(member);
+    pthread_mutex_unlock(&member->lock);
     sampler_prepare();
     process_wake_promptly();
     for (uint32_t served = 0; outcome <= ABORTS;) {

@@ -14,6 +14,13 @@ static int64_t numa_index(hwloc_topology_t loaded, hwloc_obj_t pu)
     return numa ? numa->logical_index : 0;
 }
 
+int64_t hardware_numa_of(hwloc_topology_t loaded, hwloc_const_cpuset_t cpus)
+{
+    hwloc_obj_t numa = hwloc_get_next_obj_covering_cpuset_by_type(loaded, cpus, HWLOC_OBJ_NUMANODE, NULL);
+
+    return numa && hwloc_bitmap_isincluded(cpus, numa->cpuset) ? (int64_t)numa->logical_index : UNKNOWN;
+}
+
 int hardware_describe(struct run *run, hwloc_topology_t loaded, struct topology *out)
 {
     char *xml = NULL;

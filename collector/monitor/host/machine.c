@@ -32,24 +32,39 @@ static void drop_host_details(hwloc_topology_t topology)
             info->value[0] = '\0';
 }
 
-static void describe_hardware(struct run *run, struct node *node)
+hwloc_topology_t machine_load_topology(enum hwloc_type_filter_e devices)
 {
     hwloc_topology_t topology;
 
-    run->topologies = run_alloc(run, 1, sizeof *run->topologies);
-    if (!run->topologies || hwloc_topology_init(&topology) < 0)
-        return;
+    if (hwloc_topology_init(&topology) < 0)
+        return NULL;
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    hwloc_topology_set_io_types_filter(topology, devices);
     /* This back end visits every CPU, and would disturb the ranks that run there. */
     hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    /* These start the GPUs' runtimes, and a site may have built them into the library. */
+    for (const char *const *name =
+             (const char *const[]){ "cuda", "nvml", "rsmi", "levelzero", "opencl", "gl", NULL };
+         *name && devices != HWLOC_TYPE_FILTER_KEEP_NONE; name++)
+        hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, *name);
     if (hwloc_topology_load(topology) == 0
-        && hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(topology)) < MAX_CPUS) {
-        drop_host_details(topology);
-        node->cpuset = machine_cpu_list(run, hwloc_topology_get_allowed_cpuset(topology));
-        if (hardware_describe(run, topology, run->topologies) == 0) {
-            run->topology_count = 1;
-            node->topology = 0;
-        }
+        && hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(topology)) < MAX_CPUS)
+        return topology;
+    hwloc_topology_destroy(topology);
+    return NULL;
+}
+
+static void describe_hardware(struct run *run, struct node *node)
+{
+    run->topologies = run_alloc(run, 1, sizeof *run->topologies);
+    hwloc_topology_t topology = run->topologies ? machine_load_topology(HWLOC_TYPE_FILTER_KEEP_NONE) : NULL;
+    if (!topology)
+        return;
+    drop_host_details(topology);
+    node->cpuset = machine_cpu_list(run, hwloc_topology_get_allowed_cpuset(topology));
+    if (hardware_describe(run, topology, run->topologies) == 0) {
+        run->topology_count = 1;
+        node->topology = 0;
     }
     hwloc_topology_destroy(topology);
 }
