@@ -1,4 +1,5 @@
 /* rankscope-monitor: the process that watches one launch's ranks on one node. The first of them starts it. */
+#include "collector/monitor/devices/nvml.h"
 #include "collector/monitor/host/machine.h"
 #include "collector/monitor/host/slurm.h"
 #include "collector/monitor/node.h"
@@ -149,8 +150,10 @@ static void serve(void)
     }
 }
 
-int main(void)
+int main(int count, char **words)
 {
+    if (count == 2 && strcmp(words[1], NVML_ARGUMENT) == 0)
+        return nvml_serve();
     if (!was_started_by_a_rank()) {
         fputs(MONITOR_NAME " " RANKSCOPE_VERSION " can run here. libcollect.so starts it by itself.\n",
               stderr);

@@ -143,7 +143,7 @@ static struct run *assemble(void)
     run->processes = run_alloc(run, count, sizeof *run->processes);
     run->call_names = run_alloc(run, CALL_COUNT, sizeof *run->call_names);
     if (run->processes && run->call_names && places_begin_run(run) && paths_begin_run(run)
-        && counting_describe(run) && add_members(run, members, true, &lowest)
+        && counting_describe(run) && devices_describe_node(run) && add_members(run, members, true, &lowest)
         && add_members(run, members, false, &lowest) && run_index(run) == 0)
         return run;
     run_free(run);

@@ -3,6 +3,7 @@
 #ifndef COLLECTOR_SHARED_BLOCK_H
 #define COLLECTOR_SHARED_BLOCK_H
 
+#include "collector/shared/gpus.h"
 #include "collector/shared/identity.h"
 #include "collector/shared/lifeline.h"
 #include "collector/shared/meter.h"
@@ -114,6 +115,7 @@ struct rank_record {
     uint32_t unseen_call;      /* a call that the program looked up in the MPI library's own handle */
     struct omp_account omp;
     struct file_totals files;
+    struct gpu_view gpus; /* read as it joins, and again for STAGE_CLOSED */
 };
 
 enum verdict {

@@ -145,3 +145,8 @@ void family_close_window(struct member *member)
 {
     member->family.window_closed = true;
 }
+
+int64_t family_pid(const struct family *family, size_t position)
+{
+    return family->living[position].birth.pid;
+}

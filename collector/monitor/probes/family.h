@@ -24,5 +24,6 @@ struct family {
 
 void family_sample(struct member *member, enum depth depth);
 void family_close_window(struct member *member);
+int64_t family_pid(const struct family *family, size_t position); /* among the living */
 
 #endif

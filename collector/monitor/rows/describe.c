@@ -108,6 +108,7 @@ bool describe_member(struct run *run, const struct member *member)
     describe_open_call(p, member);
     drop_partial_openmp(p);
     describe_account(p, member);
+    devices_describe_process(run, p, member);
     if (run->started_at == UNKNOWN || p->started_at < run->started_at)
         run->started_at = p->started_at;
     return true;
