@@ -164,7 +164,7 @@ static void bind_intel(struct launch_line *line, const struct layout *layout)
 
 static void pin_intel(struct launch_line *line, const struct words *cpus)
 {
-    char *masks = cpus_as_masks(cpus, ""), *domains = must_format("[%s]", masks);
+    char *masks = cpus_as_masks(cpus), *domains = must_format("[%s]", masks);
 
     line_drop(line, line->launcher->options.binding);
     forget_intel_lists(line);

@@ -25,7 +25,8 @@ struct launcher {
     bool binds_each_program; /* `bind` is called for each program of an MPMD line */
     void (*place)(struct launch_line *line, const struct layout *layout); /* ranks on nodes */
     void (*bind)(struct launch_line *line, const struct layout *layout);  /* ranks on CPUs */
-    void (*pin)(struct launch_line *line, const struct words *cpus);      /* else taskset does */
+    bool (*can_map_programs)(const struct launch_line *line, const struct layout *layout); /* else it can */
+    void (*pin)(struct launch_line *line, const struct words *cpus); /* else taskset does */
     void (*show_all_gpus)(struct launch_line *line); /* if it can hide some of the job's from a rank */
     void (*set)(struct launch_line *line, const char *name, const char *value); /* else it is inherited */
     /* Takes a variable out of the launcher's list of them. Returns whether it had its value there. */

@@ -257,14 +257,42 @@ bool line_ran_open_mpi_5(const struct launch_line *line)
     return version && strtol(version + strlen("Open MPI v"), NULL, 10) >= 5;
 }
 
+static bool has_one_host(const struct launch_line *line)
+{
+    const char *hosts = line_value(line, line->launcher->options.hosts);
+
+    return line->job.nodes == 1 && !line->job.scheduled && !(hosts && strchr(hosts, ','))
+           && !line_value(line, line->launcher->options.host_files);
+}
+
+/* `ppr` and `node` start anew with each program, which overfills a node or stops the launch. So where there
+ * are several hosts the mapping stays, and that leaves one core per rank. */
+static bool can_map_programs(const struct launch_line *line, const struct layout *layout)
+{
+    return layout->binds && !layout->moves && !layout->reorders
+           && (has_one_host(line)
+               || (layout->threads == 1 && !layout->hardware_threads
+                   && !line_value(line, "bynode rankfile rf")));
+}
+
+static void keep_mapping(struct launch_line *line)
+{
+    const char *mapping = line_value(line, "map-by mapby"), *order = line_value(line, "rank-by rankby");
+
+    if (mapping)
+        line_add(line, "--map-by %s", mapping);
+    if (order)
+        line_add(line, "--rank-by %s", order);
+}
+
 /* Under `slot:PE=N` a rank takes N slots, so ranks spill onto any further hosts, and version 4 then loses its
  * daemons. It is safe only where there is no further host. */
 static char *new_mapping(struct launch_line *line, const struct layout *layout)
 {
-    const char *hosts = line_value(line, line->launcher->options.hosts);
-    bool one_host = line->job.nodes == 1 && !line->job.scheduled && !(hosts && strchr(hosts, ','))
-                    && !line_value(line, line->launcher->options.host_files);
+    const bool one_host = has_one_host(line);
 
+    if (line->several_programs)
+        return must_format("slot");
     if (layout->cyclic)
         return must_format("node");
     if (layout->per_numa)
@@ -300,6 +328,10 @@ static char *new_modifiers(const struct launch_line *line, const struct layout *
 /* One option both places ranks on nodes and gives them CPUs. */
 static void place(struct launch_line *line, const struct layout *layout)
 {
+    if (line->several_programs && !has_one_host(line)) {
+        keep_mapping(line);
+        return;
+    }
     const struct option_table *table = &line->launcher->options;
     const char *old = line_value(line, "map-by mapby");
     char *mapping = new_mapping(line, layout), *modifiers = new_modifiers(line, layout, old ? old : "");
@@ -381,6 +413,7 @@ const struct launcher open_mpi_launcher = {
     .place = place,
     .bind = bind_ranks,
     .set = set,
+    .can_map_programs = can_map_programs,
     .pin = pin,
     .unlist = unlist,
     .pass_on = pass_on,

@@ -136,14 +136,14 @@ static void bind_ranks(struct launch_line *line, const struct layout *layout)
 static void pin(struct launch_line *line, const struct words *cpus)
 {
     size_t each = line->job.node_cpus / cpus->count;
-    char *masks = cpus_as_masks(cpus, "0x");
+    char *masks = cpus_as_masks(cpus);
 
     line->usable &= !line->next;
-    line_drop(line, line->launcher->options.binding);
+    line_drop(line, each ? line->launcher->options.binding : "cpu-bind cpu_bind hint");
     drop_old_cpus(line);
     if (each)
         line_add(line, "--cpus-per-task=%zu", each);
-    if (line->job.one_thread_per_core)
+    if (line->job.one_thread_per_core && !line_value(line, "threads-per-core"))
         line_add(line, "--threads-per-core=1");
     if (each && each * cpus->count == line->job.node_cpus) {
         words_add(&line->added, "--cpu-bind=mask_cpu:%s", masks);

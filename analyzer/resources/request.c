@@ -116,7 +116,7 @@ static void size_cpus(struct request *request, const struct resources *resources
     request->whole_cores = run_asked_one_thread_per_core(run);
     if (node_cpus <= 0)
         return;
-    if (request->ranks_per_node > node_cpus && !job_has_gpus(resources, run)) {
+    if (request->ranks_per_node > node_cpus && !job_has_gpus(resources)) {
         request->nodes = larger(request->nodes, divide_up(request->ranks, node_cpus));
         request->ranks_per_node = divide_up(request->ranks, request->nodes);
     }
@@ -135,14 +135,9 @@ static int64_t gpus_granted(const struct run *run, const struct node_resources *
     return run_scheduler(run) == GRANT_SLURM || run->pbs_select ? 0 : larger(node->granted_gpus, 0);
 }
 
-bool job_has_gpus(const struct resources *resources, const struct run *run)
+bool job_has_gpus(const struct resources *resources)
 {
-    for (const struct node_resources *node = resources->nodes; node < resources->nodes + run->node_count;
-         node++)
-        if (node->used_gpus > 0 || (node->used_gpus == UNKNOWN && node->granted_gpus > 0)
-            || node->grant.allotment.gpus > 0)
-            return true;
-    return false;
+    return resources->uses_gpus || resources->nodes[0].grant.allotment.gpus > 0;
 }
 
 /* Only GPUs that are surely left over go: ranks that piled on one should spread over the rest, and a job that

@@ -9,6 +9,6 @@
 void advise_request(struct resources *resources, const struct run *run);
 
 /* Whether its ranks used GPUs, or may have. Advice then keeps the number of ranks per GPU. */
-bool job_has_gpus(const struct resources *resources, const struct run *run);
+bool job_has_gpus(const struct resources *resources);
 
 #endif

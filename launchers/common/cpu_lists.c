@@ -31,6 +31,7 @@ static void print_numbers(FILE *out, const bool *cpus, size_t highest)
 
 static void print_mask(FILE *out, const bool *cpus, size_t highest)
 {
+    fputs("0x", out);
     for (size_t digit = highest / 4 + 1; digit-- > 0;) {
         const bool *four = cpus + 4 * digit;
 
@@ -38,8 +39,7 @@ static void print_mask(FILE *out, const bool *cpus, size_t highest)
     }
 }
 
-static char *print_each(const struct words *lists, const char *prefix,
-                        void (*print)(FILE *out, const bool *cpus, size_t highest))
+static char *print_each(const struct words *lists, void (*print)(FILE *out, const bool *cpus, size_t highest))
 {
     char *text = NULL;
     size_t size;
@@ -48,7 +48,7 @@ static char *print_each(const struct words *lists, const char *prefix,
     for (size_t i = 0; i < lists->count; i++) {
         bool cpus[MAX_CPUS] = { false };
 
-        fprintf(out, "%s%s", i ? "," : "", prefix);
+        fprintf(out, "%s", i ? "," : "");
         print(out, cpus, mark(cpus, lists->items[i]));
     }
     fclose(out);
@@ -57,10 +57,10 @@ static char *print_each(const struct words *lists, const char *prefix,
 
 char *cpus_each_named(const struct words *lists)
 {
-    return print_each(lists, "", print_numbers);
+    return print_each(lists, print_numbers);
 }
 
-char *cpus_as_masks(const struct words *lists, const char *prefix)
+char *cpus_as_masks(const struct words *lists)
 {
-    return print_each(lists, prefix, print_mask);
+    return print_each(lists, print_mask);
 }

@@ -4,7 +4,7 @@
 
 #include "launchers/common/words.h"
 
-char *cpus_each_named(const struct words *lists);                   /* "0+1,2+3" */
-char *cpus_as_masks(const struct words *lists, const char *prefix); /* "0x3,0xc" for the prefix "0x" */
+char *cpus_each_named(const struct words *lists); /* "0+1,2+3" */
+char *cpus_as_masks(const struct words *lists);   /* "0x3,0xc" */
 
 #endif

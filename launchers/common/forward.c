@@ -1,6 +1,7 @@
 #include "launchers/common/forward.h"
 
 #include "base/memory.h"
+#include "base/pattern.h"
 #include "launchers/common/secrets.h"
 #include "launchers/launcher.h"
 
@@ -57,7 +58,7 @@ void forward_set_output(struct launch *launch, const char *path)
     char *directory = path[0] == '/' ? NULL : get_current_dir_name();
 
     free(launch->output);
-    launch->output = directory ? must_format("%s/%s", directory, path) : must_format("%s", path);
+    launch->output = directory ? must_have(pattern_join(directory, path)) : must_format("%s", path);
     setenv("RANKSCOPE_OUTPUT", launch->output, 1);
     free(directory);
 }

@@ -101,11 +101,15 @@ static size_t wrapper_assignment(const struct words *words, const char *name)
     return 0;
 }
 
+/* An env that has nothing else to do goes too. */
 static bool forget_assignment(struct words *words, const char *name)
 {
-    size_t at = wrapper_assignment(words, name);
+    const size_t at = wrapper_assignment(words, name);
 
-    words_remove(words, at, at > 0);
+    if (at && env_end(words, at - 1) == at + 1)
+        words_remove(words, at - 1, 2);
+    else if (at)
+        words_remove(words, at, 1);
     return at > 0;
 }
 
@@ -198,7 +202,7 @@ char *line_finish(struct launch_line *line)
         return NULL;
     add_recorder(line, &recorder);
     if (line->unset.count || line->variables.count)
-        words_add(&env, "env");
+        words_add(&env, line->variables_last ? "/usr/bin/env" : "env"); /* a rank may have no PATH */
     words_copy(&env, &line->unset, 0, line->unset.count);
     words_copy(&env, &line->variables, 0, line->variables.count);
 

@@ -77,7 +77,9 @@ bool line_forget(struct launch_line *line, const char *name);
 /* Whether the launcher is told to pass the variable on. */
 bool line_forwards(const struct launch_line *line, const char *name);
 
-/* Gives the line the layout's ranks, their nodes and, if it binds, their CPUs. */
+/* Gives the line the layout's ranks, their nodes and, if it binds, their CPUs. That is not always possible
+ * with several programs, so ask first. */
+bool line_can_lay_out(const struct launch_line *line, const struct layout *layout);
 void line_lay_out(struct launch_line *line, const struct layout *layout);
 
 /* Each list has an entry for each of a node's ranks, in their order, and holds for every node. */

@@ -135,25 +135,24 @@ static void bind_each_program(struct launch_line *line, const struct layout *lay
 }
 
 /* How many ranks each program gets, and on which hosts, is for the user to say. */
-static bool parts_ranks_itself(struct launch_line *line, const struct layout *layout)
+bool line_can_lay_out(const struct launch_line *line, const struct layout *layout)
 {
-    bool has_hosts = line->launcher->binds_each_program;
+    const struct launcher *launcher = line->launcher;
+    bool has_own_hosts = line->next && launcher->binds_each_program;
 
-    for (struct launch_line *part = line; part; part = part->next)
-        has_hosts |= part->follows_colon && line_value(part, line->launcher->options.hosts);
-    return line->several_programs
-           && (layout->ranks != line->job.ranks
-               || (line->next && has_hosts && (layout->moves || layout->reorders)));
+    if (!line->several_programs)
+        return true;
+    for (const struct launch_line *part = line->next; part; part = part->next)
+        has_own_hosts |= line_value(part, launcher->options.hosts) != NULL;
+    return layout->ranks == line->job.ranks && !(has_own_hosts && (layout->moves || layout->reorders))
+           && (!launcher->can_map_programs || launcher->can_map_programs(line, layout));
 }
 
 void line_lay_out(struct launch_line *line, const struct layout *layout)
 {
     const struct launcher *launcher = line->launcher;
 
-    if (parts_ranks_itself(line, layout)) {
-        line->usable = false;
-        words_add(&line->notes, "Divide the ranks among the programs yourself.");
-    } else if (launcher->place) {
+    if (launcher->place) {
         if (layout->ranks != line->job.ranks) {
             line_drop(line, launcher->options.ranks);
             line_add(line, "-n %zu", layout->ranks);

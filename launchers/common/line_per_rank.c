@@ -58,7 +58,7 @@ static bool wrap(struct launch_line *line, const char *before, const struct word
     }
     char *entry = pick(local_rank, values);
 
-    words_split(&line->wrapper, "sh -c");
+    words_split(&line->wrapper, "/bin/sh -c"); /* a rank may have no PATH */
     words_add(&line->wrapper, "%s%s%s \"$@\"", before, entry, after);
     words_add(&line->wrapper, "sh");
     free(entry);
@@ -67,7 +67,7 @@ static bool wrap(struct launch_line *line, const char *before, const struct word
 
 static bool is_our_wrapper(char *const *word, const char *start, const char *local_rank)
 {
-    return word_names(word[0], "sh") && word_names(word[1], "-c") && word_names(word[3], "sh") && word[2]
+    return word_names(word[0], "/bin/sh") && word_names(word[1], "-c") && word_names(word[3], "sh") && word[2]
            && strncmp(word[2], start, strlen(start)) == 0 && local_rank && strstr(word[2], local_rank)
            && strchr(word[2], ';') == strrchr(word[2], ';');
 }

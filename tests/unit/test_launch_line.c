@@ -128,7 +128,7 @@ static void test_a_job_too_large_for_its_cpus_is_cut_down(void)
     CHECK_TEXT("srun", line_for(cramped("srun", "srun -n2 ./app", two_cores)),
                "env OMP_NUM_THREADS=1 srun --cpus-per-task=1 --cpu-bind=cores -n2 ./app");
     CHECK_TEXT("nothing exported", line_for(cramped("srun", "srun --export=NONE ./app", two_cores)),
-               "srun --cpus-per-task=1 --cpu-bind=cores --export=NONE env OMP_NUM_THREADS=1 ./app");
+               "srun --cpus-per-task=1 --cpu-bind=cores --export=NONE /usr/bin/env OMP_NUM_THREADS=1 ./app");
 
     struct run *run = synthetic_run((struct synthetic){ .ranks = 4, .hardware = two_cores });
 

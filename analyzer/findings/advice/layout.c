@@ -137,8 +137,7 @@ struct layout layout_fitted(const struct rule_context *context)
 
     if (programs_differ_in_threads(context))
         layout.teams = context->binding->widths;
-    if (!fit(&layout, context, 0, layout.had_threads) && !layout.teams
-        && !job_has_gpus(context->resources, context->run))
+    if (!fit(&layout, context, 0, layout.had_threads) && !layout.teams && !job_has_gpus(context->resources))
         return layout_even(context);
     if (layout.teams)
         layout.threads = layout.had_threads;
@@ -162,7 +161,7 @@ struct layout layout_by_numa(const struct rule_context *context)
     const struct node_binding *first = &context->binding->nodes[0];
     size_t domains = first->room.numa;
 
-    if (!domains || job_has_gpus(context->resources, context->run) || programs_differ_in_threads(context)
+    if (!domains || job_has_gpus(context->resources) || programs_differ_in_threads(context)
         || !fit(&layout, context, domains, (first->workers + domains - 1) / domains))
         return layout_fitted(context);
     layout.ranks = domains * context->run->node_count;

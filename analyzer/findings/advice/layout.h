@@ -13,6 +13,9 @@ struct layout layout_placed(const struct rule_context *context, size_t per_node)
 /* The same cores with one rank in each NUMA domain. */
 struct layout layout_by_numa(const struct rule_context *context);
 
+/* The layout's CPUs for each of a node's ranks, in whole cores. Returns whether one set serves every node. */
+bool layout_cpu_lists(const struct rule_context *context, const struct layout *layout, struct words *lists);
+
 /* Says how to get the layout from the launcher that was used, and gives the finding its launch line. */
 void layout_advise(struct rule_context *context, struct finding *finding, const struct layout *layout);
 

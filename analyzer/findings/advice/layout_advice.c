@@ -1,11 +1,9 @@
 /* A layout as advice: sentences, and a launch line with the variables that threads need. */
 #include "analyzer/findings/advice/layout.h"
 #include "analyzer/findings/advice/origins.h"
+#include "analyzer/findings/rules/device_advice.h"
 #include "analyzer/resources/request.h"
-#include "base/cpulist.h"
-#include "base/memory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool setting_has(const struct launch_line *line, const char *name, const char *text)
@@ -55,50 +53,6 @@ static void say_layout(const struct rule_context *context, struct finding *findi
     finding_advise(finding, "Give each rank %s of its own.", as_count(layout->threads, unit).text);
 }
 
-/* Deals the node's cores out to its ranks, one per thread. Returns whether it has enough of them. */
-static bool deal_cores(const struct rule_context *context, size_t index, struct words *lists)
-{
-    const struct node *node = &context->run->nodes[index];
-    const struct node_binding *bound = &context->binding->nodes[index];
-    const struct topology *hardware = bound->hardware;
-    hwloc_bitmap_t mask = must_have(hwloc_bitmap_alloc());
-    size_t cores = 0;
-
-    for (size_t i = 0; hardware && i < hardware->cpu_count && lists->count < node->process_count; i++) {
-        bool ends_core = i + 1 == hardware->cpu_count || hardware->cpus[i + 1].core != hardware->cpus[i].core;
-
-        if (bound->cpus[i].use == CPU_OUTSIDE)
-            continue;
-        hwloc_bitmap_set(mask, (unsigned)hardware->cpus[i].cpu);
-        if (!ends_core || ++cores < context->binding->widths[node->processes[lists->count]])
-            continue;
-        char *list = cpulist_format(mask);
-
-        words_add(lists, "%s", list);
-        free(list);
-        hwloc_bitmap_zero(mask);
-        cores = 0;
-    }
-    hwloc_bitmap_free(mask);
-    return lists->count == node->process_count;
-}
-
-/* Returns whether one set of lists serves every node. */
-static bool cores_for_teams(const struct rule_context *context, struct words *lists)
-{
-    bool alike = deal_cores(context, 0, lists);
-
-    for (size_t i = 1; alike && i < context->run->node_count; i++) {
-        struct words other = { 0 };
-
-        alike = deal_cores(context, i, &other) && other.count == lists->count;
-        for (size_t k = 0; alike && k < other.count; k++)
-            alike = strcmp(other.items[k], lists->items[k]) == 0;
-        words_free(&other);
-    }
-    return alike;
-}
-
 static bool cores_hold_teams(const struct rule_context *context)
 {
     for (size_t i = 0; i < context->run->node_count; i++)
@@ -107,23 +61,34 @@ static bool cores_hold_teams(const struct rule_context *context)
     return true;
 }
 
-/* Returns whether the line could be given CPUs for every thread. */
-static bool lay_out_teams(const struct rule_context *context, struct launch_line *line,
-                          const struct layout *layout)
+static bool options_can_bind(const struct rule_context *context, const struct launch_line *line,
+                             const struct layout *layout)
 {
-    struct layout on_cores = *layout;
-    struct words lists = { 0 };
-    bool done = true;
+    return line_can_lay_out(line, layout)
+           && (layout->stride >= layout->threads
+               || (line->next && line->launcher->binds_each_program && cores_hold_teams(context)));
+}
 
-    on_cores.hardware_threads = false;
-    if (layout->stride >= layout->threads)
-        line_lay_out(line, layout);
-    else if (line->next && line->launcher->binds_each_program && cores_hold_teams(context))
-        line_lay_out(line, &on_cores);
-    else if ((done = cores_for_teams(context, &lists)))
+/* Binding ranks in their order could take them away from their GPUs, so those get lists of CPUs. So do
+ * programs that the launcher's options cannot serve. Returns whether there was a way. */
+static bool bind_ranks(const struct rule_context *context, struct launch_line *line,
+                       const struct layout *layout)
+{
+    const bool ranks_stay = !layout->moves && layout->ranks == context->run->process_count;
+    struct words lists = { 0 };
+    bool listed = ranks_stay && near_cpu_lists(context, layout->teams ? 1 : layout->threads, &lists),
+         bound = true;
+
+    if (!listed && options_can_bind(context, line, layout)) {
+        struct layout fitting = *layout;
+
+        fitting.hardware_threads &= layout->stride >= layout->threads;
+        line_lay_out(line, &fitting);
+    } else if (listed || (bound = ranks_stay && layout_cpu_lists(context, layout, &lists))) {
         line_pin_ranks(line, &lists);
+    }
     words_free(&lists);
-    return done;
+    return bound;
 }
 
 /* Ranks may move only between nodes that have the same number of GPUs. */
@@ -135,7 +100,7 @@ static bool strands_gpus(const struct rule_context *context, const struct layout
     for (size_t i = 1; i < context->run->node_count; i++)
         unequal |= nodes[i].granted_gpus != nodes[0].granted_gpus
                    || nodes[i].grant.allotment.gpus != nodes[0].grant.allotment.gpus;
-    return layout->moves && unequal && job_has_gpus(context->resources, context->run);
+    return layout->moves && unequal && job_has_gpus(context->resources);
 }
 
 /* Returns whether the line can do what the finding then says. */
@@ -147,21 +112,26 @@ static bool lay_out(struct rule_context *context, struct finding *finding, struc
         return false;
     }
     if (!layout->binds) {
-        line_lay_out(line, layout);
-        return true;
+        const bool possible = line_can_lay_out(line, layout);
+
+        if (possible)
+            line_lay_out(line, layout);
+        else
+            finding_advise(finding, "The launch has several programs, so give each its own hosts.");
+        return possible;
     }
     if (layout->teams) {
         finding_advise(finding,
                        "Give each rank a core for each of its threads; the programs have different numbers.");
-        return lay_out_teams(context, line, layout);
-    }
-    if (!layout->stride) {
+    } else if (layout->stride) {
+        say_layout(context, finding, layout);
+    } else {
         finding_advise(finding,
                        "The ranks outnumber the CPUs, and fewer of them would change how they share GPUs.");
         return false;
     }
-    say_layout(context, finding, layout);
-    line_lay_out(line, layout);
+    if (!bind_ranks(context, line, layout))
+        return false;
     if (layout->threads != layout->had_threads)
         change_threads(context, finding, line, layout);
     return true;

@@ -91,12 +91,15 @@ static int64_t if_sane(double amount, int64_t most)
 /* exec_host is "a/0*4+b/0*4", and exec_vnode has the same chunks as "(a:ncpus=4:mem=8gb)+(b:ncpus=4)". */
 static void read_chunks(struct run *run, const char *hosts, const char *chunks)
 {
-    double cpus = 0, memory = 0, gpus = 0, all_cpus = 0;
+    double cpus = 0, memory = 0, gpus = 0, all_cpus = 0, nodes = 0;
+    const char *last_host = "";
 
     for (; hosts && (chunks = strchr(chunks, '('));
          hosts = strchr(hosts, '+') ? strchr(hosts, '+') + 1 : NULL) {
         const size_t length = strcspn(chunks, ")");
 
+        nodes += strncmp(hosts, last_host, strcspn(hosts, "/") + 1) != 0;
+        last_host = hosts;
         all_cpus += amount_in(chunks, length, ":ncpus=");
         if (names_host(hosts, strcspn(hosts, "/+"), run->nodes->host)) {
             cpus += amount_in(chunks, length, ":ncpus=");
@@ -108,6 +111,7 @@ static void read_chunks(struct run *run, const char *hosts, const char *chunks)
     run->nodes->scheduler_cpus = if_sane(cpus, MAX_CPUS);
     run->nodes->scheduler_memory_bytes = if_sane(memory, RUN_MAX_AMOUNT);
     run->nodes->scheduler_gpus = if_sane(gpus, INT32_MAX);
+    run->job_nodes = run->job_nodes == UNKNOWN ? if_sane(nodes, INT32_MAX) : run->job_nodes;
     run->job_cpus = if_sane(all_cpus, INT32_MAX);
 }
 
