@@ -26,10 +26,11 @@ struct rank_record *record = &own_record;
 struct thread_table *threads = &own_threads;
 pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* The ranks of one monitor must agree on what a tick is. */
+/* The ranks of one monitor must agree on what a tick is, and on NVIDIA's GPUs: a monitor can ask only of
+ * those that its first rank's cgroup allows, and Slurm may give each task a cgroup of its own. */
 static uint64_t meeting_place(void)
 {
-    return record->identity.meeting_place + record->uses_counter;
+    return record->identity.meeting_place + record->uses_counter + 2 * record->gpus.nvidia_files;
 }
 
 /* Returns its descriptor. Only the pages in use cost memory. */

@@ -69,6 +69,7 @@ static bool read_process(void)
     record->uses_counter = clock_uses_counter;
     record->clock_origin = clock_now();
     record->uses_papi = resolve_for_all("PAPI_library_init") != NULL;
+    gpu_view_read(&record->gpus);
     return identity_read(&record->identity,
                          clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC) - record->started_ns));
 }
@@ -210,6 +211,7 @@ void session_close_window(void)
         STORE(this_meter->call, CALL_Finalize);
     }
     record->closed = closed;
+    gpu_view_read(&record->gpus); /* a script may have set its variables after MPI_Init */
     RELEASE(record->stage, STAGE_CLOSED);
     link_ask(ASK_MS);
     relay_note();
