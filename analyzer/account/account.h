@@ -74,6 +74,7 @@ struct account {
 
     size_t gpu_ranks, unsampled_gpu_ranks; /* that used a GPU; and those whose spinning for it is unknown */
     double gpu_wait_share;                 /* of all ranks' useful time; a lower bound */
+    bool waits_on_gpus;                    /* see run_waits_on_gpus() */
 
     /* As run.processes, in the account's own allocation. NULL without GPUs; and without MPI-IO. */
     struct gpu_wait *gpu_waits;

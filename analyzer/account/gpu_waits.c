@@ -28,6 +28,7 @@ void account_add_gpu_waits(struct account *account, const struct run *run, const
         waiting_ns += (double)(wait.spinning_ns + wait.asleep_ns);
         useful_ns += (double)MAX(process_useful_ns(&run->processes[i]), 0);
     }
+    account->waits_on_gpus = run_waits_on_gpus(run);
     account->gpu_wait_share = useful_ns > 0 ? waiting_ns / useful_ns : 0;
 }
 
@@ -43,6 +44,9 @@ char *account_gpu_caveat(const struct account *account)
     if (account->unsampled_gpu_ranks)
         return must_format("Useful time includes waiting for a GPU, which cannot be told from computing "
                            "without samples.");
-    return must_format("At least %s of the useful time is waiting for a GPU.",
-                       as_percent(account->gpu_wait_share).text);
+    return must_format("At least %s of the useful time is waiting for a GPU.%s",
+                       as_percent(account->gpu_wait_share).text,
+                       account->waits_on_gpus ? " That includes waiting for other ranks in NCCL or its like, "
+                                                "so the efficiencies may read too high."
+                                              : "");
 }

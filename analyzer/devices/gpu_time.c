@@ -13,16 +13,39 @@
 
 enum module_kind { MODULE_OTHER, MODULE_DRIVER, MODULE_CLOCK, MODULE_KINDS };
 
+static bool starts_with_any(const char *name, const char *const *starts)
+{
+    while (*starts && strncmp(name, *starts, strlen(*starts)) != 0)
+        starts++;
+    return *starts != NULL;
+}
+
+bool is_gpu_driver(const char *name)
+{
+    static const char *const drivers[] = { "libcuda.so",  "libcudart",          "libnvidia-opencl.so",
+                                           "libamdhip64", "libhsakmt",          "libhsa-runtime64",
+                                           "libamdocl64", "libze_intel_gpu.so", "libigdrcl.so",
+                                           NULL };
+
+    return starts_with_any(name, drivers);
+}
+
+bool run_waits_on_gpus(const struct run *run)
+{
+    static const char *const libraries[] = { "libnccl", "librccl", "libnvshmem", NULL };
+
+    for (size_t i = 0; i < run->module_count; i++)
+        if (starts_with_any(basename(run->modules[i].path), libraries))
+            return true;
+    return false;
+}
+
 static enum module_kind kind_of(const struct module *module)
 {
-    static const char *const drivers[] = { "libcuda.so",         "libcudart",    "libnvidia-opencl.so",
-                                           "libamdhip64",        "libhsakmt",    "libhsa-runtime64",
-                                           "libze_intel_gpu.so", "libigdrcl.so", "libamdocl64" };
     const char *name = basename(module->path);
 
-    for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++)
-        if (strncmp(name, drivers[i], strlen(drivers[i])) == 0)
-            return MODULE_DRIVER;
+    if (is_gpu_driver(name))
+        return MODULE_DRIVER;
     return strcmp(name, "[vdso]") == 0 ? MODULE_CLOCK : MODULE_OTHER;
 }
 

@@ -13,6 +13,12 @@ struct gpu_time {
     int64_t asleep_ns;     /* of blocked_ns: not by its own choice, and no longer than its GPU was busy */
 };
 
+bool is_gpu_driver(const char *name); /* of a module, without its directory */
+
+/* Whether samples show NCCL, RCCL or NVSHMEM. Their kernels spin for other ranks, and the GPU reads as busy.
+ */
+bool run_waits_on_gpus(const struct run *run);
+
 /* One for each of run.processes, or NULL if no rank shows any sign of a GPU. The caller frees them. */
 struct gpu_time *gpu_times_compute(const struct run *run);
 

@@ -7,13 +7,27 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define WATCHED_SHARE 0.9
+#define WATCH_DELAY_NS (2 * NS_PER_S) /* until the monitor has loaded a driver and taken two readings */
+
 const char *const device_use_names[] = { "outside", "unknown", "idle", "used" };
 
-double gpu_utilization(const struct gpu *gpu)
+/* A driver that hangs or fails leaves figures of only the start. */
+static bool covers_run(const struct node_gpus *gpus, int64_t ns)
 {
-    return gpu->busy_ns == UNKNOWN || gpu->watched_ns <= 0
-               ? NAN
-               : fmin((double)gpu->busy_ns / (double)gpu->watched_ns, 1);
+    return ns > 0 && (double)(ns + WATCH_DELAY_NS) >= WATCHED_SHARE * (double)gpus->window_ns;
+}
+
+double gpu_utilization(const struct node_gpus *gpus, const struct gpu *gpu)
+{
+    return gpu->busy_ns != UNKNOWN && covers_run(gpus, gpu->watched_ns)
+               ? fmin((double)gpu->busy_ns / (double)gpu->watched_ns, 1)
+               : NAN;
+}
+
+double joules_of(const struct node_gpus *gpus, int64_t millijoules, int64_t ns)
+{
+    return millijoules != UNKNOWN && covers_run(gpus, ns) ? (double)millijoules / 1000 : NAN;
 }
 
 /* What the node's ranks say together. */
@@ -68,21 +82,23 @@ struct node_gpus node_gpus_of(const struct run *run, const struct node *node)
     const struct sightings seen = node->gpu_count ? sightings_of(run, node) : (struct sightings){ 0 };
     struct node_gpus gpus = { .node = node, .used = seen.used, .is_import = run->source != SOURCE_COLLECTOR };
     const int64_t by_scheduler = allotment_of(run, node, 0, 0).gpus;
-    device_set denied = 0, active = 0;
+    device_set denied = 0, active = 0, lost = 0;
 
+    gpus.window_ns = process_window_ns(&run->processes[node->processes[0]]);
     for (size_t i = 0; i < node->gpu_count; i++) {
         const struct gpu *gpu = &node->gpus[i];
 
         gpus.granted |= gpu->granted == 1 ? set_of(i) : 0;
         denied |= gpu->granted == 0 ? set_of(i) : 0;
         gpus.partitioned |= gpu->partitioned == 1 ? set_of(i) : 0;
-        gpus.quiet |= gpu_utilization(gpu) < QUIET_GPU_SHARE ? set_of(i) : 0;
-        active |= gpu->other_users == 1 || gpu_utilization(gpu) >= QUIET_GPU_SHARE ? set_of(i) : 0;
+        lost |= gpu->watched_ns > 0 && !covers_run(&gpus, gpu->watched_ns) ? set_of(i) : 0;
+        gpus.quiet |= gpu_utilization(&gpus, gpu) < QUIET_GPU_SHARE ? set_of(i) : 0;
+        active |= gpu->other_users == 1 || gpu_utilization(&gpus, gpu) >= QUIET_GPU_SHARE ? set_of(i) : 0;
     }
     if (!(gpus.granted | denied))
         gpus.granted = granted_by_count(node, by_scheduler, seen.visible);
     /* Work that no rank's context explains may be theirs all the same, as through an MPS server. */
-    gpus.unsure = (seen.blind | (active & gpus.granted & seen.visible)) & ~gpus.used & ~denied;
+    gpus.unsure = (seen.blind | (((active & gpus.granted) | lost) & seen.visible)) & ~gpus.used & ~denied;
     if (gpus.granted)
         gpus.idle = gpus.granted;
     else if (by_scheduler == UNKNOWN)
@@ -107,7 +123,7 @@ double gpu_job_utilization(const struct node_gpus *gpus, size_t gpu)
 
     if (set_has(gpus->idle, gpu))
         return 0;
-    return row->other_users == 1 && !set_has(gpus->granted, gpu) ? NAN : gpu_utilization(row);
+    return row->other_users == 1 && !set_has(gpus->granted, gpu) ? NAN : gpu_utilization(gpus, row);
 }
 
 /* MPI libraries and runtimes often open a context on the first GPU, or on all, and never use it. */

@@ -20,6 +20,7 @@ struct node_gpus {
     device_set quiet;       /* known to be busy for less than QUIET_GPU_SHARE */
     device_set partitioned; /* as by MIG */
     bool is_import;
+    int64_t window_ns; /* of its first rank */
     /* A GPU is held if it was granted, or, where nobody granted any, if the job used it. */
     device_set held;
     int64_t held_count, used_count; /* or UNKNOWN */
@@ -42,7 +43,9 @@ struct rank_gpus rank_gpus_of(const struct node_gpus *gpus, const struct process
 /* `works_on` of each of the node's ranks. The caller frees them. */
 device_set *gpus_worked_on(const struct run *run, const struct node_gpus *gpus);
 
-double gpu_utilization(const struct gpu *gpu); /* 0 to 1, or NAN */
+/* Each is NAN unless it was measured for nearly all of the run. `ns` is the time that an energy covers. */
+double gpu_utilization(const struct node_gpus *gpus, const struct gpu *gpu); /* 0 to 1 */
+double joules_of(const struct node_gpus *gpus, int64_t millijoules, int64_t ns);
 /* The job's own, which is NAN where others had the GPU too. */
 double gpu_job_utilization(const struct node_gpus *gpus, size_t gpu);
 

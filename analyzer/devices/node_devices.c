@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/ranges.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Of one rank, and one kind of device. */
@@ -15,7 +16,7 @@ static struct device device_of(const struct run *run, const struct node *node, c
                                size_t index, size_t limit)
 {
     struct ranges seeing = { .limit = limit }, using = seeing, far = seeing;
-    struct device device = { .index = index };
+    struct device device = { .index = index, .busy = NAN, .joules = NAN };
 
     for (size_t i = 0; i < node->process_count; i++) {
         const int64_t rank = run->processes[node->processes[i]].rank;
@@ -54,6 +55,8 @@ static void add_gpus(struct node_devices *devices, const struct run *run, struct
         *device = device_of(run, node, contacts, i, limit);
         device->gpu = &node->gpus[i];
         device->use = gpu_use(&devices->gpus, i);
+        device->busy = gpu_utilization(&devices->gpus, device->gpu);
+        device->joules = joules_of(&devices->gpus, device->gpu->energy_mj, device->gpu->energy_ns);
     }
 }
 

@@ -10,6 +10,7 @@ struct device {
     const struct nic *nic;
     size_t index; /* among the node's of its kind */
     enum device_use use;
+    double busy, joules; /* of a GPU; or NAN */
     /* Lists as in base/ranges.h, which are empty if there is no such rank, or if that is not known. */
     char *seen_by, *used_by, *far_ranks;
     size_t rank_count; /* in used_by: those whose work ran there, or that held the card open */

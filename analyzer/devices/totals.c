@@ -61,7 +61,7 @@ static void add_gpus(struct tally *tally, const struct node_gpus *gpus)
             totals->model = gpu->model;
         else if (totals->model && (!gpu->model || strcmp(totals->model, gpu->model) != 0))
             totals->model = NULL;
-        totals->gpu_joules += as_joules(gpu->energy_mj);
+        totals->gpu_joules += joules_of(gpus, gpu->energy_mj, gpu->energy_ns);
         if (!set_has(gpus->idle, i))
             add_use(tally, gpu, gpu_job_utilization(gpus, i));
     }
@@ -97,8 +97,8 @@ struct device_totals device_totals_of(const struct run *run)
         totals->uses_gpus = totals->uses_gpus || any_rank_may_use(run, &gpus);
         totals->requested |= gpus.requested;
         totals->partitioned |= (gpus.held & gpus.partitioned) != 0;
-        totals->cpu_joules += as_joules(node->cpu_energy_mj);
-        totals->node_joules += as_joules(node->energy_mj);
+        totals->cpu_joules += joules_of(&gpus, node->cpu_energy_mj, node->energy_ns);
+        totals->node_joules += joules_of(&gpus, node->energy_mj, node->energy_ns);
         add_gpus(&tally, &gpus);
     }
     totals->most_ranks = most_ranks ? (int64_t)most_ranks : UNKNOWN;

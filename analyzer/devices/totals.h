@@ -33,9 +33,4 @@ size_t count_ranks_on_gpus(const struct run *run, const struct node_gpus *gpus,
 /* How many GPUs the job kept busy on the node, on average. NAN if that is unknown for any that it held. */
 double node_busy_gpus(const struct node_gpus *gpus);
 
-static inline double as_joules(int64_t millijoules)
-{
-    return millijoules == UNKNOWN ? NAN : (double)millijoules / 1000;
-}
-
 #endif

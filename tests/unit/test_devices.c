@@ -117,6 +117,15 @@ static void test_what_is_not_known_is_not_zero(void)
     CHECK("one GPU is silent",
           isnan(r->busy_gpu_hours) && isnan(r->devices.mean_busy) && isnan(r->devices.gpu_joules));
 
+    run = gpu_job((struct synthetic){ .ranks = 1, .seconds = 3600 }, 2);
+    for (struct gpu *gpu = run->nodes->gpus; gpu < run->nodes->gpus + 2; gpu++) {
+        gpu->watched_ns = gpu->energy_ns = 5 * NS_PER_S;
+        gpu->busy_ns = 0;
+    }
+    r = resources_of(run);
+    CHECK("the driver hung early",
+          isnan(r->wasted_gpu_hours) && isnan(r->devices.gpu_joules) && !was_found("gpu-idle"));
+
     run = synthetic_run((struct synthetic){ 0 });
     run->nodes->scheduler_gpus = 2;
     r = resources_of(run);

@@ -3,6 +3,7 @@
 #include "analyzer/resources/resources.h"
 #include "analyzer/verdict.h"
 #include "tests/support/diagnosis.h"
+#include "tests/support/samples.h"
 #include "tests/support/synthetic_devices.h"
 
 #include <math.h>
@@ -294,12 +295,46 @@ static void test_mpi_time_that_overlaps_kernels_is_no_loss(void)
         diagnose(run);
         CHECK_NEAR(cases[i].name, found("communication-bound")->cost_share, cases[i].want_cost, 1e-6);
         CHECK(cases[i].name, diagnosed()->verdict->outcome == cases[i].want);
-        CHECK(cases[i].name, !strstr(found("communication-bound")->message, "GPUs were busy") == (i == 1));
+        CHECK(cases[i].name, !strstr(found("communication-bound")->message, "Every GPU in use") == (i == 1));
     }
 }
 
-UNIT_MAIN(TEST(test_mpi_time_that_overlaps_kernels_is_no_loss), TEST(test_ranks_pile_on_one_gpu),
-          TEST(test_a_pile_shows_without_a_driver), TEST(test_no_line_hides_gpus_from_a_program_that_chooses),
+/* Rank 0 works for 9.5 s and the others for 4 s, yet GPUs read 95% busy. */
+static void test_busy_gpus_hide_no_waiting(void)
+{
+    static const struct {
+        const char *name, *library;
+        double first_busy;
+        bool sampled;
+        enum outcome want;
+    } cases[] = {
+        { "the hosts' work is hidden behind kernels", NULL, 0.95, true, OUTCOME_HEALTHY },
+        { "GPUs spin in NCCL", "/opt/lib/libnccl.so.2", 0.95, true, OUTCOME_CRITICAL },
+        { "they may, as there are no samples", NULL, 0.95, false, OUTCOME_CRITICAL },
+        { "the late rank's GPU is idle", NULL, 0.3, true, OUTCOME_CRITICAL },
+    };
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct run *run = synthetic_run((struct synthetic){ 0 });
+
+        synthetic_gpus(run, (struct synthetic_gpus){ .busy = 0.95 });
+        run->nodes->gpus->busy_ns = synthetic_ns(10 * cases[i].first_busy);
+        if (cases[i].library)
+            samples_function(run, cases[i].library, "ncclProxyProgress", NULL, 0);
+        for (int64_t rank = 0; rank < 4; rank++) {
+            synthetic_set_useful(run, rank, rank ? 4 : 9.5);
+            if (cases[i].sampled)
+                synthetic_spin_for_gpu(run, rank, 1);
+        }
+        diagnose(run);
+        CHECK(cases[i].name, diagnosed()->verdict->outcome == cases[i].want);
+        CHECK(cases[i].name, !strstr(diagnosed()->verdict->efficiencies, "NCCL") == !cases[i].library);
+    }
+}
+
+UNIT_MAIN(TEST(test_busy_gpus_hide_no_waiting), TEST(test_mpi_time_that_overlaps_kernels_is_no_loss),
+          TEST(test_ranks_pile_on_one_gpu), TEST(test_a_pile_shows_without_a_driver),
+          TEST(test_no_line_hides_gpus_from_a_program_that_chooses),
           TEST(test_a_line_counts_gpus_as_the_job_does), TEST(test_healthy_ways_to_use_gpus),
           TEST(test_no_alarm_over_gpus_that_are_not_free), TEST(test_granted_gpus_sit_idle),
           TEST(test_gpus_that_are_opened_and_barely_used), TEST(test_nearness_does_not_follow_the_numbers),

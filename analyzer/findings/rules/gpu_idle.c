@@ -18,9 +18,10 @@ struct idleness {
 };
 
 /* Of the window, if that is shorter than the watch: a long start-up has a finding of its own. */
-static double busy_share(const struct rule_context *context, const struct gpu *gpu)
+static double busy_share(const struct rule_context *context, const struct node_gpus *gpus,
+                         const struct gpu *gpu)
 {
-    const double busy = gpu_utilization(gpu);
+    const double busy = gpu_utilization(gpus, gpu);
 
     return isnan(busy) ? NAN : fmax(busy, share_of_run(context, (double)gpu->busy_ns));
 }
@@ -39,7 +40,7 @@ static struct idleness idleness_of(const struct rule_context *context)
         if (unused && !idleness.nodes++)
             idleness.first = gpus;
         EACH_DEVICE (i, context->seconds >= LONG_ENOUGH_S ? gpus.granted & ~unused : 0) {
-            const double busy = busy_share(context, &node->gpus[i]);
+            const double busy = busy_share(context, &gpus, &node->gpus[i]);
 
             idleness.barely_used += busy < BARELY_BUSY_SHARE;
             idleness.most_busy =

@@ -68,7 +68,7 @@ static void put_gpu(struct doc *doc, const struct node *node, const struct devic
 {
     const struct gpu *gpu = device->gpu;
     const bool wide = !doc_is(doc, IN_TEXT);
-    const double joules = as_joules(gpu->energy_mj);
+    const double joules = device->joules;
 
     doc_row(doc);
     doc_put(doc, "host", "Node", value_text(node->host));
@@ -82,7 +82,7 @@ static void put_gpu(struct doc *doc, const struct node *node, const struct devic
     doc_put(doc, "partitioned", NULL, flag_value(gpu->partitioned));
     doc_put(doc, "seen_by", "Seen by", list_value(device->seen_by));
     put_use(doc, device, "not ours");
-    doc_put(doc, "utilization", "Busy", value_percent(gpu_utilization(gpu)));
+    doc_put(doc, "utilization", "Busy", value_percent(device->busy));
     doc_put(doc, "peak_memory_bytes", "Peak", value_bytes(gpu->peak_memory_bytes));
     doc_put(doc, "memory_bytes", wide ? "Memory" : NULL, value_bytes(gpu->memory_bytes));
     doc_put(doc, "energy_j", wide ? "Energy" : NULL,

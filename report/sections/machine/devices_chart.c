@@ -18,8 +18,7 @@ static void add_device(struct packed *table, size_t index, const struct node *no
                packed_text("model", gpu ? gpu->model : nic->model),
                packed_text("use", device_use_names[device->use]), packed_text("seen_by", device->seen_by),
                packed_text("used_by", device->used_by), packed_text("far_ranks", device->far_ranks),
-               packed_index("rank_count", device->rank_count),
-               packed_number("busy", gpu ? gpu_utilization(gpu) : NAN));
+               packed_index("rank_count", device->rank_count), packed_number("busy", device->busy));
 }
 
 /* Every node has a plain Ethernet card, which says nothing about the job. */
