@@ -5,21 +5,48 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-struct nearness nearness_of_gpus(struct cpulists *lists, const struct node *node)
+static const struct topology *hardware_of(const struct run *run, const struct node *node)
+{
+    static const struct topology unknown;
+
+    return node->topology == UNKNOWN ? &unknown : &run->topologies[node->topology];
+}
+
+static void place_device(struct nearness *near, size_t device, const struct topology *hardware,
+                         const char *cpus, int64_t numa)
+{
+    near->closest[device] = near->cpus[device] = cpulists_get(near->lists, cpus);
+    if (!near->closest[device] || numa == UNKNOWN)
+        return;
+    hwloc_bitmap_t domain = must_have(hwloc_bitmap_dup(near->closest[device]));
+
+    for (const struct cpu *cpu = hardware->cpus; cpu < hardware->cpus + hardware->cpu_count; cpu++)
+        if (cpu->numa == numa)
+            hwloc_bitmap_set(domain, (unsigned)cpu->cpu);
+    if (!hwloc_bitmap_isequal(domain, near->closest[device])) {
+        char *list = cpulist_format(domain);
+
+        near->cpus[device] = cpulists_get(near->lists, list);
+        free(list);
+    }
+    hwloc_bitmap_free(domain);
+}
+
+struct nearness nearness_of_gpus(const struct run *run, const struct node *node, struct cpulists *lists)
 {
     struct nearness near = { .lists = lists };
 
     for (size_t i = 0; i < node->gpu_count; i++)
-        near.cpus[i] = cpulists_get(lists, node->gpus[i].cpus);
+        place_device(&near, i, hardware_of(run, node), node->gpus[i].cpus, node->gpus[i].numa);
     return near;
 }
 
-struct nearness nearness_of_nics(struct cpulists *lists, const struct node *node)
+struct nearness nearness_of_nics(const struct run *run, const struct node *node, struct cpulists *lists)
 {
     struct nearness near = { .lists = lists };
 
     for (size_t i = 0; i < node->nic_count; i++)
-        near.cpus[i] = cpulists_get(lists, node->nics[i].cpus);
+        place_device(&near, i, hardware_of(run, node), node->nics[i].cpus, node->nics[i].numa);
     return near;
 }
 
@@ -31,13 +58,6 @@ device_set near_devices(const struct nearness *near, const struct process *p, de
         if (near->cpus[i] && !hwloc_bitmap_intersects(mask, near->cpus[i]))
             devices &= ~set_of(i);
     return devices;
-}
-
-static const struct topology *hardware_of(const struct run *run, const struct node *node)
-{
-    static const struct topology unknown;
-
-    return node->topology == UNKNOWN ? &unknown : &run->topologies[node->topology];
 }
 
 static bool holds(hwloc_const_bitmap_t mask, const struct cpu *cpu)
@@ -129,12 +149,12 @@ struct dealing {
     size_t count;
 };
 
-static hwloc_const_bitmap_t common_domain(const struct nearness *near, device_set devices)
+static hwloc_const_bitmap_t common_domain(const hwloc_const_bitmap_t *places, device_set devices)
 {
-    hwloc_const_bitmap_t domain = devices ? near->cpus[set_first(devices)] : NULL;
+    hwloc_const_bitmap_t domain = devices ? places[set_first(devices)] : NULL;
 
     EACH_DEVICE (i, devices)
-        if (near->cpus[i] != domain)
+        if (places[i] != domain)
             return NULL;
     return domain;
 }
@@ -182,19 +202,20 @@ static bool deal_domain(struct dealing *dealing, hwloc_const_bitmap_t domain)
     return fits;
 }
 
-bool bind_near(const struct run *run, const struct node *node, const struct nearness *near,
-               const device_set *devices, const uint32_t *widths, size_t least_cores, struct words *cpus)
+static bool bind_within(const struct run *run, const struct node *node, struct cpulists *lists,
+                        const hwloc_const_bitmap_t *places, const device_set *devices, const uint32_t *widths,
+                        size_t least_cores, struct words *cpus)
 {
-    struct dealing dealing = { hardware_of(run, node), bindable_cpus(run, node, near->lists),
+    struct dealing dealing = { hardware_of(run, node), bindable_cpus(run, node, lists),
                                must_calloc(node->process_count, sizeof(struct claim)), node->process_count };
     hwloc_bitmap_t had = must_have(hwloc_bitmap_alloc());
     bool fits = true;
 
     for (size_t i = 0; i < dealing.count; i++) {
         hwloc_bitmap_zero(had);
-        add_cpus_of(had, &run->processes[node->processes[i]], near->lists);
+        add_cpus_of(had, &run->processes[node->processes[i]], lists);
         size_claim(&dealing.claims[i], &dealing, had, widths[node->processes[i]], least_cores);
-        dealing.claims[i].domain = common_domain(near, devices[i]);
+        dealing.claims[i].domain = common_domain(places, devices[i]);
     }
     for (size_t i = 0; fits && i < dealing.count; i++)
         if (dealing.claims[i].domain && !dealing.claims[i].cpus)
@@ -209,4 +230,11 @@ bool bind_near(const struct run *run, const struct node *node, const struct near
     hwloc_bitmap_free(dealing.free);
     free(dealing.claims);
     return fits;
+}
+
+bool bind_near(const struct run *run, const struct node *node, const struct nearness *near,
+               const device_set *devices, const uint32_t *widths, size_t least_cores, struct words *cpus)
+{
+    return bind_within(run, node, near->lists, near->closest, devices, widths, least_cores, cpus)
+           || bind_within(run, node, near->lists, near->cpus, devices, widths, least_cores, cpus);
 }

@@ -8,12 +8,13 @@
 
 /* The CPUs that each of a node's GPUs, or each of its network cards, is near. NULL where that is unknown. */
 struct nearness {
-    struct cpulists *lists; /* borrowed */
-    hwloc_const_bitmap_t cpus[RUN_MAX_DEVICES];
+    struct cpulists *lists;                        /* borrowed */
+    hwloc_const_bitmap_t closest[RUN_MAX_DEVICES]; /* as recorded: on Frontier, those of one cache */
+    hwloc_const_bitmap_t cpus[RUN_MAX_DEVICES];    /* with the rest of their NUMA domain */
 };
 
-struct nearness nearness_of_gpus(struct cpulists *lists, const struct node *node);
-struct nearness nearness_of_nics(struct cpulists *lists, const struct node *node);
+struct nearness nearness_of_gpus(const struct run *run, const struct node *node, struct cpulists *lists);
+struct nearness nearness_of_nics(const struct run *run, const struct node *node, struct cpulists *lists);
 
 /* Those of `devices` that the process is not known to be bound away from. */
 device_set near_devices(const struct nearness *near, const struct process *p, device_set devices);

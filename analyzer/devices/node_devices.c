@@ -40,7 +40,7 @@ static void add_gpus(struct node_devices *devices, const struct run *run, struct
                      struct contact *contacts, size_t limit)
 {
     const struct node *node = devices->gpus.node;
-    const struct nearness near = nearness_of_gpus(lists, node);
+    const struct nearness near = nearness_of_gpus(run, node, lists);
 
     for (size_t i = 0; node->gpu_count && i < node->process_count; i++) {
         const struct process *p = &run->processes[node->processes[i]];
@@ -64,7 +64,7 @@ static void add_nics(struct node_devices *devices, const struct run *run, struct
                      struct contact *contacts, size_t limit)
 {
     const struct node *node = devices->gpus.node;
-    const struct nearness near = nearness_of_nics(lists, node);
+    const struct nearness near = nearness_of_nics(run, node, lists);
     const struct node_nics nics = node_nics_of(run, node);
 
     for (size_t i = 0; node->nic_count && i < node->process_count; i++) {

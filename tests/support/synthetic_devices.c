@@ -139,7 +139,7 @@ void synthetic_nics(struct run *run, enum nic_kind kind, size_t count, const int
         node->nics = copy_of(run, nics, count, sizeof *nics);
         node->nic_count = count;
 
-        const struct nearness near = nearness_of_nics(lists, node);
+        const struct nearness near = nearness_of_nics(run, node, lists);
         for (size_t i = 0; i < node->process_count; i++) {
             struct process *p = &run->processes[node->processes[i]];
             const device_set close = near_devices(&near, p, set_of_all(count));

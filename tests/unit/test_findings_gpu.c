@@ -188,8 +188,13 @@ static struct run *frontier(const char *const gpus[8])
     synthetic_slurm(run, 64, 4 * SYNTHETIC_GIB);
     synthetic_gpus(run, (struct synthetic_gpus){
                             .count = 8, .vendor = GPU_AMD, .numa = (int[]){ 3, 3, 1, 1, 0, 0, 2, 2 } });
-    for (int64_t rank = 0; rank < 8; rank++)
+    for (int64_t rank = 0; rank < 8; rank++) {
+        struct gpu *gpu = &run->nodes->gpus[rank];
+        const int64_t first = 16 * gpu->numa + 8 * (rank % 2);
+
+        gpu->cpus = synthetic_text(run, "%d-%d", (int)first, (int)first + 7); /* they share a cache */
         synthetic_use_gpus(run, rank, gpus[rank], gpus[rank]);
+    }
     return run;
 }
 
@@ -197,6 +202,8 @@ static void test_nearness_does_not_follow_the_numbers(void)
 {
     diagnose(frontier((const char *[]){ "4", "5", "2", "3", "6", "7", "0", "1" }));
     CHECK_TEXT("closest", found_ids(), "");
+    diagnose(frontier((const char *[]){ "5", "4", "3", "2", "7", "6", "1", "0" }));
+    CHECK_TEXT("in the same domains", found_ids(), "");
 
     diagnose(frontier((const char *[]){ "0", "1", "2", "3", "4", "5", "6", "7" }));
     CHECK_TEXT("by number", found_ids(), "gpu-far");

@@ -66,7 +66,7 @@ bool near_cpu_lists(const struct rule_context *context, size_t least_cores, stru
     for (const struct node *node = run->nodes; !common.differs && node < run->nodes + run->node_count;
          node++) {
         const struct node_gpus gpus = node_gpus_of(run, node);
-        const struct nearness near = nearness_of_gpus(lists, node);
+        const struct nearness near = nearness_of_gpus(run, node, lists);
         device_set *works_on = gpus_worked_on(run, &gpus);
         struct words own = { 0 };
 

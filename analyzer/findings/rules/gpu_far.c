@@ -38,7 +38,7 @@ static void search_node(const struct rule_context *context, const struct node *n
 {
     const struct run *run = context->run;
     const struct node_gpus gpus = node_gpus_of(run, node);
-    const struct nearness near = nearness_of_gpus(lists, node);
+    const struct nearness near = nearness_of_gpus(run, node, lists);
     device_set *works_on = gpus_worked_on(run, &gpus);
     bool asked = false, avoidable = false;
 

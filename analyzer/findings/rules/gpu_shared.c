@@ -132,7 +132,7 @@ static void plan_node(const struct rule_context *context, const struct pile *pil
 {
     const struct run *run = context->run;
     const struct node *node = pile->gpus.node;
-    const struct nearness near = nearness_of_gpus(plan->lists, node);
+    const struct nearness near = nearness_of_gpus(run, node, plan->lists);
     device_set *chosen = must_calloc(node->process_count, sizeof *chosen);
     struct words numbers = { 0 }, cpus = { 0 };
 

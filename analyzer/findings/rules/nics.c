@@ -41,7 +41,7 @@ static bool can_be_named(const struct nic *nic)
 static void list_choices(const struct run *run, const struct node *node, struct cpulists *lists,
                          struct words *names)
 {
-    const struct nearness near = nearness_of_nics(lists, node);
+    const struct nearness near = nearness_of_nics(run, node, lists);
     const device_set usable = node_nics_of(run, node).usable;
     size_t load[RUN_MAX_DEVICES] = { 0 };
 
@@ -73,7 +73,7 @@ static bool ranks_keep_to_domains(const struct rule_context *context)
 static bool every_rank_has_near_nic(const struct run *run, struct cpulists *lists)
 {
     for (const struct node *node = run->nodes; node < run->nodes + run->node_count; node++) {
-        const struct nearness near = nearness_of_nics(lists, node);
+        const struct nearness near = nearness_of_nics(run, node, lists);
         const device_set usable = node_nics_of(run, node).usable;
 
         for (size_t i = 0; i < node->process_count; i++)
@@ -133,7 +133,7 @@ static device_set cards_left_free(const struct run *run, const struct node *node
 
     if (set_count(nics.used) != 1 || set_count(nics.usable) < 2)
         return 0;
-    const struct nearness near = nearness_of_nics(lists, node);
+    const struct nearness near = nearness_of_nics(run, node, lists);
 
     for (size_t i = 0; i < node->process_count; i++)
         wanted |= set_of(choose_nic(&near, &run->processes[node->processes[i]], nics.usable, load));
@@ -171,7 +171,7 @@ static void find_far_ranks(const struct run *run, const struct node *node, struc
 
     if (set_count(usable) < 2)
         return;
-    const struct nearness near = nearness_of_nics(lists, node);
+    const struct nearness near = nearness_of_nics(run, node, lists);
 
     for (const size_t *i = node->processes; i < node->processes + node->process_count; i++) {
         const struct process *p = &run->processes[*i];
