@@ -58,6 +58,7 @@ void comparison_add(struct comparison *comparison, const struct analysis *analys
         .nodes = (int64_t)run->node_count,
         .cores = count_cores(analysis),
         .too_short = analysis->balance->too_short,
+        .has_account = analysis->account->is_detailed,
         .lists_calls = run->source == SOURCE_COLLECTOR,
     };
     for (enum time_part part = 0; part < PART_COUNT; part++)
@@ -65,35 +66,6 @@ void comparison_add(struct comparison *comparison, const struct analysis *analys
     figures_add(draft, analysis);
     finding_changes_add(draft, analysis);
     draft->added++;
-}
-
-static void add_caveat(struct comparison *c, char *sentence)
-{
-    c->caveats = must_grow(c->caveats, c->caveat_count, sizeof *c->caveats);
-    c->caveats[c->caveat_count++] = sentence;
-}
-
-static void find_caveats(struct draft *draft)
-{
-    struct comparison *c = &draft->result;
-
-    if (rows_find(c, "command")->differs)
-        add_caveat(c, must_format("The runs' commands differ, so they may not have done the same work. A "
-                                  "speed-up holds only if they did."));
-    for (size_t i = 0; i < c->run_count; i++) {
-        const struct compared_run *run = &c->runs[i];
-
-        if (run->source != SOURCE_COLLECTOR)
-            add_caveat(c, must_format("%s was imported and holds no MPI times, so it gives no speed-up.",
-                                      run->path));
-        else if (!run->timed)
-            add_caveat(
-                c, must_format("%s is %s. Its figures cover only what was recorded, so it gives no speed-up.",
-                               run->path, run->state == RUN_RUNNING ? "still running" : "incomplete"));
-        else if (draft->runs[i].too_short)
-            add_caveat(c, must_format("%s lasted under a second, too short for its timing to mean much.",
-                                      run->path));
-    }
 }
 
 void comparison_finish(struct comparison *comparison)
@@ -106,7 +78,7 @@ void comparison_finish(struct comparison *comparison)
     rows_finish(draft);
     finding_changes_finish(draft);
     scaling_study(draft);
-    find_caveats(draft);
+    comparison_words(draft);
 }
 
 void comparison_free(struct comparison *comparison)
@@ -122,6 +94,8 @@ void comparison_free(struct comparison *comparison)
     for (size_t i = 0; i < comparison->caveat_count; i++)
         free(comparison->caveats[i]);
     free(comparison->caveats);
+    free(comparison->directory);
+    free(comparison->headline);
     free(comparison->scaling);
     free(comparison->scaling_loss);
     free(comparison->runs);

@@ -6,6 +6,7 @@
 #define ANALYZER_COMPARE_COMPARE_H
 
 #include "analyzer/account/account.h"
+#include "analyzer/findings/findings.h"
 
 enum compare_section {
     COMPARE_LAUNCH,
@@ -32,6 +33,7 @@ struct compare_row {
     char *key, *label; /* "load_balance", "Load balance" */
     enum compare_unit unit;
     bool differs;               /* between runs, by more than noise */
+    bool comparable;            /* at least two runs hold it, counting a setting that is known to be unset */
     struct compare_cell *cells; /* per run */
 };
 
@@ -41,13 +43,17 @@ extern const char *const finding_fate_names[]; /* "gone", "new", "kept", "betwee
 struct compared_finding {
     char *id;
     const char *title;
-    enum finding_fate fate;  /* FATE_UNKNOWN: one of the two runs holds too little to tell */
+    enum finding_fate fate; /* FATE_UNKNOWN: one of the two runs holds too little to tell */
+    size_t silent_run;      /* if so: which of them, and why, as in "was imported" */
+    const char *silence;
+    enum severity severity;  /* in the last run that has it */
     const char **severities; /* per run: "note", "warning", "critical", or NULL where it was not found */
     char *message, *fix;     /* from the last run that has it */
 };
 
 struct compared_run {
     char *path;
+    const char *name; /* the end of the path, after comparison.directory */
     enum run_state state;
     enum run_source source;
     bool timed;       /* finished and measured, so that its time may be set against another's */
@@ -67,6 +73,7 @@ struct scaling_point {
     int64_t ranks, nodes, cores;
     double elapsed_s, core_hours; /* this line and the next: NAN unless the run is timed */
     double speedup, efficiency; /* against the smallest timed run; efficiency = speed-up / growth in cores */
+    double step_speedup;        /* against the largest timed run with fewer cores; NAN if there is none */
     double lost_speedup;        /* the growth in cores less the speed-up */
     struct scaling_part parts[PART_COUNT];
     enum time_part grew_most; /* PART_COUNT if no speed-up was lost, or parts are unknown */
@@ -75,13 +82,17 @@ struct scaling_point {
 struct comparison {
     struct compared_run *runs;
     size_t run_count;
-    char **caveats; /* sentences to show before any figure: commands differ, a run is incomplete... */
+    char *directory; /* that all paths start with, or NULL */
+    char *headline;  /* one run's time against another's, or why they cannot be compared */
+    char **caveats;  /* sentences to show before any figure: commands differ, a run is incomplete... */
     size_t caveat_count;
     struct compare_row *rows; /* by section */
     size_t row_count;
     struct compared_finding *findings; /* by fate */
     size_t finding_count;
     struct scaling_point *scaling; /* per run, fewest cores first; NULL when all have the same size */
+    size_t timed_sizes;            /* different counts of cores among the timed runs; a study takes two */
+    size_t smallest, largest;      /* of those, as indexes into runs */
     char *scaling_loss;            /* a sentence on what cost the largest run its speed-up, or NULL */
 };
 
@@ -92,5 +103,8 @@ struct comparison *comparison_new(size_t run_count);
 void comparison_add(struct comparison *comparison, const struct analysis *analysis);
 void comparison_finish(struct comparison *comparison);
 void comparison_free(struct comparison *comparison); /* NULL is fine */
+
+/* A row that every comparison has: not a setting or a call. */
+const struct compare_row *comparison_row(const struct comparison *comparison, const char *key);
 
 #endif

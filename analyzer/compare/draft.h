@@ -8,6 +8,7 @@ struct draft_run {
     int64_t ranks, nodes, cores;
     double part_s[PART_COUNT]; /* for the mean core */
     bool too_short;
+    bool has_account; /* of its time outside MPI, which format 1 lacks */
     bool lists_calls; /* so a call that is absent was never made */
 };
 
@@ -21,6 +22,8 @@ struct draft {
 
 void figures_add(struct draft *draft, const struct analysis *analysis);
 void scaling_study(struct draft *draft);
+void comparison_words(struct draft *draft);                /* the runs' names, the headline and the caveats */
+const char *why_not_timed(const struct compared_run *run); /* "was imported"; NULL if it is timed */
 
 struct row_place {
     struct draft *draft;
@@ -32,7 +35,6 @@ struct compare_cell *rows_cell(struct row_place in, const char *key, const char 
                                enum compare_unit unit);
 void rows_finish(struct draft *draft);
 void rows_free(struct draft *draft);
-const struct compare_row *rows_find(const struct comparison *comparison, const char *key); /* a fixed row */
 
 void finding_changes_add(struct draft *draft, const struct analysis *analysis);
 void finding_changes_finish(struct draft *draft);

@@ -102,6 +102,29 @@ static int64_t count_cpus(const struct binding *binding, enum cpu_use use)
     return count;
 }
 
+/* Those with no hardware thread in use, as the finding idle-cpus counts cores and not threads. */
+static int64_t count_idle_cores(const struct binding *binding)
+{
+    int64_t count = 0;
+
+    for (const struct node_binding *node = binding->nodes; node < binding->nodes + binding->node_count;
+         node++) {
+        bool idle = false, used = false;
+
+        if (!node->cpus || node->seat_count == 0)
+            return UNKNOWN;
+        for (size_t i = 0, end = node->hardware->cpu_count; i < end; i++) {
+            idle |= node->cpus[i].use == CPU_IDLE;
+            used |= node->cpus[i].seat != UNKNOWN;
+            if (i + 1 == end || node->hardware->cpus[i + 1].core != node->hardware->cpus[i].core) {
+                count += idle && !used;
+                idle = used = false;
+            }
+        }
+    }
+    return count;
+}
+
 static void add_placement(struct row_place in, const struct analysis *a)
 {
     const struct process *first = run_rank(a->run, 0);
@@ -112,7 +135,8 @@ static void add_placement(struct row_place in, const struct analysis *a)
               (int64_t)a->tree->most_per_node);
     add_text(in, "rank_0_cpus", "CPUs of rank 0", first ? first->affinity : NULL);
     add_whole(in, "shared_cpus", "Crowded CPUs", COMPARE_COUNT, count_cpus(a->binding, CPU_SHARED));
-    add_whole(in, "idle_cpus", "Idle CPUs", COMPARE_COUNT, count_cpus(a->binding, CPU_IDLE));
+    add_whole(in, "idle_cpus", "Idle hardware threads", COMPARE_COUNT, count_cpus(a->binding, CPU_IDLE));
+    add_whole(in, "idle_cores", "Cores in no rank's mask", COMPARE_COUNT, count_idle_cores(a->binding));
     add_number(in, "off_node_share", "Traffic that left its node", COMPARE_SHARE,
                off_node->total > 0 ? off_node->observed / off_node->total : NAN);
 }

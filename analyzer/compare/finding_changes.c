@@ -35,6 +35,7 @@ void finding_changes_add(struct draft *draft, const struct analysis *analysis)
         free(kept->message);
         free(kept->fix);
         kept->title = found->title;
+        kept->severity = found->severity;
         kept->message = must_format("%s", found->message);
         kept->fix = must_format("%s", found->fix);
         kept->severities[draft->added] = severity_names[found->severity];
@@ -42,26 +43,48 @@ void finding_changes_add(struct draft *draft, const struct analysis *analysis)
     }
 }
 
-/* A run that crashed early or was imported lacks most findings, and has cured none. */
-static bool would_have_shown(const struct draft *draft, size_t finding, size_t run, size_t run_with_it)
+static bool rests_on_account(const char *id)
 {
-    const struct compared_run *runs = draft->result.runs;
+    static const char *const ids[] = { "io-bound", "blocked-outside-mpi", "slow-start", "slow-finish" };
 
-    if (runs[run].source != SOURCE_COLLECTOR)
-        return runs[run].state == RUN_FINISHED && runs[run].source == runs[run_with_it].source;
-    return runs[run].timed && !(draft->runs[run].too_short && draft->rests_on_time[finding]);
+    for (size_t i = 0; i < sizeof ids / sizeof *ids; i++)
+        if (strcmp(id, ids[i]) == 0)
+            return true;
+    return false;
 }
 
-static enum finding_fate fate_of(const struct draft *draft, size_t finding)
+/* Why a run could not have shown a finding, or NULL if it could. One that crashed early or was imported lacks
+ * most findings, and has cured none. */
+static const char *silence_of(const struct draft *draft, size_t finding, size_t run, size_t run_with_it)
 {
-    size_t last = draft->result.run_count - 1;
-    const char *const *severities = draft->result.findings[finding].severities;
+    const struct compared_run *runs = draft->result.runs;
+    const char *id = draft->result.findings[finding].id;
 
-    if (!severities[0] == !severities[last])
-        return severities[0] ? FATE_KEPT : FATE_BETWEEN;
-    if (severities[0])
-        return would_have_shown(draft, finding, last, 0) ? FATE_GONE : FATE_UNKNOWN;
-    return would_have_shown(draft, finding, 0, last) ? FATE_NEW : FATE_UNKNOWN;
+    if (runs[run].source != SOURCE_COLLECTOR && runs[run].source == runs[run_with_it].source)
+        return runs[run].state == RUN_FINISHED ? NULL : "is incomplete";
+    if (!runs[run].timed)
+        return why_not_timed(&runs[run]);
+    if (strcmp(id, "imported-run") == 0) /* no fault of the job, so nothing to cure */
+        return "is no import";
+    if (draft->runs[run].too_short && draft->rests_on_time[finding])
+        return "lasted under a second";
+    return rests_on_account(id) && !draft->runs[run].has_account ? "has no account of its time outside MPI"
+                                                                 : NULL;
+}
+
+static void settle_fate(struct draft *draft, size_t index)
+{
+    struct compared_finding *finding = &draft->result.findings[index];
+    size_t last = draft->result.run_count - 1;
+    bool at_first = finding->severities[0], at_last = finding->severities[last];
+
+    if (at_first == at_last) {
+        finding->fate = at_first ? FATE_KEPT : FATE_BETWEEN;
+        return;
+    }
+    finding->silent_run = at_first ? last : 0;
+    finding->silence = silence_of(draft, index, finding->silent_run, last - finding->silent_run);
+    finding->fate = finding->silence ? FATE_UNKNOWN : at_first ? FATE_GONE : FATE_NEW;
 }
 
 /* Within a fate, findings keep the order of the reports. */
@@ -71,12 +94,12 @@ void finding_changes_finish(struct draft *draft)
     struct compared_finding *sorted = must_calloc(c->finding_count, sizeof *sorted);
     size_t placed = 0;
 
+    for (size_t i = 0; i < c->finding_count; i++)
+        settle_fate(draft, i);
     for (enum finding_fate fate = FATE_GONE; fate <= FATE_UNKNOWN; fate++)
         for (size_t i = 0; i < c->finding_count; i++)
-            if (fate_of(draft, i) == fate) {
-                sorted[placed] = c->findings[i];
-                sorted[placed++].fate = fate;
-            }
+            if (c->findings[i].fate == fate)
+                sorted[placed++] = c->findings[i];
     free(c->findings);
     c->findings = sorted;
 }

@@ -39,12 +39,11 @@ struct compare_cell *rows_cell(struct row_place in, const char *key, const char 
     if (found)
         return &c->rows[(*found)->row].cells[in.draft->added];
 
-    struct compare_row row = { in.section,
-                               must_format("%s", key),
-                               must_format("%s", label),
-                               unit,
-                               false,
-                               must_calloc(c->run_count, sizeof *row.cells) };
+    struct compare_row row = { .section = in.section,
+                               .key = must_format("%s", key),
+                               .label = must_format("%s", label),
+                               .unit = unit,
+                               .cells = must_calloc(c->run_count, sizeof *row.cells) };
     struct row_entry *entry = must_calloc(1, sizeof *entry);
 
     for (size_t i = 0; i < c->run_count; i++)
@@ -96,6 +95,16 @@ static bool numbers_differ(const struct compare_row *row, size_t runs, double lo
     return false;
 }
 
+static bool is_comparable(const struct compare_row *row, const struct comparison *c)
+{
+    size_t holders = 0;
+
+    for (size_t i = 0; i < c->run_count; i++)
+        holders += row->cells[i].text || !isnan(row->cells[i].value)
+                   || (row->section == COMPARE_SETTINGS && c->runs[i].source == SOURCE_COLLECTOR);
+    return holders >= 2;
+}
+
 static void judge_row(struct compare_row *row, const struct draft *draft, double longest_s)
 {
     const struct comparison *c = &draft->result;
@@ -107,6 +116,7 @@ static void judge_row(struct compare_row *row, const struct draft *draft, double
         if (i > 0 && c->runs[0].timed && c->runs[i].timed && cells[0].value > 0)
             cells[i].change = cells[i].value / cells[0].value - 1;
     }
+    row->comparable = is_comparable(row, c);
     row->differs =
         row->unit == COMPARE_TEXT ? texts_differ(row, c) : numbers_differ(row, c->run_count, longest_s);
 }
@@ -129,7 +139,7 @@ static int compare_rows(const void *left, const void *right, void *comparison)
 void rows_finish(struct draft *draft)
 {
     struct comparison *c = &draft->result;
-    double longest_s = largest_value(rows_find(c, "elapsed_s"), c->run_count);
+    double longest_s = largest_value(comparison_row(c, "elapsed_s"), c->run_count);
     size_t *order = must_calloc(c->row_count, sizeof *order);
     struct compare_row *sorted = must_calloc(c->row_count, sizeof *sorted);
 
@@ -145,7 +155,7 @@ void rows_finish(struct draft *draft)
     c->rows = sorted;
 }
 
-const struct compare_row *rows_find(const struct comparison *comparison, const char *key)
+const struct compare_row *comparison_row(const struct comparison *comparison, const char *key)
 {
     const struct compare_row *row = comparison->rows;
 

@@ -43,7 +43,8 @@ static struct scaling_point untimed_point(const struct draft *draft, size_t run)
         .run = run, .ranks = size->ranks, .nodes = size->nodes, .cores = size->cores
     };
 
-    point.elapsed_s = point.core_hours = point.speedup = point.efficiency = point.lost_speedup = NAN;
+    point.elapsed_s = point.core_hours = point.speedup = point.efficiency = NAN;
+    point.step_speedup = point.lost_speedup = NAN;
     for (enum time_part part = 0; part < PART_COUNT; part++)
         point.parts[part] = (struct scaling_part){ NAN, NAN, NAN };
     point.grew_most = PART_COUNT;
@@ -74,7 +75,7 @@ static void explain_loss(struct scaling_point *point, const struct scaling_point
         point->grew_most = PART_COUNT;
 }
 
-static char *name_the_causes(const struct scaling_point *point)
+static char *name_the_causes(const struct scaling_point *point, const struct scaling_point *base)
 {
     enum time_part next = PART_COUNT;
     const struct scaling_part *parts = point->parts;
@@ -88,8 +89,8 @@ static char *name_the_causes(const struct scaling_point *point)
             ? as_label("%s", "")
             : as_label(", and %s to %s", as_percent(parts[next].share_of_loss).text, time_part_words[next]);
 
-    return must_format("On %lld cores the speed-up is %s, not %s: %s of the loss went to %s%s.",
-                       (long long)point->cores, as_ratio(point->speedup).text,
+    return must_format("From %lld to %lld cores the speed-up is %s, not %s: %s of the loss went to %s%s.",
+                       (long long)base->cores, (long long)point->cores, as_ratio(point->speedup).text,
                        as_ratio(point->speedup + point->lost_speedup).text,
                        as_percent(parts[point->grew_most].share_of_loss).text,
                        time_part_words[point->grew_most], second.text);
@@ -98,7 +99,7 @@ static char *name_the_causes(const struct scaling_point *point)
 void scaling_study(struct draft *draft)
 {
     struct comparison *c = &draft->result;
-    const struct scaling_point *base = NULL, *largest = NULL;
+    const struct scaling_point *base = NULL, *largest = NULL, *smaller = NULL;
 
     if (!sizes_differ(draft))
         return;
@@ -110,10 +111,17 @@ void scaling_study(struct draft *draft)
         if (!c->runs[point->run].timed)
             continue;
         base = base ? base : point;
+        if (!largest || point->cores > largest->cores) {
+            smaller = largest;
+            c->timed_sizes++;
+        }
         largest = point;
+        c->smallest = base->run;
+        c->largest = largest->run;
         point->elapsed_s = c->runs[point->run].elapsed_s;
         point->core_hours = point->elapsed_s * (double)point->cores / SECONDS_PER_HOUR;
         point->speedup = base->elapsed_s / point->elapsed_s;
+        point->step_speedup = smaller ? smaller->elapsed_s / point->elapsed_s : NAN;
         point->efficiency = point->speedup * (double)base->cores / (double)point->cores;
         for (enum time_part part = 0; part < PART_COUNT; part++)
             point->parts[part].core_hours =
@@ -121,5 +129,5 @@ void scaling_study(struct draft *draft)
         explain_loss(point, base);
     }
     if (largest && largest->cores > base->cores && largest->grew_most != PART_COUNT)
-        c->scaling_loss = name_the_causes(largest);
+        c->scaling_loss = name_the_causes(largest, base);
 }

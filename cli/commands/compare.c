@@ -1,4 +1,4 @@
-#include "report/sections/compare.h"
+#include "report/sections/compare/compare.h"
 #include "analyzer/analysis.h"
 #include "analyzer/code/functions_compared.h"
 #include "analyzer/compare/compare.h"
@@ -56,6 +56,6 @@ const struct command compare_command = {
     .min_operands = 2,
     .max_operands = MAX_RUNS,
     .formats = "text|json|html",
-    .flags = { { "all", NULL, "in text, also show the figures that did not change" } },
+    .flags = { { "all", NULL, "in text, also show the figures that did not change or cannot be compared" } },
     .run = compare,
 };

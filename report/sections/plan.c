@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define USUAL_HOSTS 20
+#define CRUMBS_BYTES (1 << 20) /* less than this is only what rounding left over */
 
 static struct label bytes(int64_t amount)
 {
@@ -226,6 +227,21 @@ void put_plan_grant(struct doc *doc, const struct plan *plan)
         put_task(doc, plan);
 }
 
+/* A grant such as "2 B" looks like a mistake. */
+static void say_master_starved(struct doc *doc, const struct plan *plan, enum resource r)
+{
+    const struct amount_range need = plan->scenario->needs[NEED_MASTER][r];
+    const enum surplus_policy policy = plan->scenario->surplus_policy[r];
+
+    if (need.min == 0 && need.max >= CRUMBS_BYTES && plan->grant[r].master < CRUMBS_BYTES
+        && (policy == POLICY_WORKER_FIRST || policy == POLICY_GLOBAL_FIRST) && plan->grant[r].worker > 0)
+        doc_say(doc,
+                "The master gets %s of %s because it has no minimum, and `%s` serves the workers before it. "
+                "Set `task.master.%s.min` if it needs more.",
+                bytes(plan->grant[r].master).text, resource_names[r], surplus_policy_names[policy],
+                resource_names[r]);
+}
+
 static void say_notes(struct doc *doc, const struct plan *plan)
 {
     const struct scenario *scenario = plan->scenario;
@@ -235,6 +251,10 @@ static void say_notes(struct doc *doc, const struct plan *plan)
         if (!plan->grant[r].worker_at_max)
             doc_say(doc, "All workers get the same %s, and %s has the least to give them.", resource_names[r],
                     scenario->hosts[plan->grant[r].tightest_host].name);
+    for (enum resource r = 0; r < RESOURCE_COUNT && plan->mode != PLAN_REFUSED; r++)
+        say_master_starved(doc, plan, r);
+    if (plan->mode == PLAN_SEQUENTIAL)
+        doc_say(doc, "The one process holds both the master's grant and the worker's.");
     if (plan->mode == PLAN_SEQUENTIAL && memory->master_overhead)
         doc_say(doc, "Start-up and reserves take another %s of memory.", bytes(memory->master_overhead).text);
     else if (memory->master_overhead || memory->worker_overhead)

@@ -123,6 +123,9 @@ static void test_scaling_is_by_cores_from_the_smallest(void)
         CHECK_NEAR("efficiency", c->scaling[i].efficiency, want[i].efficiency, 1e-9);
         CHECK_NEAR("core-hours", c->scaling[i].core_hours, want[i].core_hours, 1e-9);
     }
+    CHECK("no step to the first", isnan(c->scaling[0].step_speedup));
+    CHECK_NEAR("from 4 cores to 16", c->scaling[2].step_speedup, 2000.0 / 900, 1e-9);
+    CHECK_CONTAINS("the headline has the study's base", c->headline, "4.00 times as fast");
     comparison_free(c);
 }
 

@@ -59,7 +59,7 @@ void put_function_changes(struct doc *doc, const struct function_changes *change
     doc_section(doc, "functions", "Functions that changed");
     doc_add(doc, "useful time per rank");
     if (whole < 2)
-        doc_say(doc, "This takes two runs that finished and were sampled in full.");
+        doc_say(doc, "Unknown: this takes two runs that finished and were sampled in full.");
     else if (!wanted)
         doc_say(doc, "None changed by more than sampling can tell from noise.");
 

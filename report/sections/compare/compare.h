@@ -1,5 +1,5 @@
-#ifndef REPORT_SECTIONS_COMPARE_H
-#define REPORT_SECTIONS_COMPARE_H
+#ifndef REPORT_SECTIONS_COMPARE_COMPARE_H
+#define REPORT_SECTIONS_COMPARE_COMPARE_H
 
 #include "analyzer/compare/compare.h"
 #include "report/doc.h"
