@@ -5,6 +5,7 @@
 #include "analyzer/placement/matrix.h"
 #include "analyzer/status/memory_trend.h"
 #include "report/exports/folded.h"
+#include "report/sections/machine/devices.h"
 #include "report/sections/time/account.h"
 
 #include <math.h>
@@ -96,6 +97,7 @@ void charts_of_run(struct json *json, const struct analysis *analysis, const str
                  balance->basis == BASIS_WHOLE_RUN ? balance->mean_useful_ns : UNKNOWN);
     charts_of_processes(json, analysis, excerpt);
     charts_of_nodes(json, analysis, excerpt);
+    charts_of_devices(json, analysis, excerpt);
     charts_of_stacks(json, analysis);
     if (analysis->balance->timeline.step_count)
         put_timeline(json, analysis, excerpt);

@@ -54,7 +54,7 @@ static void add_calls(struct packed *table, const struct analysis *analysis, siz
 {
     const struct process *p = &analysis->run->processes[index];
 
-    for (const struct call *call = p->calls; call < p->calls + p->call_count; call++)
+    for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++)
         PACKED_ROW(table, packed_index("process", index), packed_int("call", call->call),
                    packed_int("count", call->count), packed_seconds("time_s", call->time_ns),
                    packed_int("bytes", call->bytes));

@@ -1,20 +1,6 @@
 // Draws the blocks that the sections declare. Nothing here knows any one section.
 
-const PLAIN_ROWS = 60; // a longer table scrolls
-const WRAPPING_CELL = /^(?=.* ).{15}|.{25}/; // in a plain table: a phrase, or a very long word
-
-const CODE = /(?<![^\s(])`[^`]+`/;
-/** Not as in "give each rank 2 cores", nor another communicator's. */
-const RANK = /(?<!\b(?:each|every|per|a) )\b[Rr]ank \d+(?![\d-]|[.,]\d| \(of another)/;
-
-/** Text with links for "rank 3", and code for what stands in backticks. @param {Words} text @param {Run | null} run */
-function sentence(text, run) {
-  return (text ?? '').split(new RegExp(`(${CODE.source}|${RANK.source})`)).map((piece, i) => {
-    if (i % 2 === 0) return piece;
-    if (piece.startsWith('`')) return code(piece.slice(1, -1));
-    return run?.link(Number(piece.slice('rank '.length)), piece) ?? piece;
-  });
-}
+const TABLES_OF_CHARTS = /^(rank-panels$|summary-)/; // their own scripts draw these
 
 /** Figures that are all numbers stand as tiles. @param {FiguresBlock} block @param {Run | null} run */
 function drawFigures({ figures }, run) {
@@ -38,54 +24,6 @@ function drawFigures({ figures }, run) {
   );
 }
 
-/** @param {Cell} cell @param {Layout} layout @param {Run | null} run */
-function drawCell(cell, layout, run) {
-  const [text, style] = typeof cell === 'string' ? [cell, ''] : cell;
-  if (layout === 'bar') {
-    const [useful, waiting] = text.split(' ').map(Number);
-    return known(waiting) && bar(['useful', useful], ['mpi', waiting]);
-  }
-  if (layout === 'percent' && /^[\d<][\d.]*%$/.test(text))
-    return measured(text, ['neutral', parseFloat(text) / 100]);
-  return el(
-    `span.${style}.${WRAPPING_CELL.test(text) ? 'wraps' : ''}`,
-    /\brank \d+$/.test(text) ? sentence(text, run) : text,
-  );
-}
-
-/** A row that starts with the selected rank's host is marked. @param {TableBlock} block @param {Run | null} run */
-function drawTable(block, run) {
-  const { id, columns, rows } = block;
-  const kinds = { text: 'text', code: 'prose', number: '', percent: '', bar: 'wide' };
-  /** @type {Column<Cell[]>[]} */
-  const drawn = columns.map(({ label, layout }, i) => ({
-    title: label,
-    kind: kinds[layout],
-    cell: (row) => drawCell(row[i], layout, run),
-  }));
-  if (run && SORTABLE_TABLES.includes(id ?? '')) return sortableTable(block, drawn);
-  const shownColumns = () =>
-    id === 'calls' && run && run.selected !== NONE ? [...drawn, ownCallTime(run)] : drawn;
-  /** @param {Cell[]} row */
-  const isSelected = ([first]) => first === run?.host(run.selected);
-  if (rows.length > (run && id !== 'calls' ? ROWS_IN_VIEW : PLAIN_ROWS) && id !== 'figures') {
-    const table = new LongTable(id ?? '', drawn, (element, row) =>
-      element.classList.toggle('selected', isSelected(row)),
-    ).show(rows);
-    run?.watch(() => table.centre(rows.findIndex(isSelected)));
-    return table.element;
-  }
-  const holder = el('div');
-  const draw = () =>
-    fill(
-      holder,
-      plainTable(shownColumns(), rows, (row) => (isSelected(row) ? 'selected' : '')),
-    );
-  if (run) run.watch(draw);
-  else draw();
-  return holder;
-}
-
 /** @param {CardBlock} card @param {Run | null} run */
 function drawCard(card, run) {
   const heading = [
@@ -95,7 +33,7 @@ function drawCard(card, run) {
     el('span.quiet', code(card.id)),
   ];
   const body = [
-    el('p', sentence(card.text, run)),
+    card.text && el('p.evidence', sentence(card.text, run)),
     card.fix && el('p', el('strong', 'Fix: '), sentence(card.fix, run)),
     card.command && copyable(card.command),
   ];
@@ -110,7 +48,9 @@ function drawBlock(block, run, data) {
     case 'figures':
       return drawFigures(block, run);
     case 'table':
-      return drawTable(block, run);
+      return TABLES_OF_CHARTS.test(block.id ?? '') ? null : drawTable(block, run);
+    case 'card':
+      return drawCard(block, run);
     case 'headline':
       return el(`p.headline.${block.style}`, sentence(block.text, run));
     case 'heading':
@@ -142,12 +82,19 @@ function drawBlocks(data, run) {
       section.append(el('div.card.panel'));
     section.lastElementChild?.append(element);
   };
+  // Tables and charts come first, as they name the places that sentences link to. The topology has the last word.
+  const early = new Map(
+    ['table', 'chart']
+      .flatMap((kind) => data.blocks.filter((block) => block.kind === kind))
+      .map((block) => [block, drawBlock(block, run, data)]),
+  );
   for (const block of data.blocks) {
-    if (block.kind === 'title') header.append(el('h1', block.text ?? 'Run'), el('p.quiet', block.remark));
+    if (block.kind === 'title')
+      header.append(el('h1', breakable(block.text ?? 'Run')), el('p.quiet', block.remark));
     else if (block.kind === 'section') open(block.id, block.text, block.remark);
     else {
       if (block.kind === 'headline') open('verdict', 'Verdict', null);
-      const element = block.kind === 'card' ? drawCard(block, run) : drawBlock(block, run, data);
+      const element = early.has(block) ? early.get(block) : drawBlock(block, run, data);
       if (element) add(element);
     }
   }

@@ -26,14 +26,11 @@ function drawChart(name, run, data) {
 /** @param {PageData} data */
 function main(data) {
   const { version, blocks, charts } = data;
-  const panels = tableNamed(blocks, 'rank-panels');
-  const run = charts && 'processes' in charts ? new Run(charts, panels) : null;
-  const { header, sections } = drawBlocks(
-    { ...data, blocks: blocks.filter((block) => block !== panels) },
-    run,
-  );
+  const run = charts && 'processes' in charts ? new Run(charts, tableNamed(blocks, 'rank-panels')) : null;
+  const { header, sections } = drawBlocks(data, run);
   showPage(version, header, sections);
   if (run) showDetails(run);
+  followAddresses();
 }
 
 main(JSON.parse(document.getElementById('data')?.textContent ?? ''));

@@ -71,7 +71,7 @@ static void put_calls(struct doc *doc, const struct run *run, const struct proce
 {
     if (!doc_object(doc, "calls", p->call_count || p->mpi_ns != UNKNOWN))
         return;
-    for (const struct call *call = p->calls; call < p->calls + p->call_count; call++) {
+    for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++) {
         doc_object(doc, run->call_names[call->call].name, true);
         doc_put(doc, "count", NULL, value_integer(call->count));
         doc_put(doc, "time_s", NULL, value_duration(call->time_ns));

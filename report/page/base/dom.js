@@ -10,9 +10,11 @@ function setAttributes(element, attributes) {
     if (value !== null && value !== undefined) element.setAttribute(name, String(value));
 }
 
-/** Replaces the children. @param {Element} element @param {Content[]} content */
+/** Replaces the children, and keeps the focus among them. @param {Element} element @param {Content[]} content */
 function fill(element, ...content) {
+  const giveBack = focusKeeper(element);
   element.replaceChildren(.../** @type {(Node | string)[]} */ (content.flat(2).filter(Boolean)));
+  giveBack();
 }
 
 /** @param {string} selector A tag and its classes, as in "p.note". @param {Content[]} content */
@@ -47,12 +49,12 @@ function svg(tag, attributes, ...children) {
   return element;
 }
 
-/** @param {Content} label @param {() => void} action @param {string} [classes] */
+/** Turn it off with aria-disabled, as `disabled` drops the focus. @param {Content} label @param {() => void} action @param {string} [classes] */
 function button(label, action, classes = '') {
   const element = having(el(`button.${classes}`, label), { type: 'button' });
   element.addEventListener('click', (event) => {
     event.stopPropagation();
-    action();
+    if (element.getAttribute('aria-disabled') !== 'true') action();
   });
   return element;
 }

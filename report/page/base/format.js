@@ -29,8 +29,9 @@ function seconds(value) {
   if (!known(value)) return DASH;
   if (value === 0) return '0 s';
   if (value < 1e-3) return `${rounded(value * 1e6)} µs`;
-  if (value < 0.1) return `${rounded(value * 1e3)} ms`;
-  return `${fixed(value, value < 100 ? 2 : 0)} s`;
+  if (value < 0.9995) return `${rounded(value * 1e3)} ms`;
+  if (value < 999.5) return `${fixed(value, value < 100 ? 2 : 0)} s`;
+  return value < 119.5 * 60 ? `${rounded(value / 60)} min` : `${rounded(value / 3600)} h`;
 }
 
 /** The unit that suits a size, and the bytes in it. @param {number} value @returns {[string, number]} */

@@ -25,25 +25,32 @@ function facts(pairs) {
   );
 }
 
-/** @param {string | null} text */
-function code(text) {
-  return text !== null && el('code', text);
+/** @param {string} label @param {() => string} text @param {() => string} otherwise Says what to do if the viewer withholds the clipboard. */
+function copyButton(label, text, otherwise) {
+  const copy = button(label, async () => {
+    try {
+      await navigator.clipboard.writeText(text());
+      copy.textContent = 'Copied';
+    } catch {
+      copy.textContent = otherwise();
+    }
+    setTimeout(() => (copy.textContent = label), 2000);
+  });
+  return having(copy, { 'aria-live': 'polite' });
 }
 
 /** A command, with a button that copies it. @param {string} text */
 function copyable(text) {
-  const block = el('pre', text);
-  const copy = button('Copy', async () => {
+  const block = el('pre', wholeWords(text));
+  const select = () => {
     getSelection()?.selectAllChildren(block);
-    try {
-      await navigator.clipboard.writeText(text);
-      copy.textContent = 'Copied';
-    } catch {
-      copy.textContent = 'Press Ctrl+C'; // a viewer may withhold the clipboard; the text is selected
-    }
-    setTimeout(() => (copy.textContent = 'Copy'), 2000);
-  });
-  return el('div.copyable', block, having(copy, { 'aria-live': 'polite' }));
+    return 'Press Ctrl+C';
+  };
+  return el(
+    'div.copyable',
+    block,
+    copyButton('Copy', () => text, select),
+  );
 }
 
 /** Segments end to end. @param {[string, number][]} parts Each one's class and share of the width. */
@@ -73,17 +80,30 @@ function badge(kind, text) {
 }
 
 const tip = el('div.tip');
-addEventListener('scroll', () => tip.remove());
+for (const type of ['scroll', 'click', 'keydown', 'focusout'])
+  addEventListener(type, () => tip.remove(), true);
 
-/** @param {HTMLElement} element @param {(event: MouseEvent) => string | null} describe */
-function tooltip(element, describe) {
+/** @param {string | null} text @param {number} x @param {number} y */
+function showTip(text, x, y) {
+  tip.textContent = text;
+  if (!text) return tip.remove();
+  document.body.append(tip);
+  tip.style.left = `${Math.max(0, Math.min(x + 14, innerWidth - tip.offsetWidth - 20))}px`;
+  tip.style.top = `${Math.min(y + 16, innerHeight - tip.offsetHeight - 4)}px`;
+}
+
+/**
+ * Words that do not depend on the pointer's place also show when the keyboard reaches the element.
+ * @param {HTMLElement} element @param {string | ((event: MouseEvent) => string | null)} words
+ */
+function tooltip(element, words) {
   element.addEventListener('pointerleave', () => tip.remove());
-  element.addEventListener('pointermove', (event) => {
-    tip.textContent = describe(event);
-    if (!tip.textContent) return tip.remove();
-    document.body.append(tip);
-    tip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
-    tip.style.top = `${Math.min(event.clientY + 16, innerHeight - tip.offsetHeight - 4)}px`;
+  element.addEventListener('pointermove', (event) =>
+    showTip(typeof words === 'string' ? words : words(event), event.clientX, event.clientY),
+  );
+  element.addEventListener('keyup', ({ key }) => {
+    const { left, bottom } = element.getBoundingClientRect();
+    if (typeof words === 'string' && key !== 'Escape') showTip(words, left, bottom - 10);
   });
   return element;
 }

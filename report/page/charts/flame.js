@@ -30,18 +30,22 @@ function flamePath(box) {
 function flameGraph(run) {
   const root = flameTree(run.data.stacks);
   if (!root.time) return null;
-  const graph = el('div.flame');
+  const graph = arrowGroup(el('div.flame'), 'Flame graph');
+  const chosenWords = note();
+
+  /** @param {FlameBox} box */
+  const describe = (box) => `${box.name}: ${seconds(box.time)} per rank, ${percent(box.time / root.time)}`;
 
   /** @param {FlameBox} box @param {number} depth @param {number} left @param {number} width */
   const place = (box, depth, left, width) => {
-    const words = `${box.name}: ${seconds(box.time)} per rank, ${percent(box.time / root.time)}`;
+    const words = describe(box);
     const kind = { Useful: 'computing', MPI: 'communicating' }[flamePath(box)[1]?.name] ?? '';
     const element = having(
-      button(box.name, () => show(box, true), kind),
+      button(el('span', el('bdi', box.name)), () => show(box, true), kind),
       { 'aria-label': words },
     );
     if (graph.children.length === depth) graph.append(el('div'));
-    graph.children[depth].append(tooltip(placed(element, { left, width }), () => words));
+    graph.children[depth].append(tooltip(placed(element, { left, width }), words));
     return element;
   };
 
@@ -60,13 +64,15 @@ function flameGraph(run) {
     fill(graph);
     const boxes = flamePath(chosen).map((box, depth) => place(box, depth, 0, 1));
     placeParts(chosen, boxes.length, 0, chosen.time);
+    fill(chosenWords, chosen !== root && breakable(describe(chosen)));
     if (takesFocus) boxes[boxes.length - 1].focus({ preventScroll: true });
   };
 
   show(root, false);
   return chart(
     'Flame graph',
-    'Mean time per rank, summed over its threads. Choose a box to widen it, and “All” to go back.',
+    'Mean time per rank, summed over its threads. A narrow box shows the end of its name. Choose a box to widen it and read it whole, and “All” to go back.',
     graph,
+    chosenWords,
   );
 }

@@ -4,6 +4,7 @@
 
 const MACHINES_AT_FIRST = 6;
 const CPUS_AT_FIRST = 64;
+const CORES_DRAWN_ALIKE = 8; // more in a row are drawn as one
 const CPU_KEYS = /** @type {[string, string][]} */ ([
   ['used', 'In use'],
   ['shared', 'Shared: threads waited for it'],
@@ -42,9 +43,18 @@ function cpusBy(cpus, level) {
   return [...grouped(cpus, (cpu) => cpu[level])];
 }
 
-/** @param {Run} run @param {CpuRow} cpu @param {Seat | undefined} seat */
-function describeCpu(run, cpu, seat) {
-  const place = `CPU ${cpu.cpu}, core ${cpu.core}`;
+/** "core 3", "cores 4-15". @param {CpuRow[]} cpus One of each core. */
+function coreWords(cpus) {
+  return `${cpus.length > 1 ? 'cores' : 'core'} ${spans(
+    cpus.map(({ core }) => core),
+    3,
+  )}`;
+}
+
+/** @param {Run} run @param {CpuRow[]} cpus Alike. @param {Seat | undefined} seat */
+function describeCpus(run, cpus, seat) {
+  const [cpu] = cpus;
+  const place = `${cpus.length > 1 ? 'CPUs' : 'CPU'} ${spans(cpus.map((each) => each.cpu))}, ${coreWords(cpus)}`;
   if (!seat)
     return `${place}\n${cpu.use === 'idle' ? 'Granted, but no working thread could run here' : 'Not granted to the job'}`;
   return [
@@ -60,27 +70,62 @@ function describeCpu(run, cpu, seat) {
 /** @param {Run} run @param {Seat} seat */
 function seatLabel(run, { processes, threads, crowded }) {
   if (processes.length > 2) return `${processes.length} ranks`;
-  return (
-    processes.map((i) => run.number(i)).join('+') +
-    (crowded && processes.length === 1 && threads > 1 ? ` ×${threads}` : '')
-  );
+  const numbers = processes.map((i) => run.number(i)).join('+');
+  if (processes.length > 1) return `ranks ${numbers}`;
+  return `rank ${numbers}${crowded && threads > 1 ? ` ×${threads}` : ''}`;
 }
 
 /**
- * @param {Run} run @param {CpuRow} cpu @param {Seat | undefined} seat
- * @param {boolean} coreInUse Then an idle hardware thread is no waste.
+ * @param {Run} run @param {CpuRow[]} cpus One hardware thread, or the same of several cores that are alike.
+ * @param {Seat | undefined} seat @param {boolean} coreInUse Then an idle hardware thread is no waste.
  */
-function cpuBox(run, cpu, seat, coreInUse) {
-  const description = describeCpu(run, cpu, seat);
+function cpuBox(run, cpus, seat, coreInUse) {
+  const [cpu] = cpus;
+  const description = describeCpus(run, cpus, seat);
   const use = cpu.use === 'idle' && coreInUse ? 'spare' : cpu.use;
-  if (!seat) return tooltip(el(`div.cpu.${use}`, use === 'idle' && 'idle'), () => description);
+  if (!seat) return tooltip(el(`div.cpu.${use}`, use === 'idle' && 'idle'), description);
   const { processes } = seat;
-
-  // Each click takes the next of the ranks that share it.
-  const next = () => run.select(processes[(processes.indexOf(run.selected) + 1) % processes.length]);
-  const box = button([seatLabel(run, seat), placed(el('i'), { width: cpu.busy })], next, `cpu.${cpu.use}`);
+  const box = button(
+    [seatLabel(run, seat), placed(el('i'), { width: cpu.busy })],
+    // Each click takes the next of the ranks that share it.
+    () => run.open(processes[(processes.indexOf(run.selected) + 1) % processes.length]),
+    `cpu.${cpu.use}`,
+  );
   box.classList.toggle('selected', processes.includes(run.selected));
-  return tooltip(having(box, { 'aria-label': description, tabindex: -1 }), () => description);
+  return tooltip(having(box, { 'aria-label': description }), description);
+}
+
+/** Each core's hardware threads. A long stretch of cores that would look alike is one entry. @param {CpuRow[]} cpus */
+function coreStretches(cpus) {
+  /** @param {CpuRow[]} threads */
+  const look = (threads) => threads.map(({ use, seat }) => `${use} ${seat}`).join();
+  /** @type {CpuRow[][][]} */
+  const stretches = [];
+  for (const [, threads] of cpusBy(cpus, 'core')) {
+    const last = stretches[stretches.length - 1];
+    if (last && look(last[0]) === look(threads)) last.push(threads);
+    else stretches.push([threads]);
+  }
+  return stretches.flatMap((cores) =>
+    cores.length > CORES_DRAWN_ALIKE ? [cores] : cores.map((core) => [core]),
+  );
+}
+
+/** @param {Run} run @param {CpuRow[][]} cores One, or several that are alike. @param {Seat[]} seats */
+function drawCores(run, cores, seats) {
+  const inUse = cores[0].some(({ seat }) => known(seat));
+  return el(
+    cores.length > 1 ? 'div.core.several' : 'div.core',
+    el('span', coreWords(cores.map(([cpu]) => cpu))),
+    cores[0].map((cpu, i) =>
+      cpuBox(
+        run,
+        cores.map((threads) => threads[i]),
+        seats[cpu.seat],
+        inUse,
+      ),
+    ),
+  );
 }
 
 /** @param {Run} run @param {CpuRow[]} cpus @param {Seat[]} seats */
@@ -89,26 +134,14 @@ function drawHardware(run, cpus, seats) {
   const cores = (within) =>
     el(
       'div.cores',
-      cpusBy(within, 'core').map(([, threads]) =>
-        el(
-          'div.core',
-          threads.map((cpu) =>
-            cpuBox(
-              run,
-              cpu,
-              seats[cpu.seat],
-              threads.some(({ seat }) => known(seat)),
-            ),
-          ),
-        ),
-      ),
+      coreStretches(within).map((stretch) => drawCores(run, stretch, seats)),
     );
   /** @param {CpuRow[]} within */
   const domains = (within) =>
     el(
       'div.domains',
       cpusBy(within, 'numa').map(([numa, inside]) =>
-        el('div.domain', el('span', `NUMA ${numa}`), cores(inside)),
+        el('div.domain', el('span', `NUMA ${numa}`), cores(inside), deviceRow(run, cpus[0].node, numa)),
       ),
     );
   return el(
@@ -123,8 +156,8 @@ function drawHardware(run, cpus, seats) {
 function seatTable(run, seats) {
   return plainTable(
     [
-      { title: 'CPU mask', kind: 'text', cell: (seat) => seat.cpus },
-      { title: 'Ranks', kind: 'text', cell: (seat) => run.numbers(seat.processes) },
+      { title: 'CPU mask', kind: 'text', cell: (seat) => wrapping(seat.cpus) },
+      { title: 'Ranks', kind: 'text', cell: (seat) => wrapping(run.numbers(seat.processes)) },
       { title: 'Threads', cell: (seat) => fixed(seat.threads) },
       { title: 'CPUs wanted', cell: (seat) => rounded(seat.demand) + (seat.crowded ? ' (shared)' : '') },
     ],
@@ -138,11 +171,13 @@ function drawMachine(run, node, alike) {
   const [cpus, seats] = [run.cpus.rowsOf(node), seatsOf(run, node)];
   const title = el(
     'h4',
-    run.nodes.of.host[node],
+    breakable(run.nodes.of.host[node]),
     alike > 0 && el('span.quiet', ` and ${counted(alike, 'node')} bound the same way`),
   );
-  if (cpus.length) return el('div.machine', title, drawHardware(run, cpus, seats));
-  if (seats.length) return el('div.machine', title, note('Its hardware is unknown.'), seatTable(run, seats));
+  const devices = deviceRow(run, node, null);
+  if (cpus.length) return el('div.machine', title, drawHardware(run, cpus, seats), devices);
+  if (seats.length)
+    return el('div.machine', title, note('Its hardware is unknown.'), seatTable(run, seats), devices);
   return el(
     'div.machine',
     title,
@@ -157,7 +192,7 @@ function machinesCard(run) {
   const all = indexes(run.nodes.length);
   const folded = all.length > MACHINES_AT_FIRST || run.cpus.length > CPUS_AT_FIRST;
   const groups = grouped(all, (node) => (folded ? group[node] : node));
-  const drawing = el('div.machines');
+  const drawing = arrowGroup(el('div.machines'), 'Who ran where');
   const keys = legend();
   const longestLabel = () =>
     largest([...drawing.querySelectorAll('.cpu')].map((box) => box.textContent?.length ?? 0));
@@ -173,10 +208,7 @@ function machinesCard(run) {
           `${counted(groups.size - shown.length, 'other layout')} not drawn: choose a node to see its own.`,
         ),
     );
-    drawing.style.setProperty(
-      '--cpu-width',
-      `${Math.max(run.cpus.length <= 16 ? 56 : 34, 7 * longestLabel() + 10)}px`,
-    );
+    drawing.style.setProperty('--cpu-width', `${Math.max(52, 6.4 * longestLabel() + 10)}px`);
     fill(keys, [...legend(...CPU_KEYS.filter(([use]) => drawing.querySelector(`.${use}`))).children]);
     picker.value = String(chosen);
   };
@@ -188,7 +220,7 @@ function machinesCard(run) {
   run.watch(() => draw(run.selectedNode()));
   return chart(
     'Who ran where',
-    'A box is a hardware thread, stacked by core. It names the ranks allowed there (×4: four threads of one rank), and its bar shows how busy they kept it.',
+    'A box is a hardware thread, under its core. It names the ranks allowed there (×4: four threads of one rank), and its bar shows how busy they kept it.',
     el('div.toolbar', keys, folded && all.length > 1 && picker),
     drawing,
   );

@@ -3,6 +3,9 @@
 
 /** @typedef {{title: string, ticks: [number, string][]}} Axis A tick is a share of the length, and its label. */
 
+const LEAST_WIDTHS_PX = { 'when-narrow': 140, 'when-medium': 240, 'when-wide': 600 }; // as in charts.css
+const CHARACTER_PX = 7.4; // a digit of a label, in a wide font
+
 /** A step of 1, 2 or 5 times a power of ten. @param {number} length @param {number} most Steps in the length. */
 function roundStep(length, most) {
   const power = 10 ** Math.floor(Math.log10(length / most));
@@ -34,6 +37,25 @@ function bandAxis(title, first, count, label, most = 8) {
 }
 
 /**
+ * Labels along a chart's width. Each has a class for every width at which it clears the one before it, and
+ * charts.css shows those that suit the chart.
+ * @param {Axis['ticks']} ticks From the left.
+ */
+function spacedLabels(ticks) {
+  const labels = ticks.map(([share, text]) => placed(el('span.spaced', text), { left: share }));
+  for (const [name, width] of Object.entries(LEAST_WIDTHS_PX)) {
+    let free = -Infinity;
+    ticks.forEach(([share, text], i) => {
+      const half = ((text.length + 1) * CHARACTER_PX) / 2;
+      if (share * width - half < free) return;
+      labels[i].classList.add(name);
+      free = share * width + half;
+    });
+  }
+  return labels;
+}
+
+/**
  * @param {HTMLElement} area What is drawn: see plotArea().
  * @param {Axis} x @param {Axis} y @param {'top' | 'bottom'} origin Where y starts.
  */
@@ -48,10 +70,7 @@ function plot(area, x, y, origin) {
     el('div.y-title', y.title),
     yTicks,
     area,
-    el(
-      'div.x-ticks',
-      x.ticks.map(([share, label]) => placed(el('span', label), { left: share })),
-    ),
+    el('div.x-ticks', spacedLabels(x.ticks)),
     el('div.x-title', x.title),
   );
 }

@@ -5,24 +5,15 @@
 
 const MOST_RANK_ROWS = 192; // two pixels each
 const ZOOM = 8;
+const OUTLIER_PX = 8; // the least thickness of a named outlier's bar, and of the band that picks it
+const FLAG_PX = 24; // the height of its name
 const OUTLIERS_NAMED = 5;
-const HEAT_COLOURS = [
-  [230, 159, 0],
-  [226, 222, 208],
-  [42, 120, 194],
-]; // in MPI, half and half, useful
 
-/** @param {number} share Useful, from 0 to 1. */
-function heatColour(share) {
-  const [from, to] = HEAT_COLOURS.slice(share < 0.5 ? 0 : 1);
-  const along = share < 0.5 ? 2 * share : 2 * share - 1;
-  return [...from.map((value, i) => value + along * (to[i] - value)), 255];
-}
-
-/** A line and a number where each phase starts. @param {number[]} starts @param {number} end */
-function phaseMarks(starts, end) {
-  return starts.map((start, i) =>
-    placed(el('div.phase', el('span', `${i + 1}`)), { left: Math.min(start / end, 1) }),
+/** The odd ones out, and then those with most work. @param {Run} run */
+function outliersInOrder(run) {
+  const { useful_s, outlier } = run.processes.of;
+  return [...run.outliers].sort(
+    (a, b) => (outlier[b] & ODD_ONE_OUT) - (outlier[a] & ODD_ONE_OUT) || useful_s[b] - useful_s[a] || 0,
   );
 }
 
@@ -42,13 +33,17 @@ class RankCharts {
     this.perRow = 1;
     /** @type {RankRow[]} */
     this.rows = [];
+    this.outliers = outliersInOrder(run);
+    this.height = 0; // in pixels
+    /** The outliers that have room for a name, with the middles of their rows as shares. */
+    this.named = /** @type {{process: number, top: number}[]} */ ([]);
     this.zoomIn = button('Zoom in', () => this.view(this.zoom + 1));
     this.zoomOut = button('Zoom out', () => this.view(this.zoom - 1));
     this.grouping = note();
     this.charts = having(el('div.pair'), {
       tabindex: 0,
       role: 'group',
-      'aria-label': 'Time by rank; the up and down arrows select a rank',
+      'aria-label': 'Time by rank; the up and down arrows select a rank, and Enter goes to its details',
     });
     this.charts.addEventListener('keydown', (event) => this.press(event));
     run.watch(() => this.view(this.zoom));
@@ -59,10 +54,11 @@ class RankCharts {
     return this.band * Math.ceil(this.run.processes.length / ZOOM ** zoom / MOST_RANK_ROWS / this.band);
   }
 
-  /** Keeps the selected rank in view; without one, the busiest. @param {number} zoom */
+  /** Keeps the selected rank in view; without one, the first outlier or the busiest. @param {number} zoom */
   view(zoom) {
     const { selected, processes } = this.run;
-    const centre = selected === NONE ? this.rankRow(0, processes.length).busiest : selected;
+    const centre =
+      selected === NONE ? (this.outliers[0] ?? this.rankRow(0, processes.length).busiest) : selected;
     this.perRow = this.perRowAt(zoom);
     const all = Math.ceil(processes.length / this.perRow);
     const shown = Math.min(all, MOST_RANK_ROWS);
@@ -73,11 +69,17 @@ class RankCharts {
     this.rows = indexes(shown)
       .map((i) => this.first + i * this.perRow)
       .map((first) => this.rankRow(first, Math.min(first + this.perRow, processes.length)));
-    this.zoomIn.toggleAttribute('disabled', this.perRow === this.band);
-    this.zoomOut.toggleAttribute('disabled', zoom === 0);
-    this.grouping.textContent =
-      this.perRow > 1 ? `A row shows the busiest of ${fixed(this.perRow)} ranks.` : '';
-    fill(this.charts, this.bars(), this.run.data.timeline && this.heatMap(this.run.data.timeline));
+    this.height = Math.max(56, shown * Math.max(2, Math.min(28, Math.floor(280 / shown))));
+    this.nameOutliers();
+    setAttributes(this.zoomIn, { 'aria-disabled': this.perRow === this.band });
+    setAttributes(this.zoomOut, { 'aria-disabled': zoom === 0 });
+    const [from, to] = [this.first, this.rows[shown - 1].end - 1].map((i) => this.run.number(i));
+    fill(
+      this.grouping,
+      shown < all && `Only ranks ${from}-${to} are in view. `,
+      this.perRow > 1 && `A row shows the busiest of ${fixed(this.perRow)} ranks.`,
+    );
+    fill(this.charts, rankBars(this), this.run.data.timeline && heatMap(this, this.run.data.timeline));
   }
 
   /** @param {number} first @param {number} end @returns {RankRow} */
@@ -90,13 +92,44 @@ class RankCharts {
     return { first, end, busiest, idlest };
   }
 
-  /** @param {number} process */
+  /** NONE if it is out of view. @param {number} process */
   rowOf(process) {
-    return this.rows.findIndex(({ first, end }) => process >= first && process < end);
+    const row = Math.floor((process - this.first) / this.perRow);
+    return row >= 0 && row < this.rows.length ? row : NONE;
+  }
+
+  nameOutliers() {
+    this.named = [];
+    for (const process of this.outliers) {
+      const top = (this.rowOf(process) + 0.5) / this.rows.length;
+      if (top > 0 && this.named.every((other) => Math.abs(other.top - top) * this.height >= FLAG_PX))
+        this.named.push({ process, top });
+    }
+  }
+
+  /** The rank that the pointer picks: a named outlier nearby, or the row's. @param {HTMLElement} area @param {MouseEvent} event */
+  processAt(area, event) {
+    const y = cellAt(area, event, 1, this.height)[1] + 0.5;
+    const near = this.named.find(({ top }) => Math.abs(top * this.height - y) <= OUTLIER_PX);
+    const isThin = this.height / this.rows.length < OUTLIER_PX;
+    return near && isThin ? near.process : this.rows[cellAt(area, event, 1, this.rows.length)[1]].busiest;
+  }
+
+  /** The keyboard has the list of outliers under the charts. */
+  outlierNames() {
+    const links = this.named.map(({ process, top }) => {
+      const link = this.run.processLink(process, String(this.run.number(process)));
+      return placed(having(link, { tabindex: -1, 'aria-label': this.run.name(process) }), { top });
+    });
+    const names = el('div.flags', links);
+    names.style.width = `${largest(links.map(({ textContent }) => (textContent ?? '').length + 2.5))}ch`;
+    return names;
   }
 
   /** @param {KeyboardEvent} event */
   press(event) {
+    if (event.key === 'Enter' && event.target === this.charts && this.run.selected !== NONE)
+      return this.run.open(this.run.selected);
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step) return;
     event.preventDefault();
@@ -130,126 +163,30 @@ class RankCharts {
     if (chosen >= 0)
       area.append(placed(el('div.highlight'), { top: chosen / rows.length, height: 1 / rows.length }));
     area.classList.add('pickable');
-    area.style.height = `${Math.max(56, Math.min(2 * MOST_RANK_ROWS, rows.length * Math.max(2, Math.min(28, Math.floor(280 / rows.length)))))}px`;
-    area.addEventListener('click', (event) =>
-      run.select(rows[cellAt(area, event, 1, rows.length)[1]].busiest),
-    );
+    area.style.height = `${this.height}px`;
+    area.addEventListener('click', (event) => run.select(this.processAt(area, event)));
     tooltip(area, (event) => {
-      const [column, row] = cellAt(area, event, columns, rows.length);
-      return describe(rows[row], column);
+      const process = this.processAt(area, event);
+      const words = describe(rows[this.rowOf(process)], cellAt(area, event, columns, 1)[0]);
+      const oddities = run.oddities(process).join(', ');
+      return oddities ? `${words}\nOutlier: ${run.name(process).toLowerCase()} (${oddities})` : words;
     });
     const title = known(run.processes.of.rank[0]) ? 'Rank' : 'Process id';
     const y = bandAxis(title, this.first, rows.length * this.perRow, (i) =>
       i < run.processes.length ? String(run.number(i)) : '',
     );
-    return plot(area, x, y, 'top');
-  }
-
-  bars() {
-    const { run, rows, work, longest } = this;
-    const { mpi_s } = run.processes.of;
-    const thickness = (rows.length > 64 ? 1 : 0.8) / rows.length;
-    /** @param {string} kind @param {(row: RankRow) => number} length */
-    const layer = (kind, length) =>
-      svg('path', {
-        class: `fill-${kind}`,
-        'shape-rendering': 'crispEdges',
-        d: rows
-          .map(
-            (row, i) =>
-              `M0 ${(i + 0.5) / rows.length - thickness / 2}h${length(row) / longest || 0}v${thickness}H0z`,
-          )
-          .join(''),
-      });
-    const mean = (run.data.mean_useful_s ?? NaN) / longest;
-    const shapes = run.hasUsefulTime
-      ? [
-          layer('mpi', ({ busiest }) => work[busiest] + mpi_s[busiest]),
-          layer('range', ({ busiest }) => work[busiest]),
-          layer('useful', ({ idlest }) => work[idlest]),
-          line(
-            'mean',
-            known(mean)
-              ? [
-                  [mean, 0],
-                  [mean, 1],
-                ]
-              : [],
-          ),
-        ]
-      : [
-          layer('life', ({ busiest }) => run.lifetimes[busiest]),
-          layer('neutral', ({ busiest }) => work[busiest]),
-        ];
-    /** @param {RankRow} row */
-    const describe = (row) =>
-      [
-        this.rowName(row),
-        run.hasUsefulTime
-          ? `${seconds(work[row.busiest])} useful, ${seconds(mpi_s[row.busiest])} in MPI`
-          : `${seconds(work[row.busiest])} of CPU time in ${seconds(run.lifetimes[row.busiest])}`,
-        row.idlest !== row.busiest &&
-          `Least: ${run.name(row.idlest).toLowerCase()}, ${seconds(work[row.idlest])}`,
-      ]
-        .filter(Boolean)
-        .join('\n');
-    const area = plotArea(
-      'Time of each rank; the software topology has the same figures',
-      shapeLayer(...shapes),
-    );
-    /** @type {[string, string][]} */
-    const keys = [
-      ['useful', 'Useful'],
-      ['mpi', 'In MPI'],
-    ];
-    if (this.perRow > 1) keys.push(['range', 'Least to most useful']);
-    if (known(mean)) keys.push(['stroke.mean', 'Mean useful']);
-    return el(
-      'div.stack.rank-bars',
-      run.hasUsefulTime ? legend(...keys) : legend(['neutral', 'CPU time'], ['life', 'Elapsed']),
-      this.framed(area, timeAxis('Time', longest), 1, describe),
-    );
-  }
-
-  /** @param {Timeline} timeline */
-  heatMap({ steps, step_s, phase_starts_s, useful_percent }) {
-    /** @param {RankRow} row @param {number} step */
-    const busiest = ({ first, end }, step) => {
-      let most = -1;
-      for (let band = first / this.band; band * this.band < end; band++)
-        most = Math.max(most, useful_percent[band * steps + step] ?? -1);
-      return most;
-    };
-    const cells = cellLayer(steps, this.rows.length, (step, row) => {
-      const useful = busiest(this.rows[row], step);
-      return useful < 0 ? null : heatColour(useful / 100);
-    });
-    /** @param {RankRow} row @param {number} step */
-    const describe = (row, step) => {
-      const who =
-        row.end - row.first > 1
-          ? `The busiest of ranks ${this.run.number(row.first)}-${this.run.number(row.end - 1)}`
-          : this.rowName(row);
-      const useful = busiest(row, step);
-      return `${who}\n${useful < 0 ? 'Not recorded' : `${useful}% useful`} from ${seconds(step * step_s)} to ${seconds((step + 1) * step_s)}`;
-    };
-    const area = plotArea('Useful share of each rank over time', cells);
-    if (phase_starts_s.length) area.append(...phaseMarks([0, ...phase_starts_s], steps * step_s));
-    return el(
-      'div.stack.heat-map',
-      ramp('All in MPI', heatColour, 'All useful'),
-      this.framed(area, timeAxis('Time since MPI_Init', steps * step_s), steps, describe),
-    );
+    const frame = plot(area, x, y, 'top');
+    frame.append(this.outlierNames());
+    return frame;
   }
 }
 
-/** Those with most work first. @param {Run} run */
-function outlierLinks(run) {
-  const { useful_s } = run.processes.of;
-  const named = [...run.outliers].sort((a, b) => useful_s[b] - useful_s[a] || 0).slice(0, OUTLIERS_NAMED);
+/** @param {Run} run @param {number[]} outliers */
+function outlierLinks(run, outliers) {
+  const named = outliers.slice(0, OUTLIERS_NAMED);
   const links = named.map((process, i) => [
     i > 0 && '; ',
-    button(run.name(process).toLowerCase(), () => run.select(process), 'link'),
+    run.processLink(process),
     ` (${run.oddities(process).join(', ')})`,
   ]);
   return (
@@ -270,10 +207,11 @@ function rankChartsCard(run) {
   return chart(
     run.hasUsefulTime ? 'Useful and MPI time by rank' : 'CPU time by process',
     run.hasUsefulTime
-      ? 'Useful time is time outside MPI. The rank with the longest blue bar keeps the others waiting. Click a rank for its details.'
+      ? 'Useful time is time outside MPI. Click a rank for its details.'
       : 'MPI time was not recorded. Ranks spin while they wait, so even CPU time does not show that the work was even.',
     view.charts,
-    outlierLinks(run),
-    view.perRow > 1 && el('div.toolbar', view.grouping, zoomable && [view.zoomIn, view.zoomOut]),
+    outlierLinks(run, view.outliers),
+    view.perRow > 1 &&
+      el('div.toolbar', view.grouping, zoomable && el('div.toolbar', view.zoomIn, view.zoomOut)),
   );
 }

@@ -1,5 +1,17 @@
 // The panel that describes the selected rank. The page's address names that rank, so it can be passed on.
 
+const MATES_NAMED = 8;
+
+/** Links to the other ranks that were bound to the same CPUs. @param {Run} run @param {number} process */
+function seatMates(run, process) {
+  const seats = seatsOf(run, run.processes.of.node[process]).filter((seat) =>
+    seat.processes.includes(process),
+  );
+  const mates = [...new Set(seats.flatMap((seat) => seat.processes))].filter((mate) => mate !== process);
+  if (mates.length > MATES_NAMED) return counted(mates.length, 'other rank');
+  return mates.length > 0 && mates.map((mate, i) => [i > 0 && ', ', run.processLink(mate)]);
+}
+
 /** Every rank has the first few. The rest are declared in sections/ranks.c. @param {Run} run @param {number} process */
 function rankFacts(run, process) {
   const { pid, useful_s, mpi_s, time_s, peak_rss_bytes } = run.processes.row(process);
@@ -13,13 +25,14 @@ function rankFacts(run, process) {
     cell !== '' && cell !== '-' && drawCell(cell, 'text', run),
   ]);
   return facts([
-    ['Host', run.host(process)],
+    ['Host', linkTo('node', run.host(process), breakable(run.host(process)))],
     ['Pid', known(pid) && String(pid)],
     ['Useful', withShare(useful_s)],
     ['In MPI', withShare(mpi_s)],
     ['CPU time', known(time_s) && `${seconds(time_s)} (busiest thread)`],
     ['Peak RSS', known(peak_rss_bytes) && bytes(peak_rss_bytes)],
     ...declared,
+    ['Same CPUs as', seatMates(run, process)],
   ]);
 }
 
@@ -52,8 +65,12 @@ function threadTable(run, process) {
   return titledTable(
     'Threads',
     [
-      { title: 'Thread', kind: 'text', cell: ({ role, tid }) => role ?? fixed(tid) },
-      { title: 'CPUs', kind: 'prose', cell: ({ affinity }) => affinity ?? '–' },
+      {
+        title: 'Thread',
+        kind: 'text',
+        cell: ({ role, tid }) => role ?? (known(tid) ? String(tid) : 'folded'),
+      },
+      { title: 'CPUs', kind: 'text', cell: ({ affinity }) => wrapping(affinity ?? DASH) },
       ...times
         .filter(([, key]) => largest(threads.map((thread) => thread[key])) > 0)
         .map(([title, key]) => ({ title, cell: (/** @type {ThreadRow} */ thread) => fixed(thread[key], 2) })),
@@ -69,7 +86,7 @@ function rankTables(run, process, detail) {
     titledTable(
       'MPI calls',
       [
-        { title: 'Call', kind: 'text', cell: ({ call }) => run.data.call_names[call] },
+        { title: 'Call', kind: 'text', cell: ({ call }) => wrapping(run.data.call_names[call]) },
         { title: 'Count', cell: ({ count }) => fixed(count) },
         { title: 'Time', cell: ({ time_s }) => (time_s === 0 ? '< 1 µs' : seconds(time_s)) },
         { title: 'Payload', cell: (call) => call.bytes !== 0 && bytes(call.bytes) },
@@ -81,7 +98,7 @@ function rankTables(run, process, detail) {
       detail.peers > peers.length ? `Sent most to, of ${fixed(detail.peers)} ranks` : 'Sent to',
       [
         { title: 'Rank', kind: 'text', cell: ({ rank }) => run.link(rank, String(rank)) },
-        { title: 'Host', kind: 'text', cell: ({ rank }) => run.host(run.processOf(rank)) },
+        { title: 'Host', kind: 'text', cell: ({ rank }) => wrapping(run.host(run.processOf(rank)) ?? DASH) },
         { title: 'Messages', cell: ({ messages }) => fixed(messages) },
         { title: 'Payload', cell: (peer) => bytes(peer.bytes) },
       ],
@@ -90,7 +107,7 @@ function rankTables(run, process, detail) {
     titledTable(
       'Counters',
       [
-        { title: 'Event', kind: 'text', cell: ({ event }) => event },
+        { title: 'Event', kind: 'text', cell: ({ event }) => wrapping(event) },
         { title: 'Thread', cell: ({ tid }) => (known(tid) ? String(tid) : 'folded') },
         { title: 'Count', cell: ({ value }) => fixed(value) },
       ],
@@ -99,17 +116,32 @@ function rankTables(run, process, detail) {
   ];
 }
 
-/** @param {Run} run @param {number} process */
-function rankPanel(run, process) {
+/** @param {Run} run @param {number} process @param {() => void} close */
+function panelToolbar(run, process, close) {
+  /** @param {string} sign @param {string} label @param {number} to */
+  const step = (sign, label, to) =>
+    having(
+      button(sign, () => run.select(to)),
+      { 'aria-label': label, title: label, 'aria-disabled': to < 0 || to >= run.processes.length },
+    );
+  const address = () => /** @type {HTMLAnchorElement} */ (run.processLink(process)).href;
+  return el(
+    'div.toolbar',
+    el('h2', run.name(process)),
+    step('←', 'Previous rank', process - 1),
+    step('→', 'Next rank', process + 1),
+    copyButton('Copy link', address, () => 'See the address bar'),
+    button('Close', close),
+  );
+}
+
+/** @param {Run} run @param {number} process @param {() => void} close */
+function rankPanel(run, process, close) {
   const [detail] = run.details.rowsOf(process);
   const oddities = run.oddities(process);
   return el(
     'div.stack',
-    el(
-      'div.toolbar',
-      el('h2', run.name(process)),
-      button('Close', () => run.select(NONE)),
-    ),
+    panelToolbar(run, process, close),
     oddities.length > 0 &&
       el(
         'div.toolbar',
@@ -130,32 +162,56 @@ function rankPanel(run, process) {
 }
 
 /** Links carry "#rank=3", or "#process=11495" for an import without ranks. @param {Run} run */
-function followAddress(run) {
-  const [, kind, number] = location.hash.match(/^#(rank|process)=(\d+)$/) ?? [];
-  if (kind)
-    run.select(
-      kind === 'rank' ? run.processOf(Number(number)) : run.processes.of.pid.indexOf(Number(number)),
+function offerRanks(run) {
+  /** @param {string} text */
+  const numberIn = (text) => Number(withoutPunctuation(text).replaceAll(',', '') || NaN);
+  DESTINATIONS.rank = (text) => {
+    const [rank, { ranks }] = [numberIn(text), run.data];
+    if (run.processOf(rank) !== NONE) return run.open(run.processOf(rank));
+    if (!known(run.processes.of.rank[0])) return 'This run has no rank numbers.';
+    return Number.isInteger(rank) && rank < ranks
+      ? 'That rank left no record.'
+      : `This run has no such rank: its last is ${ranks - 1}.`;
+  };
+  DESTINATIONS.process = (text) => {
+    const number = numberIn(text);
+    const process = indexes(run.processes.length).find(
+      (i) => [run.processes.of.pid[i], i].find(known) === number,
     );
+    return process === undefined ? 'This run has no such process.' : run.open(process);
+  };
 }
 
-/** @param {Run} run */
+/** Opening a rank takes the focus to the panel, and closing the panel gives it back. @param {Run} run */
 function showDetails(run) {
-  const panel = having(el('aside'), { 'aria-label': 'The selected rank', 'aria-live': 'polite' });
+  const panel = having(el('aside'), { 'aria-label': 'The selected rank', tabindex: -1 });
+  const announcement = having(el('p.unseen'), { role: 'status' });
+  const page = /** @type {HTMLElement} */ (document.querySelector('main'));
+  let giveBack = () => focusOn(page);
+  const close = () => {
+    if (panel.contains(document.activeElement)) giveBack();
+    run.select(NONE);
+  };
+  run.enterPanel = () => {
+    const section = document.activeElement?.closest('section');
+    if (section)
+      giveBack = document.activeElement === section ? () => focusOn(section) : focusKeeper(section);
+    panel.scrollTop = 0;
+    focusOn(panel);
+  };
   document.body.append(panel);
-  followAddress(run);
-  addEventListener('hashchange', () => followAddress(run));
-  addEventListener('keydown', (event) => event.key === 'Escape' && run.select(NONE));
+  page.append(announcement);
+  offerRanks(run);
+  addEventListener('keydown', ({ key }) => key === 'Escape' && run.selected !== NONE && close());
   run.watch(() => {
     const open = run.selected !== NONE;
+    const wasOpen = document.body.classList.contains('selecting');
     panel.hidden = !open;
     document.body.classList.toggle('selecting', open);
-    fill(panel, open && rankPanel(run, run.selected));
-    if (open || location.hash)
-      history.replaceState(
-        null,
-        '',
-        open ? `#${run.name(run.selected).toLowerCase().replace(' ', '=')}` : '#',
-      );
+    fill(panel, open && rankPanel(run, run.selected, close));
+    announcement.textContent = open ? `${run.name(run.selected)} is selected.` : '';
+    if (open) history.replaceState(null, '', run.processLink(run.selected).getAttribute('href'));
+    else if (wasOpen) history.replaceState(null, '', '#');
   });
 }
 

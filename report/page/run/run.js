@@ -4,6 +4,7 @@ const NONE = -1;
 
 /** The bits of analyzer/topology/outliers.h. */
 const OUTLIER_WORDS = ['more work', 'less work', 'more memory', 'odd one out'];
+const ODD_ONE_OUT = 8;
 
 /** NaN for an owner with no known value. @param {ArrayLike<number>} values @param {number[]} owners @param {number} count */
 function largestByOwner(values, owners, count) {
@@ -23,7 +24,7 @@ class Run {
     /** @type {Columns<NodeRow>} */
     this.nodes = new Columns(data.nodes);
 
-    // A large run has these for some processes only, and the last three for some nodes.
+    // A large run has these for some processes only, and the last four for some nodes.
     /** @type {Columns<DetailRow>} */
     this.details = new Columns(data.details);
     /** @type {Columns<ThreadRow>} */
@@ -40,6 +41,8 @@ class Run {
     this.seats = new Columns(data.seats);
     /** @type {Columns<OccupantRow>} */
     this.occupants = new Columns(data.occupants);
+    /** @type {Columns<DeviceRow>} */
+    this.devices = new Columns(data.devices);
 
     /** Each node's processes. @type {number[][]} */
     this.members = indexes(this.nodes.length).map(() => []);
@@ -54,6 +57,7 @@ class Run {
     this.selected = NONE;
     /** @type {(() => void)[]} */
     this.watchers = [];
+    this.enterPanel = () => {};
   }
 
   /** A value per process, from one per thread. @param {ArrayLike<number>} values */
@@ -69,7 +73,13 @@ class Run {
   /** @param {number} process */
   select(process) {
     this.selected = process;
-    for (const watcher of this.watchers) watcher();
+    holdingStill(() => this.watchers.forEach((watcher) => watcher()));
+  }
+
+  /** Selects it, and takes the focus to its panel. @param {number} process */
+  open(process) {
+    this.select(process);
+    this.enterPanel();
   }
 
   /** Calls `watcher` now, and whenever the selection changes. @param {() => void} watcher */
@@ -117,10 +127,13 @@ class Run {
     return OUTLIER_WORDS.filter((_, bit) => this.processes.of.outlier[process] & (1 << bit));
   }
 
-  /** A rank's number, which selects it if it left a record. @param {number | null} rank */
+  /** A rank's number, which opens it if it left a record. @param {number} rank */
   link(rank, label = `rank ${rank}`) {
-    const process = rank === null ? NONE : this.processOf(rank);
-    if (process === NONE) return rank === null ? null : label;
-    return button(label, () => this.select(process), 'link');
+    return this.processOf(rank) === NONE ? label : linkTo('rank', rank, label);
+  }
+
+  /** @param {number} process @param {string} label */
+  processLink(process, label = this.name(process).toLowerCase()) {
+    return linkTo(known(this.processes.of.rank[process]) ? 'rank' : 'process', this.number(process), label);
   }
 }

@@ -1,124 +1,26 @@
 // The software topology: nodes, processes and threads in one table.
 
-/**
- * @typedef {object} TreeColumn
- * @property {string} title
- * @property {LevelValues[]} values For each level that shows it.
- * @property {(value: number, row: TreeRow) => Content} show
- * @property {string} [kind]
- */
-
-/** @param {Run} run @param {TreeRow} row */
-function treeLabel(run, { level, index }) {
-  if (level === NODE) {
-    const odd = run.members[index].filter((process) => run.processes.of.outlier[process]).length;
-    const host = run.nodes.of.host[index];
-    return [
-      having(el(odd ? 'span.before-badge' : 'span', `Node ${host}`), { title: host }),
-      odd > 0 && badge('warning', `▲ ${counted(odd, 'outlier')}`),
-    ];
-  }
-  if (level === PROCESS) {
-    const { rank, pid } = run.processes.row(index);
-    const marks = run.oddities(index).map((word) => badge('warning', `▲ ${word}`));
-    return [run.name(index), known(rank) && known(pid) && el('span.quiet', ` pid ${pid}`), ...marks];
-  }
-  const { tid, folded, role, name } = run.threads.row(index);
-  return [
-    known(tid) ? `Thread ${tid}` : counted(folded, 'folded thread'),
-    el('span.quiet', ` ${[role, name].filter(Boolean).join(' · ')}`),
-  ];
-}
-
-/** Each row's largest value below it, for sorting by a column that it does not show. @param {Run} run @param {TreeColumn['values']} values */
-function raisedValues(run, [ofNodes, ofProcesses, ofThreads]) {
-  const processes = ofProcesses ?? run.largestOfThreads(ofThreads ?? []);
-  return [ofNodes ?? run.largestOfProcesses(processes), processes, ofThreads];
-}
-
-/** Those for which the run has a figure. @param {Run} run @returns {TreeColumn[]} */
-function treeColumns(run) {
-  const [nodes, processes, threads] = [run.nodes.of, run.processes.of, run.threads.of];
-  const longestLife = largest([largest(nodes.time_s), largest(run.lifetimes)]);
-  const longestWindow = largest(processes.useful_s.map((useful, i) => useful + processes.mpi_s[i]));
-  /** @type {(title: string, values: number[] | undefined) => TreeColumn} */
-  const threadTime = (title, values) => ({
-    title,
-    values: [undefined, undefined, values],
-    show: (value) => fixed(value, 2),
-  });
-  /** @type {TreeColumn[]} */
-  const columns = [
-    {
-      title: 'Processes',
-      kind: 'count',
-      values: [run.members.map((members) => members.length)],
-      show: (value) => fixed(value),
-    },
-    {
-      title: 'Threads',
-      kind: 'count',
-      values: [nodes.threads, processes.threads],
-      show: (value) => fixed(value),
-    },
-    {
-      title: 'Useful (s)',
-      kind: 'wide',
-      values: [run.largestOfProcesses(processes.useful_s), processes.useful_s],
-      show: (value, { level, index }) =>
-        measured(
-          fixed(value, 2),
-          ['useful', value / longestWindow],
-          ['mpi', level === PROCESS ? processes.mpi_s[index] / longestWindow : 0],
-        ),
-    },
-    {
-      title: 'Time (s)',
-      kind: 'wide',
-      values: [nodes.time_s, processes.time_s, threads.time_s],
-      show: (value) => measured(fixed(value, 2), ['neutral', value / longestLife]),
-    },
-    {
-      title: 'Elapsed (s)',
-      values: [undefined, run.lifetimes, threads.elapsed_s],
-      show: (value) => fixed(value, 2),
-    },
-    threadTime('Start (s)', threads.start_s),
-    threadTime('End (s)', threads.end_s),
-    { title: 'Peak RSS', values: [undefined, processes.peak_rss_bytes], show: (value) => bytes(value) },
-  ];
-  return columns.filter(({ values }) =>
-    values.some((level) => level && Array.prototype.some.call(level, known)),
-  );
-}
-
 class TopologyView {
   /** @param {Run} run */
   constructor(run) {
     this.run = run;
     this.tree = new Tree(run);
     this.current = 0; // the row that the keyboard is on
-    this.search = /** @type {HTMLInputElement} */ (
-      having(el('input'), {
-        type: 'search',
-        placeholder: 'Search host, rank or pid',
-        'aria-label': 'Search by host, rank or pid',
-      })
-    );
+    /** The rows that a link or a search led to. @type {TreeRow[]} */
+    this.pointed = [];
+    this.onlyOutliers = false;
+    this.search = searchBox('Search host, rank or pid', (text) => this.narrow(text, this.onlyOutliers));
     this.outliersOnly = button(`▲ ${counted(run.outliers.length, 'outlier')}`, () =>
-      this.narrow(this.search.value, !this.tree.onlyOutliers),
+      this.narrow(this.search.value, !this.onlyOutliers),
     );
-    this.empty = having(note('Nothing matches.'), { role: 'status' });
+    this.status = searchStatus();
     this.table = new LongTable('Nodes, processes and threads', this.columns(), (element, row, index) =>
       this.decorate(element, row, index),
     );
-    setAttributes(this.table.scroller, {
-      role: 'group',
-      'aria-label': 'Software topology; use the arrow keys',
-    });
-    setAttributes(this.table.table, { role: 'treegrid' });
-    this.table.scroller.addEventListener('keydown', (event) => this.press(event));
-    this.search.addEventListener('input', () => this.narrow(this.search.value, this.tree.onlyOutliers));
+    setAttributes(this.table.table, { role: 'treegrid', tabindex: 0 });
+    this.table.table.addEventListener('keydown', (event) => this.press(event));
+    this.table.scroller.addEventListener('scroll', () => this.nameCurrentRow());
+    this.search.addEventListener('keydown', ({ key }) => key === 'Enter' && this.enterFound());
     this.narrow('', false);
     run.watch(() => this.followSelection());
   }
@@ -134,7 +36,7 @@ class TopologyView {
       {
         title: this.sorter('ID', order, false),
         kind: 'text',
-        cell: (row) => [el('span.twisty'), treeLabel(this.run, row)],
+        cell: (row) => el('span.branch', el('span.twisty'), el('span', treeLabel(this.run, row))),
       },
       ...treeColumns(this.run).map(({ title, kind, values, show }) => ({
         title: this.sorter(title, values, true),
@@ -150,20 +52,12 @@ class TopologyView {
 
   /** @param {string} title @param {TreeColumn['values']} values @param {boolean} descendingFirst */
   sorter(title, values, descendingFirst) {
-    const sorter = button(
-      title,
-      () => {
-        const header = /** @type {HTMLElement} */ (sorter.parentElement);
-        this.tree.descending = header.hasAttribute('aria-sort') ? !this.tree.descending : descendingFirst;
-        this.tree.sortValues = raisedValues(this.run, values);
-        if (!values[PROCESS] && values[THREAD]) this.tree.open[PROCESS].fill(1);
-        this.table.table.querySelector('[aria-sort]')?.removeAttribute('aria-sort');
-        header.setAttribute('aria-sort', this.tree.descending ? 'descending' : 'ascending');
-        this.restart();
-      },
-      'link',
-    );
-    return sorter;
+    return sortButton(title, descendingFirst, (descending) => {
+      this.tree.descending = descending;
+      this.tree.sortValues = raisedValues(this.run, values);
+      if (!values[PROCESS] && values[THREAD]) this.tree.open[PROCESS].fill(1);
+      this.restart();
+    });
   }
 
   /** @param {HTMLElement} element @param {TreeRow} row @param {number} index */
@@ -177,6 +71,7 @@ class TopologyView {
     });
     element.classList.toggle('selected', selected);
     element.classList.toggle('current', index === this.current);
+    element.classList.toggle('pointed', this.isPointedAt(row));
     element.addEventListener('click', (event) => {
       this.moveTo(index);
       if (/** @type {Element} */ (event.target).matches('.twisty')) this.setOpen(row, !this.tree.isOpen(row));
@@ -187,7 +82,7 @@ class TopologyView {
   /** @param {TreeRow} row */
   activate(row) {
     if (row.level === NODE) this.setOpen(row, !this.tree.isOpen(row));
-    else this.run.select(row.level === THREAD ? this.run.threads.of.process[row.index] : row.index);
+    else this.run.open(row.level === THREAD ? this.run.threads.of.process[row.index] : row.index);
   }
 
   /** @param {TreeRow} row @param {boolean} open */
@@ -204,17 +99,35 @@ class TopologyView {
 
   /** @param {string} text @param {boolean} onlyOutliers */
   narrow(text, onlyOutliers) {
-    this.search.value = text;
-    this.tree.search(text);
-    this.tree.onlyOutliers = onlyOutliers;
-    if (onlyOutliers) this.tree.open[NODE].fill(1);
+    const { run } = this;
+    const typed = text.trim();
+    [this.search.value, this.onlyOutliers] = [text, onlyOutliers];
+    const { processes, threads } = typed
+      ? searchRun(run, typed)
+      : { processes: onlyOutliers ? run.outliers : null, threads: [] };
+    const shown = processes && processes.filter((i) => !onlyOutliers || run.processes.of.outlier[i]);
+    const among = onlyOutliers
+      ? counted(run.outliers.length, 'outlier')
+      : counted(run.processes.length, 'process', 'processes');
+    this.status.textContent = typed
+      ? matchWords(shown?.length ?? 0, among, typed)
+      : shown && 'Only the outliers are shown.';
+    this.pointed = threads.map((index) => ({ level: THREAD, index }));
+    this.tree.narrow(shown, threads);
     setAttributes(this.outliersOnly, { 'aria-pressed': onlyOutliers });
     this.restart();
+    if (threads.length) this.moveToRow(THREAD, threads[0]);
+  }
+
+  /** Opens the rank that the search found, or goes on to the rows if it found several. */
+  enterFound() {
+    const shown = [...(this.tree.wanted ?? [])];
+    if (shown.length === 1) this.run.open(shown[0]);
+    else if (shown.length) this.table.table.focus();
   }
 
   restart() {
     this.table.show(this.tree.rows());
-    this.empty.hidden = this.table.rows.length > 0;
     this.moveTo(0);
   }
 
@@ -222,14 +135,22 @@ class TopologyView {
   moveTo(index) {
     this.current = Math.max(0, Math.min(index, this.table.rows.length - 1));
     this.table.reveal(this.current);
-    setAttributes(this.table.scroller, { 'aria-activedescendant': `row-${this.current}` });
+    this.nameCurrentRow();
+  }
+
+  /** Only rows in view exist. */
+  nameCurrentRow() {
+    const { table, body } = this.table;
+    const id = body.querySelector('.current')?.id;
+    if (id) table.setAttribute('aria-activedescendant', id);
+    else table.removeAttribute('aria-activedescendant');
   }
 
   /** @param {KeyboardEvent} event */
   press(event) {
     const { rows, inView } = this.table;
     const row = rows[this.current];
-    if (event.target !== this.table.scroller || !row) return;
+    if (event.target !== this.table.table || !row) return;
     const parent = () =>
       rows
         .slice(0, this.current)
@@ -257,11 +178,34 @@ class TopologyView {
   followSelection() {
     const { selected } = this.run;
     if (selected === NONE) return this.table.draw();
-    if (!this.tree.filter()(selected)) this.narrow('', false);
+    if (!this.tree.shows(selected)) this.narrow('', false);
     this.setOpen({ level: NODE, index: this.run.selectedNode() }, true);
-    const row = this.table.rows.findIndex(({ level, index }) => level === PROCESS && index === selected);
-    this.table.centre(row);
-    this.moveTo(row);
+    const { level, index } = this.table.rows[this.current] ?? {};
+    if (level !== THREAD || this.run.threads.of.process[index] !== selected)
+      this.moveToRow(PROCESS, selected);
+    else this.table.draw();
+  }
+
+  /** @param {number} level @param {number} index */
+  moveToRow(level, index) {
+    const at = this.table.rows.findIndex((row) => row.level === level && row.index === index);
+    this.table.centre(at);
+    this.moveTo(at);
+  }
+
+  /** @param {number} node */
+  pointAtNode(node) {
+    this.narrow('', false);
+    this.pointed = [{ level: NODE, index: node }];
+    this.setOpen(this.pointed[0], true);
+    this.moveToRow(NODE, node);
+    focusOn(this.table.table);
+    this.table.body.querySelector('.current')?.scrollIntoView({ block: 'center' });
+  }
+
+  /** @param {TreeRow} row */
+  isPointedAt({ level, index }) {
+    return this.pointed.some((row) => row.level === level && row.index === index);
   }
 
   toolbar() {
@@ -279,11 +223,12 @@ class TopologyView {
 /** @param {Run} run */
 function topologyTree(run) {
   const view = new TopologyView(run);
+  run.nodes.of.host.forEach((host, node) => PLACES.node.set(host, () => view.pointAtNode(node)));
   return el(
-    'div.stack',
+    'div.stack.tree',
     view.toolbar(),
+    view.status,
     view.table.element,
-    view.empty,
     run.details.length < run.processes.length &&
       note(
         `To keep this file small, threads and calls are listed for ${fixed(run.details.length)} of the ${fixed(run.processes.length)} processes: the extremes and outliers first. `,

@@ -14,8 +14,10 @@ class Tree {
     this.open = [new Uint8Array(run.nodes.length), new Uint8Array(run.processes.length)];
     this.open[NODE].fill(Number(run.nodes.length === 1 || run.processes.length <= OPEN_AT_FIRST));
     this.open[PROCESS].fill(Number(run.nodes.length + run.processes.length + run.threads.length <= 14));
-    this.words = /** @type {string[]} */ ([]);
-    this.onlyOutliers = false;
+    /** The same for the whole tree, which a search leaves alone. */
+    this.openInWhole = this.open;
+    /** The processes that are shown; null for all. @type {Set<number> | null} */
+    this.wanted = null;
     /** What to sort each level by. @type {LevelValues[]} */
     this.sortValues = [];
     this.descending = false;
@@ -27,54 +29,32 @@ class Tree {
     return indexes(this.run.threads.start(process + 1) - first).map((i) => first + i);
   }
 
-  /** A number is a rank, a pid or a tid, and whole; other words are parts of a host's name. @param {string} text */
-  search(text) {
-    this.words = text
-      .toLowerCase()
-      .split(/[\s,]+/)
-      .filter(Boolean);
-    if (this.words.length) this.open[NODE].fill(1);
+  /** @param {number[] | null} processes Null for all. @param {number[]} threads To be unfolded. */
+  narrow(processes, threads) {
+    this.wanted = processes && new Set(processes);
+    this.open = processes ? this.openInWhole.map((level) => level.slice()) : this.openInWhole;
+    if (processes) this.open[NODE].fill(1);
+    for (const thread of threads) this.open[PROCESS][this.run.threads.of.process[thread]] = 1;
   }
 
-  /** @returns {(process: number) => boolean} */
-  filter() {
-    const { processes, nodes, threads } = this.run;
-    const { rank, pid, node, outlier } = processes.of;
-    const kinds = this.words.filter((word) => ['rank', 'pid', 'process', 'thread', 'node'].includes(word));
-    const numbers = new Set(this.words.filter((word) => /^\d+$/.test(word)).map(Number));
-    const names = numbers.size
-      ? this.words.filter((word) => !kinds.includes(word) && !/^\d+$/.test(word))
-      : this.words;
-    const hosts = nodes.of.host.map((host) => names.some((name) => host.toLowerCase().includes(name)));
-    const byThread = new Set(
-      indexes(threads.length)
-        .filter((i) => numbers.has(threads.of.tid[i]))
-        .map((i) => threads.of.process[i]),
-    );
-    /** @param {number} i */
-    const found = (i) =>
-      hosts[node[i]] ||
-      (!kinds.includes('pid') && numbers.has(rank[i])) ||
-      (!kinds.includes('rank') && (numbers.has(pid[i]) || byThread.has(i)));
-    return (i) => (!this.onlyOutliers || outlier[i] > 0) && (!this.words.length || found(i));
+  /** @param {number} process */
+  shows(process) {
+    return this.wanted?.has(process) ?? true;
   }
 
   /** Unknown values go last either way. @param {number[]} items Sorted in place. @param {number} level */
   sorted(items, level) {
     const values = this.sortValues[level];
     if (!values) return items;
-    const sign = this.descending ? -1 : 1;
-    /** @param {number} item */
-    const key = (item) => (known(values[item]) ? sign * values[item] : Number.MAX_VALUE);
-    return items.sort((a, b) => key(a) - key(b));
+    const compare = inOrder(this.descending);
+    return items.sort((a, b) => compare(values[a], values[b]));
   }
 
   rows() {
-    const wanted = this.filter();
     /** @type {TreeRow[]} */
     const rows = [];
     for (const node of this.sorted(indexes(this.run.nodes.length), NODE)) {
-      const members = this.run.members[node].filter(wanted);
+      const members = this.run.members[node].filter((process) => this.shows(process));
       if (members.length) rows.push({ level: NODE, index: node });
       for (const process of this.open[NODE][node] ? this.sorted(members, PROCESS) : []) {
         rows.push({ level: PROCESS, index: process });
