@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { launchBrowser } from './browser.js';
 
+const PATIENCE_MS = 120_000; // a loaded machine is ten times slower
 const tests = [];
 
 /** `address` is a file's name without .html, and perhaps a fragment. `options` go to the browser's context. */
@@ -32,6 +33,7 @@ async function runTest(browser, { address, body, options }) {
   const [name, fragment] = address.split('#');
   const url = pathToFileURL(`${name}.html`).href;
   const page = await browser.newPage({ viewport: { width: 1500, height: 1000 }, ...options });
+  page.setDefaultTimeout(PATIENCE_MS);
   const problems = [];
   page.on(
     'console',
@@ -59,13 +61,16 @@ async function runTest(browser, { address, body, options }) {
 }
 
 export async function runTests() {
+  const chosen = tests.splice(0).filter(({ title }) => new RegExp(process.env.ONLY ?? '').test(title));
+  if (!chosen.length) return;
   const browser = await launchBrowser();
-  for (const entry of tests) {
+  for (const entry of chosen) {
+    const start = Date.now();
     try {
       await runTest(browser, entry);
-      console.log(`ok: ${entry.title}`);
+      console.log(`ok: ${entry.title} (${Date.now() - start} ms)`);
     } catch (error) {
-      console.error(`FAIL: ${entry.title}\n${error.stack}`);
+      console.error(`FAIL: ${entry.title}\n${error.stack.slice(0, 4000)}`);
       process.exitCode = 1;
     }
   }
@@ -96,13 +101,17 @@ export function fact(page, scope, name) {
   return page.locator(scope).locator(`:is(dt, .name):text-is("${name}") + *`).first().textContent();
 }
 
-/** Asserts that text such as "1,234.5 MiB" or "75%" is `value`, to the digits that it shows. */
-export function assertShows(text, value) {
+/** Whether text such as "1,234.5 MiB" or "75%" is `value`, to the digits that it shows. */
+export function shows(text, value) {
+  if (text === '<0.1%') return value < 0.001;
   const units = {
     '%': 0.01,
     µs: 1e-6,
     us: 1e-6,
+    ns: 1e-9,
     ms: 1e-3,
+    min: 60,
+    h: 3600,
     k: 1e3,
     M: 1e6,
     G: 1e9,
@@ -113,14 +122,24 @@ export function assertShows(text, value) {
     GiB: 2 ** 30,
     TiB: 2 ** 40,
   };
-  const [, whole, fraction = '', unit] =
-    text.match(/^([\d,]+)(?:\.(\d+))? ?(%|[µ\w]*)/) ?? assert.fail(`no figure in "${text}"`);
+  const [, whole = 'none', fraction = '', unit] = text.match(/^([\d,]+)(?:\.(\d+))? ?(%|[µ\w]*)/) ?? [];
   const shown = Number(`${whole.replaceAll(',', '')}.${fraction}`);
-  assert.equal(typeof value, 'number');
-  assert.ok(
-    Math.abs(shown - value / (units[unit] ?? 1)) <= 0.51 * 10 ** -fraction.length,
-    `"${text}" is not ${value}`,
+  return (
+    typeof value === 'number' && Math.abs(shown - value / (units[unit] ?? 1)) <= 0.51 * 10 ** -fraction.length
   );
+}
+
+export function assertShows(text, value) {
+  assert.ok(shows(text, value), `"${text}" is not ${value}`);
+}
+
+/** The first two words of each row of the software topology, as in "Rank 7". */
+export async function treeRows(page) {
+  return (await rows(page, '#topology')).map(([id]) => id.match(/^\S+ \S+/)[0]);
+}
+
+export function selectedRank(page) {
+  return page.textContent('aside h2');
 }
 
 /** Clicks at shares of an element's width and height. */

@@ -6,7 +6,7 @@ PATH=$BUILD/tests:$PATH
 
 command -v "${CHROMIUM:-chromium}" >/dev/null || skip "no chromium on PATH, and CHROMIUM names none"
 command -v node >/dev/null || skip "Node.js is not installed"
-[[ -d $SOURCE/node_modules/playwright-core ]] || skip "playwright-core is missing: run 'npm ci'"
+[[ -d $SOURCE/node_modules/playwright-core && -d $SOURCE/node_modules/axe-core ]] || skip "the test tools are missing: run 'npm ci'"
 
 # pages NAME...: writes NAME.html and NAME.json for each NAME.db.
 pages() {
@@ -17,7 +17,7 @@ pages() {
   done
 }
 
-# browse NAME: runs tests/browser/NAME.js on the pages in the working directory.
+# browse NAME...: runs tests/browser/NAME.js on the pages in the working directory. ONLY=REGEX picks tests by title.
 browse() {
-  node "$SOURCE/tests/browser/$1.js"
+  timeout -k 10 850 node "$SOURCE/tests/browser/main.js" "$@"
 }

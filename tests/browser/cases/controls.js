@@ -1,50 +1,36 @@
-// Expanding, sorting, searching and selecting; the keyboard, themes, narrow screens and print.
+// Expanding, sorting and selecting, and the themes.
 import assert from 'node:assert/strict';
-import { clickAt, rows, runTests, test } from './harness.js';
+import { clickAt, rows, selectedRank, test, treeRows } from '../harness.js';
 
-const ids = async (page) => (await rows(page, '#topology')).map(([id]) => id.match(/^\w+ \w+/)[0]);
 const press = (page, name) => page.locator('#topology').getByRole('button', { name }).click();
-const selectedRank = (page) => page.textContent('aside h2');
 const background = (page) =>
   page.evaluate(() => getComputedStyle(document.querySelector('.card')).backgroundColor);
 
 test('rows expand and collapse', 'run', async (page, { ranks }) => {
   await press(page, 'Collapse all');
-  assert.deepEqual(await ids(page), ['Node node1', 'Node node2', 'Node node3', 'Node node4']);
+  assert.deepEqual(await treeRows(page), ['Node node1', 'Node node2', 'Node node3', 'Node node4']);
   await page.locator('#topology').getByText('Node node2').click();
   await page.locator('#topology .twisty').nth(2).click();
   const threads = ranks[1].threads.map(({ tid }) => `Thread ${tid}`);
-  assert.deepEqual((await ids(page)).slice(1, 7), ['Node node2', 'Rank 1', ...threads, 'Rank 5']);
+  assert.deepEqual((await treeRows(page)).slice(1, 7), ['Node node2', 'Rank 1', ...threads, 'Rank 5']);
 });
 
 test('columns sort both ways', 'run', async (page, { balance }) => {
   await press(page, 'Useful (s)');
-  assert.deepEqual((await ids(page)).slice(0, 2), ['Node node4', `Rank ${balance.slowest_rank}`]);
-  const times = (await rows(page, '#topology')).slice(1, 9).map((row) => Number(row[3]));
+  assert.deepEqual((await treeRows(page)).slice(0, 2), ['Node node4', `Rank ${balance.slowest_rank}`]);
+  const times = (await rows(page, '#topology')).slice(1, 9).map((row) => Number(row[1]));
   assert.deepEqual(
     times,
     [...times].sort((a, b) => b - a),
   );
   await press(page, 'Useful (s)');
   assert.equal(await page.getAttribute('#topology th[aria-sort]', 'aria-sort'), 'ascending');
-  assert.notEqual((await ids(page))[0], 'Node node4');
-});
-
-test('search finds a host, a rank, a pid or a thread', 'run', async (page, { ranks }) => {
-  const find = async (text) => {
-    await page.getByRole('searchbox').fill(text);
-    return ids(page);
-  };
-  assert.deepEqual((await find(' NODE3 ')).slice(0, 3), ['Node node3', 'Rank 2', 'Rank 6']);
-  for (const text of ['7', 'rank 7', `${ranks[7].pid}`, `pid ${ranks[7].pid}`, `${ranks[7].threads[1].tid}`])
-    assert.deepEqual(await find(text), ['Node node4', 'Rank 7'], text);
-  assert.deepEqual(await find('elsewhere'), []);
-  assert.ok(await page.getByText('Nothing matches').isVisible());
+  assert.notEqual((await treeRows(page))[0], 'Node node4');
 });
 
 test('the slow rank is the one outlier', 'run', async (page) => {
   await press(page, '1 outlier');
-  assert.deepEqual(await ids(page), ['Node node4', 'Rank 11']);
+  assert.deepEqual(await treeRows(page), ['Node node4', 'Rank 11']);
   assert.match((await rows(page, '#topology'))[1][0], /more work/);
 });
 
@@ -52,7 +38,7 @@ test('a long table scrolls to its last row', 'run', async (page) => {
   await page.locator('#topology .long').hover();
   await page.mouse.wheel(0, 5000);
   await page.getByText('Rows 23 to 36 of 36').waitFor();
-  assert.equal((await ids(page)).pop(), 'Rank 31');
+  assert.equal((await treeRows(page)).pop(), 'Rank 31');
 });
 
 test('a selected rank is highlighted in every view', 'run', async (page) => {
@@ -60,7 +46,7 @@ test('a selected rank is highlighted in every view', 'run', async (page) => {
   assert.equal(await selectedRank(page), 'Rank 22');
   assert.match(page.url(), /#rank=22$/);
   assert.match(await page.textContent('#topology tr.selected'), /^Rank 22 /);
-  assert.deepEqual(await page.locator('.cpu.selected').allTextContents(), ['18+22']);
+  assert.deepEqual(await page.locator('.cpu.selected').allTextContents(), ['ranks 18+22']);
   for (const table of ['#placement', '#resources'])
     assert.match(await page.textContent(`${table} tr.selected`), /^node3/);
   for (const chart of ['.rank-bars', '.heat-map', '.traffic'])
@@ -77,13 +63,6 @@ test('a selected rank is highlighted in every view', 'run', async (page) => {
   assert.equal(await page.locator('.highlight, .selected, aside:visible').count(), 0);
 });
 
-test('a rank in a sentence is a link, and a count is not', 'run', async (page) => {
-  assert.match(await page.textContent('#findings'), /each rank 2 cores/);
-  assert.equal(await page.locator('#findings').getByRole('button', { name: 'rank 2' }).count(), 0);
-  await page.locator('#findings').getByRole('button', { name: 'rank 11' }).first().click();
-  assert.equal(await selectedRank(page), 'Rank 11');
-});
-
 test('every view selects', 'run', async (page) => {
   await page.locator('#topology').getByText('Rank 4').click();
   assert.equal(await selectedRank(page), 'Rank 4');
@@ -98,23 +77,8 @@ test('every view selects', 'run', async (page) => {
   }
 });
 
-test('the keyboard alone reaches a rank', 'run', async (page) => {
-  const tabTo = async (selector, key = 'Tab') => {
-    for (let i = 0; i < 160 && !(await page.locator(`${selector}:focus`).count()); i++)
-      await page.keyboard.press(key);
-  };
-  await tabTo('#topology .long');
-  for (const key of ['ArrowLeft', 'ArrowDown', 'ArrowDown', 'ArrowRight', 'Enter'])
-    await page.keyboard.press(key);
-  assert.equal(await selectedRank(page), 'Rank 1');
-  assert.match((await ids(page))[3], /^Thread/);
-  await tabTo('#balance [role=group]', 'Shift+Tab');
-  await page.keyboard.press('ArrowDown');
-  assert.equal(await selectedRank(page), 'Rank 2');
-});
-
 test(
-  'the theme follows the system and the switch, and paper is light',
+  'the theme follows the system and the switch, outlasts a reload, and paper is light',
   'run',
   async (page) => {
     const white = 'rgb(255, 255, 255)';
@@ -125,17 +89,8 @@ test(
     await page.emulateMedia({ media: 'screen' });
     await page.getByRole('button', { name: 'Light' }).click();
     assert.equal(await background(page), white);
+    await page.reload();
+    assert.equal(await background(page), white);
   },
   { colorScheme: 'dark' },
 );
-
-test(
-  'nothing spills over a narrow screen',
-  'run#rank=3',
-  async (page) => {
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
-  },
-  { viewport: { width: 360, height: 700 } },
-);
-
-await runTests();

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { assertShows, clickAt, fact, pixels, rows, runTests, test } from './harness.js';
+import { assertShows, clickAt, fact, pixels, rows, test } from '../harness.js';
 
 test('an incomplete run says so, and who waited for whom', 'hung', async (page, { ranks }) => {
   assert.match(await page.textContent('.banner'), /incomplete/);
@@ -11,6 +11,8 @@ test('an incomplete run says so, and who waited for whom', 'hung', async (page, 
     await page.textContent('#status'),
     /ranks 1-4,6-7 .*in MPI_Barrier.*rank 5 left no record.*Odd one out: rank 0/,
   );
+  assert.match(await page.textContent('#balance'), /Outliers: rank 0 \(odd one out\)/);
+  assert.doesNotMatch(await page.textContent('#balance'), /keeps the others waiting/);
   await clickAt(page.locator('.rank-bars .area'), 0.1, 5.5 / 7);
   assert.equal(await page.textContent('aside h2'), 'Rank 6');
   assert.equal(await fact(page, 'aside', 'Last seen'), 'in MPI_Barrier');
@@ -25,12 +27,12 @@ test('a running job says so', 'running', async (page) => {
 test('an imported table keeps its figures and draws no empty chart', 'table', async (page) => {
   assert.match(await page.textContent('header'), /imported/);
   const shown = await rows(page, '#topology');
-  assert.deepEqual(shown[0], ['Node alpha', '2', '2', '15.56', '', '', '']);
+  assert.deepEqual(shown[0], ['Node alpha ', '2', '2', '15.56', '', '', '']);
   assert.deepEqual(shown[2].slice(3), ['15.52', '18.74', '0.00', '0.00']);
   assert.equal(await page.locator('.plot').count(), 1);
   assert.equal(await page.locator('.tile').count(), 0);
-  await page.locator('#topology').getByText('Process 102').click();
-  assert.match(page.url(), /#process=102$/);
+  await page.locator('#topology').getByText('Process 11721').click();
+  assert.match(page.url(), /#process=11721$/);
 });
 
 test('an imported log shows placement and no chart', 'log#rank=3', async (page) => {
@@ -74,15 +76,17 @@ test("the page's policy refuses a request and an inline script", 'single', async
 
 test('one slow rank among 20,000 stays in sight, with its details', 'large', async (page, { ranks }) => {
   assert.ok((await page.locator('body *').count()) < 4000);
+  assert.ok((await page.locator('.rank-bars .flags a').boundingBox()).height >= 24);
   const reds = (await pixels(page.locator('.heat-map .area canvas'))).map((row) => row[5][0]);
   const row = reds.indexOf(Math.min(...reds));
   assert.equal(reds.filter((red) => red < reds[row] + 40).length, 1);
-  await clickAt(page.locator('.heat-map .area'), 0.5, (row + 0.6) / reds.length);
+  await clickAt(page.locator('.heat-map .area'), 0.5, (row + 3) / reds.length); // 5 px too low
   assert.equal(await page.textContent('aside h2'), 'Rank 12345');
   assertShows(await fact(page, 'aside', 'Useful'), ranks[12345].useful_s);
   assert.match(await page.textContent('aside'), /Useful share.*MPI_Allreduce/);
   assert.match(await page.textContent('#topology tr.selected'), /^Rank 12345 /);
-  assert.equal(await page.textContent('.cpu.selected'), '12345');
+  assert.equal(await page.textContent('.cpu.selected'), 'rank 12345');
+  assert.equal(await page.textContent('.rank-bars .flags a'), '12345');
   for (const width of [15, 3]) {
     await page.getByRole('button', { name: 'Zoom in' }).click();
     assert.match(await page.textContent('#balance'), new RegExp(`busiest of ${width} ranks`));
@@ -96,4 +100,6 @@ test('what a large run leaves out is named', 'large#rank=19999', async (page, { 
   assertShows(await fact(page, 'aside', 'In MPI'), ranks[19999].mpi_s);
 });
 
-await runTests();
+test("a thread's id has no commas", 'table#process=11721', async (page) => {
+  assert.equal((await rows(page, 'aside'))[0][0], '11721');
+});

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { assertShows, runTests, tables, test } from './harness.js';
+import { assertShows, tables, test } from '../harness.js';
 
-test('functions are sorted by any column', 'run', async (page, { functions }) => {
+test('functions are sorted by any column', 'sampled', async (page, { functions }) => {
   const first = async () => (await tables(page, '#functions'))[0][0];
   const sortBy = (name) => page.locator(`#functions th button:text-is("${name}")`).first().click();
   assert.equal((await first()).Function, functions[0].name);
@@ -15,16 +15,15 @@ test('functions are sorted by any column', 'run', async (page, { functions }) =>
   assert.equal(await page.locator('#functions th[aria-sort=ascending]').textContent(), 'Per rank');
 });
 
-test('a box of the flame graph is as wide as its time', 'run', async (page, { functions, modules }) => {
+test('a box of the flame graph is as wide as its time', 'sampled', async (page, { functions, modules }) => {
   const box = (name) => page.locator('.flame button').filter({ hasText: new RegExp(`^${name}$`) });
   const width = async (name) => (await box(name).boundingBox()).width;
   const share = (await width('relax')) / (await width('stencil'));
   assert.ok(Math.abs(share - functions[0].mean_s / modules[0].mean_s) < 0.01);
   await box('relax').click();
   assert.equal(await width('relax'), await width('All'));
+  assert.match(await page.textContent('.flame + .note'), /^relax: [\d.]+ s per rank/);
   assert.equal(await box('residual').count(), 0);
   await box('All').click();
   assert.equal(await box('residual').count(), 1);
 });
-
-await runTests();

@@ -1,6 +1,6 @@
 // What the page shows agrees with the JSON report.
 import assert from 'node:assert/strict';
-import { assertShows, fact, pixels, rows, runTests, tables, test } from './harness.js';
+import { assertShows, fact, pixels, rows, tables, test } from '../harness.js';
 
 test(
   'the page has the verdict, the efficiencies and every finding',
@@ -35,11 +35,11 @@ test(
 test('the topology has each rank and thread', 'run', async (page, { ranks }) => {
   await page.getByRole('button', { name: 'Expand all' }).click();
   for (const rank of ranks) {
-    await page.getByRole('searchbox').fill(String(rank.pid));
+    await page.locator('#topology').getByRole('searchbox').fill(String(rank.pid));
     const [node, process, ...threads] = await rows(page, '#topology');
     assert.ok(node[0].startsWith(`Node ${rank.host}`));
     assert.ok(process[0].startsWith(`Rank ${rank.rank} pid ${rank.pid}`));
-    assertShows(process[3], rank.useful_s);
+    assertShows(process[1], rank.useful_s);
     assertShows(process[8], rank.peak_rss_bytes);
     assert.equal(threads.length, rank.threads.length);
     rank.threads.forEach((thread, i) => {
@@ -93,7 +93,13 @@ test('the matrix is marked just where a rank sent', 'run', async (page, { ranks 
 
 test('shared and idle cores stand out, and the pattern stands beside the model', 'run', async (page) => {
   const first = page.locator('.machine').first();
-  assert.deepEqual(await first.locator('.cpu.shared').allTextContents(), ['0+4', '8+12', '16+20', '24+28']);
+  assert.deepEqual(await first.locator('.cpu.shared').allTextContents(), [
+    'ranks 0+4',
+    'ranks 8+12',
+    'ranks 16+20',
+    'ranks 24+28',
+  ]);
+  assert.equal(await first.locator('.core > span').nth(5).textContent(), 'core 5');
   assert.equal(await first.locator('.cpu.idle').count(), 12 * 2);
   assert.deepEqual([await first.locator('.socket').count(), await first.locator('.domain').count()], [2, 4]);
   assert.match(await page.textContent('#placement'), /cyclic placement.*differs on 4 hosts/);
@@ -167,5 +173,3 @@ test('every axis names its unit', 'run', async (page) => {
   assert.equal(titles.length, 8);
   for (const title of titles) assert.match(title, /rank$|\((s|GiB)\)$/i);
 });
-
-await runTests();

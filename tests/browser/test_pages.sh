@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Every page in Chromium. SLOW_TESTS=1 puts all of them under every guard at every width.
+# shellcheck source=tests/browser/lib.sh
+source "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/browser/make_pages.sh
+source "$SOURCE/tests/browser/make_pages.sh"
+
+browse cases/{figures,controls,links,search,keyboard,code,unusual,plan_and_compare,guarded}
