@@ -71,11 +71,13 @@ int64_t schedule_nodes(const struct schedule *schedule)
     return schedule->granted_nodes > 0 ? sooner(nodes, schedule->granted_nodes) : nodes;
 }
 
+/* Nodes take turns, which stays even whether ranks are dealt out in blocks or one by one. */
 int64_t schedule_group(const struct schedule *schedule)
 {
-    const int64_t nodes = schedule_nodes(schedule);
+    const int64_t nodes = schedule_nodes(schedule), ranks = later(1, schedule->ranks);
+    const int64_t groups = (nodes + GROUP_NODES - 1) / GROUP_NODES;
 
-    return nodes > MAX_PARTS_IN_JOB ? 1 + schedule->first_rank * nodes / schedule->world_size / GROUP_NODES : 0;
+    return nodes > MAX_PARTS_IN_JOB ? 1 + schedule->first_rank / ranks % groups : 0;
 }
 
 int64_t schedule_interval_ns(const struct schedule *schedule)
@@ -105,7 +107,8 @@ static int64_t due_ns(const struct schedule *schedule)
         return schedule->written_ns + BETWEEN_URGENT_NS;
     if (schedule->written_ns < schedule->placed_ns)
         due = first_write_ns(schedule);
-    if (schedule->written_ns < schedule->all_finalized_ns && schedule_nodes(schedule) <= JOB_WRITES_PER_SECOND)
+    if (schedule->written_ns < schedule->all_finalized_ns
+        && schedule_nodes(schedule) <= JOB_WRITES_PER_SECOND)
         due = sooner(due, schedule->all_finalized_ns + AFTER_FINALIZE_NS);
     return due;
 }

@@ -14,7 +14,11 @@
 
 /* A claim only saves work: should two processes both merge, each publishes a whole file. */
 #define CLAIM_NAME "claim.tmp"
-enum { CLAIM_LIFE_S = 120, CLAIM_BYTES = PID_SPACE_BYTES + 48, CLAIM_PATH_BYTES = PATH_MAX + sizeof CLAIM_NAME };
+enum {
+    CLAIM_LIFE_S = 120,
+    CLAIM_BYTES = PID_SPACE_BYTES + 48,
+    CLAIM_PATH_BYTES = PATH_MAX + sizeof CLAIM_NAME
+};
 
 #define RIVAL_LIMIT_NS (2 * NS_PER_S)
 enum { RIVAL_LOOK_US = 5000 };
@@ -234,7 +238,7 @@ int64_t run_length_ns(const struct run *run)
 }
 
 static int merge_if_over(struct piece *pieces, size_t count, const char *own_output, enum publish_as as,
-int64_t shortest_ns,                         struct error *err)
+                         int64_t shortest_ns, struct error *err)
 {
     char output[PATH_MAX], named[PATH_MAX];
     bool over;
@@ -279,8 +283,9 @@ static void list_own_parts(struct paths *parts, const char *output, const char *
     struct paths directories = { 0 };
 
     parts_directories(&directories, output, launch);
-    for (size_t i = 0;
-         directories.count <= MAX_DIRECTORIES_IN_JOB && i < directories.count && parts->count <= MAX_PARTS_IN_JOB; i++)
+    for (size_t i = 0; directories.count <= MAX_DIRECTORIES_IN_JOB && i < directories.count
+                       && parts->count <= MAX_PARTS_IN_JOB;
+         i++)
         paths_list(parts, directories.items[i], "*.db");
     if (parts->count > MAX_PARTS_IN_JOB)
         paths_free(parts);
@@ -304,20 +309,29 @@ static const char *any_not_final(const struct paths *parts)
     return NULL;
 }
 
+static int sync_and_name(const char *from, const char *output, struct error *err)
+{
+    const int fd = open(from, O_RDONLY | O_CLOEXEC);
+    const int rc =
+        fd < 0 || fdatasync(fd) < 0 ? error_set(err, "%s: cannot write: %s", output, strerror(errno)) : 0;
+
+    if (fd >= 0)
+        close(fd);
+    return rc < 0 ? -1 : give_name(from, output, yield_name(output, from, PUBLISH_NEWEST), NULL, err);
+}
+
 /* A final part with every rank is already the run, so it needs no reading and no second writing. */
 static int publish_only_part(const char *part, const char *output, struct error *err)
 {
-    char claim[CLAIM_PATH_BYTES];
+    char claim[CLAIM_PATH_BYTES], taken[PATH_MAX];
+    int rc = 0;
 
     if (!take_claim(claim_beside(part, claim), output))
         return errno == EEXIST || errno == ENOENT;
-    int fd = open(part, O_RDONLY | O_CLOEXEC), rc = 0;
-    if (fd < 0 ? errno != ENOENT : fdatasync(fd) < 0)
-        rc = error_set(err, "%s: cannot write: %s", output, strerror(errno));
-    else if (fd >= 0)
-        rc = give_name(part, output, yield_name(output, part, PUBLISH_NEWEST), NULL, err);
-    if (fd >= 0)
-        close(fd);
+    if (rename(part, private_name(part, part, taken)) == 0)
+        rc = sync_and_name(taken, output, err);
+    else if (errno != ENOENT) /* otherwise a rival has merged it */
+        rc = error_set(err, "%s: %s", part, strerror(errno));
     unlink(claim);
     parts_tidy(part);
     return rc;
@@ -335,8 +349,8 @@ static int merge_files(const struct paths *files, const char *output, const char
         /* The job that ends last gets the name, but not the leftovers of an earlier launch with its id. */
         const struct piece *next = pieces.items + first + count;
         bool superseded = next->run && strcmp(next->run->id, launch) == 0;
-        rc = merge_if_over(pieces.items + first, count, output, superseded ? PUBLISH_NUMBERED : PUBLISH_NEWEST,
-                           shortest_ns, err);
+        rc = merge_if_over(pieces.items + first, count, output,
+                           superseded ? PUBLISH_NUMBERED : PUBLISH_NEWEST, shortest_ns, err);
         changed = changed || rc > 0;
     }
     pieces_free(&pieces);
@@ -361,7 +375,8 @@ static int merge_listed(struct paths *files, const char *output, const char *lau
     add_published(files, output, launch);
     if (files->count == 1 && done == world_size && !shortest_ns)
         return publish_only_part(files->items[0], output, err);
-    return done >= world_size || files->count > parts ? merge_files(files, output, launch, shortest_ns, err) : 0;
+    return done >= world_size || files->count > parts ? merge_files(files, output, launch, shortest_ns, err)
+                                                      : 0;
 }
 
 /* A rival's merge may have read the parts before ours was there, and ours may miss another node's. */

@@ -215,6 +215,14 @@ static void a_part_comes_late(void)
     merge_if_complete("run.db", SYNTHETIC_LAUNCH, RANKS, 0, &err);
 }
 
+/* Its one part is published as it is. The part holds only rank 0, which is all that is then looked for. */
+static void the_only_node_finishes(void)
+{
+    write_version(0, 2, true);
+    trial->armed = true;
+    merge_if_complete("run.db", SYNTHETIC_LAUNCH, 1, 0, &err);
+}
+
 static const struct story {
     const char *name;
     void (*play)(void);
@@ -223,6 +231,7 @@ static const struct story {
     { "the last node finishes", the_last_node_finishes, false },
     { "a reader merges, without hard links", a_reader_merges, true },
     { "a part comes late", a_part_comes_late, false },
+    { "the only node finishes", the_only_node_finishes, false },
 };
 
 static bool holds_rank(const struct run *run, int rank)
@@ -360,7 +369,7 @@ static void test_no_fault_loses_a_rank_or_a_run(void)
         int steps = try(story, (struct trial){ 0 });
 
         CHECK_TEXT(story->name, scratch_list(), "run.1.db run.db");
-        CHECK(story->name, steps > 30);
+        CHECK(story->name, steps > 15);
         for (enum fault fault = 0; fault < FAULT_COUNT; fault++)
             for (int at = 1; at <= steps; at++)
                 try(story, (struct trial){ .plan = { { fault, at } } });

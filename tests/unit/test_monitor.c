@@ -70,6 +70,20 @@ static void test_an_early_rank_does_not_set_the_pace_for_good(void)
     CHECK_NEAR("one of 100", schedule_interval_ns(&schedule), 0.8e9, 10);
 }
 
+static void test_a_large_launch_writes_in_groups(void)
+{
+    static const int64_t cases[][3] = {
+        /* the node, of how many, and its group */
+        { 255, 256, 0 }, { 0, 257, 1 }, { 1, 10000, 2 }, { 156, 10000, 157 }, { 157, 10000, 1 },
+    };
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct schedule schedule = started_node(100, 100 * cases[i][0], 100 * cases[i][1]);
+
+        CHECK_NEAR("100 ranks per node", schedule_group(&schedule), cases[i][2], 0);
+    }
+}
+
 static void test_endings_are_written_promptly(void)
 {
     struct schedule schedule = started_node(2, 0, 2);
@@ -218,5 +232,5 @@ static void test_any_block_gives_a_run_that_opens(void)
 }
 
 UNIT_MAIN(TEST(test_writes_keep_their_pace), TEST(test_an_early_rank_does_not_set_the_pace_for_good),
-          TEST(test_endings_are_written_promptly), TEST(test_a_block_becomes_rows),
-          TEST(test_any_block_gives_a_run_that_opens))
+          TEST(test_a_large_launch_writes_in_groups), TEST(test_endings_are_written_promptly),
+          TEST(test_a_block_becomes_rows), TEST(test_any_block_gives_a_run_that_opens))

@@ -7,6 +7,7 @@
 #include "tests/support/unit.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -301,9 +302,61 @@ static void test_a_claim_holds_until_it_is_old(void)
     write_ranks("n", RANKS, (struct record){ 0 });
     scratch_write(PARTS "claim.tmp", "1 another boot 5");
     run_free(open_run("run.db", RUN_JOB_ENDED));
-    merge_as_the_job("another host is merging", "run.db.parts");
+    CHECK_TEXT("another host is merging", scratch_list(), "run.db.parts");
     REQUIRE(utimensat(AT_FDCWD, PARTS "claim.tmp", (struct timespec[2]){ 0 }, 0) == 0);
     merge_as_the_job("it died long ago", "run.db");
+}
+
+/* The rival read the parts before the last was final, and publishes them while that node wants to merge. */
+static void test_a_final_part_waits_for_a_rivals_claim(void)
+{
+    int status;
+
+    begin();
+    write_ranks("n", RANKS, (struct record){ RUNNING });
+    struct run *early = open_run("run.db", RUN_READ_ONLY);
+    REQUIRE(run_save(early, "run.db", NULL, &err) == 0);
+    run_free(early);
+    scratch_write(PARTS "claim.tmp", "1 another boot 5");
+    write_ranks("n", RANKS, (struct record){ 0 });
+    if (fork() == 0)
+        _exit(merge_if_complete("run.db", SYNTHETIC_LAUNCH, RANKS, 0, &err) != 0);
+    const int64_t forked_at = wall_clock_ns();
+    usleep(50000);
+    REQUIRE(unlink(PARTS "claim.tmp") == 0);
+    const bool in_time = wall_clock_ns() - forked_at < NS_PER_S;
+    CHECK("the node", wait(&status) > 0 && status == 0);
+    if (in_time)
+        CHECK_TEXT("whole when the node ends", scratch_list(), "run.db");
+    check_opens("with the final parts", "run.db", RUN_FINISHED, RANKS, 0);
+}
+
+static void test_a_short_launch_is_removed_by_its_last_node(void)
+{
+    for (int64_t life_s = 59; life_s <= 60; life_s++) {
+        begin();
+        write_ranks("n", RANKS - 1, (struct record){ 0 });
+        struct run *longest = make_part((struct record){ .rank = RANKS - 1 });
+        longest->processes->life_ns = life_s * NS_PER_S;
+        write_and_free(longest, "last", true);
+        REQUIRE(merge_if_complete("run.db", SYNTHETIC_LAUNCH, RANKS, 60 * NS_PER_S, &err) == 0);
+        CHECK_TEXT("a minute at least", scratch_list(), life_s < 60 ? "" : "run.db");
+    }
+}
+
+static void test_parts_in_groups_are_merged_with_those_in_none(void)
+{
+    for (int by_reader = 0; by_reader < 2; by_reader++) {
+        begin();
+        write_ranks("n", 2, (struct record){ 0 });
+        REQUIRE(rename(PARTS, "run.db.parts/" SYNTHETIC_LAUNCH ".7") == 0);
+        write_part("n2", (struct record){ .rank = 2, .pid = 2 });
+        write_part("n3", (struct record){ .rank = 3, .pid = 3 });
+        if (!by_reader)
+            merge_as_the_job("two directories", "run.db");
+        check_opens("two directories", "run.db", RUN_FINISHED, RANKS, 0);
+        CHECK_TEXT("two directories", scratch_list(), "run.db");
+    }
 }
 
 static _Noreturn void be_a_rival(int number)
@@ -336,5 +389,7 @@ UNIT_MAIN(TEST(test_silence_decides_the_state_but_only_proof_merges), TEST(test_
           TEST(test_what_one_part_knows_of_the_launch_survives),
           TEST(test_a_process_without_a_rank_is_counted_once), TEST(test_launches_with_one_id_stay_apart),
           TEST(test_an_unreadable_part_is_kept_and_named), TEST(test_the_job_merges_only_a_whole_world),
-          TEST(test_a_claim_holds_until_it_is_old),
+          TEST(test_a_claim_holds_until_it_is_old), TEST(test_a_final_part_waits_for_a_rivals_claim),
+          TEST(test_a_short_launch_is_removed_by_its_last_node),
+          TEST(test_parts_in_groups_are_merged_with_those_in_none),
           TEST(test_rivals_all_see_the_whole_run_and_leave_one_file))
