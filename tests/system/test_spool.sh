@@ -3,9 +3,9 @@
 # shellcheck source=tests/support/site.sh
 source "$(dirname "$0")/../support/site.sh"
 need_command mpirun.mpich sqlite3
-cp "$SAMPLES/mpich/ring" "$(program mpich ending)" "$SCRATCH"
+cp "$SAMPLES/mpich/ring" "$(program mpich ending)" "$(program mpich lingering)" "$SCRATCH"
 cc -D_GNU_SOURCE "$SOURCE/tests/programs/squatter.c" -o "$SCRATCH/squatter"
-chmod 755 "$SCRATCH"/{ring,ending,squatter}
+chmod 755 "$SCRATCH"/{ring,ending,lingering,squatter}
 export PBS_JOBID=7
 
 # job USER PATTERN [PROGRAM ARGS...]: it must end well, and say nothing of us.
@@ -77,21 +77,25 @@ expect_equal "$(ls -A "$SCRATCH/trap")" ""
 
 step "a copy that is planted while the job runs, with its launch's id, is neither joined nor in the way"
 new_spool
-job alice %j.db ending none 1.5 &
+as alice timeout -k 5 60 mpirun.mpich -n 2 -genv LD_PRELOAD "$COLLECTOR" -genv RANKSCOPE_OUTPUT "$SPOOL/%j.db" \
+  "$SCRATCH/lingering" 60 >/dev/null 2>&1 &
 running=$!
-until part=$(compgen -G "$SPOOL/7.db.parts/*/*.db"); do
+until part=$(compgen -G "$SPOOL/7.db.parts/*/*.db") \
+  && pid=$(sqlite3 -readonly "$part" "SELECT pid FROM processes WHERE rank = 0 AND (SELECT sum(ended) FROM processes) = 1") \
+  && [[ $pid ]]; do
   kill -0 $running || fail "the running job was never seen"
   sleep 0.02
 done
-mapfile -t pids < <(sqlite3 -readonly "$part" 'SELECT pid FROM processes')
-kill -STOP "${pids[@]}"
-trap 'kill -CONT "${pids[@]}" 2>/dev/null || true; rm -rf "$SCRATCH"' EXIT
 expect_status 1 as bob cat "$part"
 expect_status 0 as helen rankscope status "$SPOOL/7.db"
 install -o bob -m 666 "$part" "$SPOOL/7.db"
 sqlite3 "$SPOOL/7.db" "UPDATE launch SET account = 'forged'"
-flock "$SPOOL" kill -CONT "${pids[@]}"
-wait $running
+exec {lock}<"$SPOOL/7.db" && flock "$lock"
+kill "$pid"
+wait $running || true
+# shellcheck disable=SC2016
+timeout 60 sh -c 'while [ -e "$SPOOL/7.db.parts" ]; do sleep 0.02; done'
+exec {lock}<&-
 expect_run alice 7.1.db
 expect_equal "$(sqlite3 -readonly "$RUN" 'SELECT quote(account) FROM launch')" NULL
 
@@ -129,9 +133,10 @@ pair() {
   done
   wait "${ranks[0]}" && wait "${ranks[1]}"
 }
-pair 500000 &
+pair 200000 &
 until socket=$(grep -om 1 "rankscope-[^ ]*-$(id -u alice)-.*-" /proc/net/unix); do
-  kill -0 $! || fail "the monitor's socket was never seen"
+  ((SECONDS < 600)) || fail "the monitor's socket was never seen"
+  kill -0 $! 2>/dev/null || { pair 200000 & }
 done
 wait $!
 launch_id=$(sqlite3 -readonly "$SPOOL/alice/7.db" 'SELECT id FROM launch')
@@ -156,6 +161,21 @@ as bob mkdir -m 777 "$SPOOL"/alice{,+alice}
 pair 0 elsewhere
 expect_run alice 'alice+????????????????/7.db'
 unset RANKSCOPE_RUN_ID
+
+step "the module records a user's jobs beside their own preload, until it is unloaded"
+if command -v modulecmd >/dev/null; then
+  new_spool
+  echo 'int own;' | cc -shared -fPIC -x c - -o "$SCRATCH/own.so"
+  sed -i "s|^set spool .*|set spool $SPOOL|; s|^set min_seconds .*|set min_seconds 0.1|" "$PREFIX"/share/modulefiles/rankscope-site/*
+  # shellcheck disable=SC2016
+  expect_status 0 as alice MODULEPATH="$PREFIX/share/modulefiles" LD_PRELOAD="$SCRATCH/own.so" timeout -k 5 60 bash -ec '
+    eval "$(modulecmd bash load rankscope-site)"; echo "$LD_PRELOAD"; mpirun.mpich -n 2 "$SCRATCH/ending" none 0.2
+    eval "$(modulecmd bash unload rankscope-site)"; echo "$LD_PRELOAD" ${!RANKSCOPE_M*} ${!RANKSCOPE_O*}'
+  expect_equal "$(cat "$OUT" "$ERR" | paste -sd ' ')" "$SCRATCH/own.so:$COLLECTOR worked $SCRATCH/own.so"
+  expect_run alice 'alice/20*/7-ending-*.db'
+else
+  echo "SKIP: modulecmd is not installed"
+fi
 
 step "a spool that is missing, read-only or full costs the job nothing"
 SPOOL=$SCRATCH/missing job alice %u/%j.db
