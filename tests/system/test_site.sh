@@ -82,29 +82,31 @@ cmp <(sqlite3 linked.db .dump) <(sqlite3 merged.db .dump)
 expect_equal "$(sqlite3 linked.db 'PRAGMA integrity_check; SELECT group_concat(rank) FROM v_ranks' | paste -sd ' ')" "ok 0,1"
 
 need_cluster
-need_command faketime
+need_command faketime mpirun.openmpi
+unset OMPI_MCA_oob_tcp_if_include
+ring=$SAMPLES/openmpi/ring
 on_nodes() {
-  timeout -k 5 120 "$MINICLUSTER" 2 mpirun.mpich -hosts node1,node2 -genv RANKSCOPE_OUTPUT "$PWD/%u/%d/%p.db" "$@"
+  timeout -k 5 120 "$MINICLUSTER" 2 mpirun.openmpi --host node1,node2 "$@"
 }
-preload=(-env LD_PRELOAD "$COLLECTOR")
+recorded=(env LD_PRELOAD="$COLLECTOR" RANKSCOPE_OUTPUT=%u/%d/%p.db)
 
 step "nodes with other programs, on either side of midnight, agree on one name"
 cp "$ring" "$SCRATCH/other"
 east=$(((86400 - 100 - $(date +%s) % 86400 + 86400) % 86400))
 zone=$(printf 'ZZZ-%d:%d:%d' $((east / 3600)) $((east / 60 % 60)) $((east % 60)))
-quietly on_nodes -genv TZ "$zone" -genv FAKETIME_DONT_FAKE_MONOTONIC 1 \
-  -n 1 "${preload[@]}" "$ring" : -n 1 "${preload[@]}" faketime -f +200 "$SCRATCH/other"
+quietly on_nodes -n 1 "${recorded[@]}" TZ="$zone" "$ring" \
+  : -n 1 "${recorded[@]}" TZ="$zone" FAKETIME_DONT_FAKE_MONOTONIC=1 faketime -f +200 "$SCRATCH/other"
 expect_tree "$me/$date/(ring|other)\.db"
 cd "$me"/*
-expect_equal "$(sql "SELECT count(DISTINCT date(started_at / 1e9 + $east, 'unixepoch')), count(DISTINCT program) FROM processes")" "2|2"
+expect_equal "$(sql "SELECT count(DISTINCT date(started_at / 1e9 + $east, 'unixepoch')), count(DISTINCT program), count(DISTINCT node) FROM processes")" "2|2|2"
 
 step "a short job leaves nothing on several nodes either"
-quietly on_nodes -genv RANKSCOPE_MIN_SECONDS 600 -n 2 "${preload[@]}" "$ring"
+quietly on_nodes -n 2 "${recorded[@]}" RANKSCOPE_MIN_SECONDS=600 "$ring"
 expect_tree ""
 
 step "a node that ends early is in the run of one that goes on"
-lingering=$(program mpich lingering)
-quietly on_nodes -genv RANKSCOPE_MIN_SECONDS 1.2 -n 2 "${preload[@]}" "$lingering" 1.3
+lingering=$(program openmpi lingering)
+quietly on_nodes -n 2 "${recorded[@]}" RANKSCOPE_MIN_SECONDS=1.2 "$lingering" 1.3
 expect_tree "$me/$date/lingering\.db"
 report_json "$me"/*/*.db
 expect_json "$JSON" '.run.state == "finished" and (.ranks | length) == 2'
