@@ -1,5 +1,5 @@
 /* The rule for ranks that pile on one GPU while others are free. */
-#include "analyzer/findings/rules/gpu_shared.h"
+#include "analyzer/findings/rules/devices/gpu_shared.h"
 
 #include "analyzer/findings/rules/device_advice.h"
 #include "base/memory.h"

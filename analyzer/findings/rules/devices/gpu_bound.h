@@ -1,6 +1,6 @@
 /* A job cannot end sooner than its GPUs' work, whatever its CPUs and MPI do meanwhile. */
-#ifndef ANALYZER_FINDINGS_RULES_GPU_BOUND_H
-#define ANALYZER_FINDINGS_RULES_GPU_BOUND_H
+#ifndef ANALYZER_FINDINGS_RULES_DEVICES_GPU_BOUND_H
+#define ANALYZER_FINDINGS_RULES_DEVICES_GPU_BOUND_H
 
 #include "analyzer/findings/rule_context.h"
 

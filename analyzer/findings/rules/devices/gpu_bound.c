@@ -1,4 +1,4 @@
-#include "analyzer/findings/rules/gpu_bound.h"
+#include "analyzer/findings/rules/devices/gpu_bound.h"
 
 double gpu_bound_saving(const struct rule_context *context, size_t row)
 {

@@ -1,7 +1,7 @@
 /* The rule for GPUs that were granted and not used. */
 #include "analyzer/findings/advice/ask.h"
 #include "analyzer/findings/advice/layout.h"
-#include "analyzer/findings/rules/gpu_shared.h"
+#include "analyzer/findings/rules/devices/gpu_shared.h"
 #include "base/memory.h"
 
 #include <sys/param.h>
@@ -163,7 +163,7 @@ void rule_gpu_idle(struct rule_context *context)
     finding->severity = finding->severity == SEVERITY_NOTE ? SEVERITY_NOTE : SEVERITY_WARNING;
     finding->headline = must_format("%s %s.", which_gpus(wasted, idleness.granted).text,
                                     idleness.barely_used ? "did next to no work" : "sat idle");
-    if (idleness.unused)
+    if (idleness.first.node)
         say_unused(context, finding, &idleness);
     if (idleness.barely_used)
         finding_say(finding, "%s ran kernels for at most %s of the run.",
