@@ -2,7 +2,7 @@
 #include "analyzer/findings/findings.h"
 
 #include "analyzer/findings/rule_context.h"
-#include "analyzer/findings/rules/gpu_bound.h"
+#include "analyzer/findings/rules/devices/gpu_bound.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
