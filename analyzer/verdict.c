@@ -1,6 +1,5 @@
 #include "analyzer/verdict.h"
 
-#include "analyzer/compare/compare.h"
 #include "analyzer/findings/findings.h"
 #include "analyzer/groups/groups.h"
 #include "analyzer/ranklist.h"
@@ -9,8 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define SAME_SPEED 0.02 /* a smaller change in a run's time is taken for noise */
 
 const char *why_no_balance(const struct analysis *analysis)
 {
@@ -216,17 +213,4 @@ void verdict_free(struct verdict *verdict)
     free(verdict->headline);
     free(verdict->efficiencies);
     free(verdict);
-}
-
-char *comparison_headline(const struct comparison *comparison)
-{
-    const struct compared_run *first = comparison->runs, *last = &comparison->runs[comparison->run_count - 1];
-
-    if (isnan(last->speedup))
-        return must_format("The times of %s and %s cannot be compared.", first->path, last->path);
-    if (fabs(last->speedup - 1) < SAME_SPEED)
-        return must_format("%s took about as long as %s.", last->path, first->path);
-    if (last->speedup > 1)
-        return must_format("%s ran %.2f times as fast as %s.", last->path, last->speedup, first->path);
-    return must_format("%s took %.2f times as long as %s.", last->path, 1 / last->speedup, first->path);
 }

@@ -5,7 +5,6 @@
 #include "analyzer/analysis.h"
 #include "base/units.h"
 
-struct comparison;
 struct finding;
 
 enum outcome { OUTCOME_UNKNOWN, OUTCOME_HEALTHY, OUTCOME_WARNING, OUTCOME_CRITICAL };
@@ -23,8 +22,7 @@ void verdict_free(struct verdict *verdict);                       /* NULL is fin
 const char *why_no_balance(const struct analysis *analysis);
 struct label finding_cost_words(const struct finding *finding); /* "costs 40% of the grant", or "" */
 
-/* The caller frees these. */
+/* The caller frees it. */
 char *activity_words(const struct status_group *group); /* "in MPI_Recv from rank 1" */
-char *comparison_headline(const struct comparison *comparison);
 
 #endif

@@ -10,7 +10,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
   TEST_PACKAGES=(mpich libmpich-dev g++ gfortran clang libomp-dev jq sqlite3 bindfs faketime hwloc-nox papi-tools
     bsdutils time procps git valgrind)
   # Tests that need one of these are skipped without it, and say so.
-  EXTRA_PACKAGES=(python3-mpi4py chromium fonts-dejavu-core file dpkg-dev man-db bash-completion
+  EXTRA_PACKAGES=(python3-mpi4py chromium firefox-esr fonts-dejavu-core file dpkg-dev man-db bash-completion
     environment-modules libtrilinos-kokkos-dev musl-tools)
   ROOT_PACKAGES=(iproute2 slurmctld slurmd slurm-client munge libpmix-dev)
   LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8)

@@ -83,6 +83,8 @@ static void put_functions(struct doc *doc, const struct analysis *analysis, enum
         shown--;
     if (!doc_table(doc, "functions", audience))
         return;
+    if (doc_is(doc, IN_PAGE)) /* a phone shows only the first few columns */
+        doc_columns(doc, (const char *[]){ "Function", "Share", "Per rank", NULL });
     for (size_t i = 0; i < shown; i++)
         put_function(doc, analysis, &functions->items[i]);
     if (doc_needs_header(doc))

@@ -204,6 +204,8 @@ void sites_section(struct doc *doc, const struct analysis *analysis)
         doc_add(doc, "the costliest %zu of %zu", shown, sites->count);
     say_split(doc, analysis);
     if (doc_table(doc, "sites", EVERYWHERE)) {
+        if (doc_is(doc, IN_PAGE)) /* a phone shows only the first few columns */
+            doc_columns(doc, (const char *[]){ "Call", "Per rank", "Called from", "Waiting", NULL });
         for (size_t i = 0; i < shown; i++)
             put_site(doc, analysis->run, &sites->items[i]);
         if (sites->other_count > 0 && doc_is(doc, FOR_PEOPLE))
