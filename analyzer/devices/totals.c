@@ -43,7 +43,6 @@ static void add_use(struct tally *tally, const struct gpu *gpu, double busy)
     tally->busy += busy;
     totals->least_busy = fmin(totals->least_busy, busy);
     totals->most_busy = fmax(totals->most_busy, busy);
-    totals->unmeasured = totals->unmeasured ? totals->unmeasured : gpu->unmeasured;
     if (gpu->peak_memory_bytes > totals->peak_memory_bytes) {
         totals->peak_memory_bytes = gpu->peak_memory_bytes;
         totals->memory_bytes = gpu->memory_bytes;
@@ -54,6 +53,8 @@ static void add_gpus(struct tally *tally, const struct node_gpus *gpus)
 {
     struct device_totals *totals = &tally->totals;
 
+    EACH_DEVICE (i, (gpus->held & ~gpus->idle) | gpus->unsure)
+        totals->unmeasured = totals->unmeasured ? totals->unmeasured : gpus->node->gpus[i].unmeasured;
     EACH_DEVICE (i, gpus->held) {
         const struct gpu *gpu = &gpus->node->gpus[i];
 

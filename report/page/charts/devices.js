@@ -50,6 +50,8 @@ function deviceBox(device) {
  * @param {number | null} numa Null stands for the devices that are near no single domain.
  */
 function deviceRow(run, node, numa) {
-  const near = run.devices.rowsOf(node).filter((device) => (known(device.numa) ? device.numa : null) === numa);
+  const near = run.devices
+    .rowsOf(node)
+    .filter((device) => (known(device.numa) ? device.numa : null) === numa);
   return near.length ? el('div.devices', near.map(deviceBox)) : null;
 }

@@ -25,8 +25,6 @@ static void say_gpus(struct doc *doc, const struct device_totals *totals)
         doc_fact(doc, "Memory", "%s of %s at the peak, on the fullest GPU",
                  as_bytes((double)totals->peak_memory_bytes).text,
                  as_bytes((double)totals->memory_bytes).text);
-    if (totals->unmeasured)
-        doc_fact(doc, "Unknown", "%s", totals->unmeasured);
 }
 
 static void put_totals(struct doc *doc, const struct device_totals *totals)
@@ -39,6 +37,8 @@ static void put_totals(struct doc *doc, const struct device_totals *totals)
     if (totals->has_gpus)
         say_gpus(doc, totals);
     say_energy(doc, totals);
+    if (totals->unmeasured)
+        doc_fact(doc, "Unknown", "%s", totals->unmeasured);
 }
 
 static struct value list_value(const char *list)
@@ -60,7 +60,7 @@ static void put_use(struct doc *doc, const struct device *device, const char *ou
                             device->use == DEVICE_OUTSIDE ? outside : NULL),
                    device->use == DEVICE_OUTSIDE ? STYLE_DIM : STYLE_PLAIN));
     doc_put(doc, "used_by", "By ranks", list_value(device->used_by));
-    doc_put(doc, "far_ranks", "Far",
+    doc_put(doc, "far_ranks", "Far ranks",
             styled(list_value(device->far_ranks), is_far ? STYLE_WARNING : STYLE_PLAIN));
 }
 
@@ -83,8 +83,8 @@ static void put_gpu(struct doc *doc, const struct node *node, const struct devic
     doc_put(doc, "seen_by", "Seen by", list_value(device->seen_by));
     put_use(doc, device, "not ours");
     doc_put(doc, "utilization", "Busy", value_percent(device->busy));
-    doc_put(doc, "peak_memory_bytes", "Peak", value_bytes(gpu->peak_memory_bytes));
-    doc_put(doc, "memory_bytes", wide ? "Memory" : NULL, value_bytes(gpu->memory_bytes));
+    doc_put(doc, "peak_memory_bytes", wide ? "Peak memory" : "Memory", value_bytes(gpu->peak_memory_bytes));
+    doc_put(doc, "memory_bytes", wide ? "Of" : NULL, value_bytes(gpu->memory_bytes));
     doc_put(doc, "energy_j", wide ? "Energy" : NULL,
             shown_as(value_amount(joules), isnan(joules) ? NULL : as_energy(joules).text));
     doc_put(doc, "other_users", NULL, flag_value(gpu->other_users));
@@ -213,20 +213,23 @@ static void put_ranks(struct doc *doc, const struct analysis *analysis)
 
 void devices_section(struct doc *doc, const struct analysis *analysis)
 {
+    static const char *const titles[2][2] = { { "Energy", "Network cards" },
+                                              { "GPUs", "GPUs and network cards" } };
     const struct run *run = analysis->run;
     size_t gpus = 0, nics = 0, left_out = 0;
+    const bool has_energy = run->nodes->energy_ns != UNKNOWN;
 
     for (const struct node *node = run->nodes; node < run->nodes + run->node_count; node++) {
         gpus += node->gpu_count;
         nics += node->nic_count;
     }
-    if ((gpus + nics == 0 || doc->detail == DETAIL_BRIEF) && !doc_for(doc, FOR_SCRIPTS))
+    if (((gpus + nics == 0 && !has_energy) || doc->detail == DETAIL_BRIEF) && !doc_for(doc, FOR_SCRIPTS))
         return;
     const struct device_totals totals = device_totals_of(run);
     struct cpulists *lists = cpulists_new();
     bool *chosen = choose_nodes(doc, run, lists, &left_out);
 
-    doc_section(doc, "devices", !gpus ? "Network cards" : nics ? "GPUs and network cards" : "GPUs");
+    doc_section(doc, "devices", titles[gpus > 0][nics > 0]);
     put_totals(doc, &totals);
     put_table(doc, run, chosen, lists, true);
     if (gpus)

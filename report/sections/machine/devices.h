@@ -14,6 +14,10 @@ void put_gpu_hours(struct doc *doc, const struct resources *r);
 struct label as_energy(double joules);                                /* "1.25 kWh" */
 void say_energy(struct doc *doc, const struct device_totals *totals); /* nothing if none is known */
 
+/* A line for each device near that NUMA domain, under its cores; with UNKNOWN, for those near no single one.
+ */
+void draw_devices(FILE *out, const struct run *run, const struct node *node, int64_t numa);
+
 /* What the page draws beside a node's cores. */
 void charts_of_devices(struct json *json, const struct analysis *analysis, const struct excerpt *excerpt);
 

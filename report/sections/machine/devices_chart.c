@@ -1,8 +1,10 @@
-/* The rows that page/charts/devices.js draws. */
+/* A node's devices beside its cores: in text, and as the rows that page/charts/devices.js draws. */
 #include "analyzer/devices/node_devices.h"
 #include "base/ranges.h"
 #include "report/charts/packed.h"
 #include "report/sections/machine/devices.h"
+
+#include <string.h>
 
 static void add_device(struct packed *table, size_t index, const struct node *node,
                        const struct device *device)
@@ -26,6 +28,49 @@ static bool is_drawn(const struct device *device)
 {
     return device->gpu || device->use == DEVICE_USED
            || (device->use != DEVICE_OUTSIDE && device->nic->kind != NIC_ETHERNET);
+}
+
+static void draw_device(FILE *out, const struct node *node, const struct device *device)
+{
+    static const char *const words[] = { "not ours", "use unknown", "idle", "only opened" };
+    const bool works = *device->used_by, is_far = *device->far_ranks;
+
+    if (device->gpu)
+        text_styled(out, STYLE_DIM, "      GPU %s: ", as_integer(gpu_number(node, device->index)).text);
+    else
+        text_styled(out, STYLE_DIM, "      %s: ", nic_name(device->nic));
+    if (works && !isnan(device->busy))
+        text_styled(out, STYLE_PLAIN, "%s busy, ", as_percent(device->busy).text);
+    if (works)
+        text_styled(out, STYLE_PLAIN, "%s %s", device->rank_count > 1 ? "ranks" : "rank", device->used_by);
+    else if (device->use == DEVICE_UNKNOWN && *device->seen_by)
+        text_styled(out, STYLE_PLAIN, "visible to %s", device->seen_by);
+    else
+        text_styled(out, STYLE_DIM, "%s", words[device->use]);
+    if (is_far && strcmp(device->far_ranks, device->used_by) == 0)
+        text_styled(out, STYLE_WARNING, " (far)");
+    else if (is_far)
+        text_styled(out, STYLE_WARNING, " (far: %s)", device->far_ranks);
+    fputc('\n', out);
+}
+
+void draw_devices(FILE *out, const struct run *run, const struct node *node, int64_t numa)
+{
+    struct cpulists *lists = cpulists_new();
+    struct node_devices devices;
+    bool needs_heading = numa == UNKNOWN;
+
+    node_devices_fill(&devices, run, node, lists, RANKLIST_SHORT);
+    for (const struct device *device = devices.items; device < devices.items + devices.count; device++) {
+        if (!is_drawn(device) || (device->gpu ? device->gpu->numa : device->nic->numa) != numa)
+            continue;
+        if (needs_heading)
+            text_line(out, "    In no single NUMA domain");
+        needs_heading = false;
+        draw_device(out, node, device);
+    }
+    node_devices_clear(&devices);
+    cpulists_free(lists);
 }
 
 void charts_of_devices(struct json *json, const struct analysis *analysis, const struct excerpt *excerpt)
