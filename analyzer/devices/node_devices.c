@@ -103,3 +103,24 @@ void node_devices_clear(struct node_devices *devices)
     }
     devices->count = 0;
 }
+
+static uint64_t mix(uint64_t signature, const char *text)
+{
+    for (; text && *text; text++)
+        signature = signature * 131 + (unsigned char)*text;
+    return signature * 131 + (text != NULL);
+}
+
+uint64_t device_signature(const struct run *run, const struct node *node)
+{
+    uint64_t signature = node->gpu_count;
+
+    for (size_t i = 0; i < node->gpu_count; i++)
+        signature = signature * 131 + (uint64_t)node->gpus[i].granted;
+    for (size_t i = 0; node->gpu_count + node->nic_count && i < node->process_count; i++) {
+        const struct process *p = &run->processes[node->processes[i]];
+
+        signature = mix(mix(mix(mix(signature, p->visible_gpus), p->used_gpus), p->used_nics), p->affinity);
+    }
+    return signature;
+}

@@ -27,4 +27,7 @@ void node_devices_fill(struct node_devices *devices, const struct run *run, cons
                        struct cpulists *lists, size_t limit);
 void node_devices_clear(struct node_devices *devices);
 
+/* The same for nodes whose ranks had the same devices from the same CPUs, and 0 for a node without any. */
+uint64_t device_signature(const struct run *run, const struct node *node);
+
 #endif

@@ -109,23 +109,12 @@ static void put_nic(struct doc *doc, const struct node *node, const struct devic
     doc_put(doc, "received_bytes", "Received", value_bytes(nic->received_bytes));
 }
 
-/* Nodes with the same one look alike, but for their ranks' numbers and their figures. */
-static uint64_t signature_of(const struct node_devices *devices)
-{
-    uint64_t signature = devices->count;
-
-    for (const struct device *device = devices->items; device < devices->items + devices->count; device++)
-        signature = (signature * 31 + device->rank_count) * 31 + 2 * device->use + (*device->far_ranks != 0);
-    return signature;
-}
-
 /* All nodes if there is room, and otherwise one of each kind. The caller frees the marks. */
-static bool *choose_nodes(struct doc *doc, const struct run *run, struct cpulists *lists, size_t *left_out)
+static bool *choose_nodes(struct doc *doc, const struct run *run, size_t *left_out)
 {
     const size_t room = doc_is(doc, IN_PAGE) ? PAGE_NODES : doc_rows(doc, run->node_count, 0, USUAL_NODES);
     bool *chosen = must_calloc(run->node_count, sizeof *chosen);
     uint64_t signatures[PAGE_NODES];
-    struct node_devices devices;
     size_t count = 0;
 
     if (run->node_count <= room)
@@ -133,9 +122,7 @@ static bool *choose_nodes(struct doc *doc, const struct run *run, struct cpulist
     for (size_t i = 0; i < run->node_count && count < room && count < PAGE_NODES; i++) {
         size_t same = 0;
 
-        node_devices_fill(&devices, run, &run->nodes[i], lists, RANKLIST_SHORT);
-        signatures[count] = signature_of(&devices);
-        node_devices_clear(&devices);
+        signatures[count] = device_signature(run, &run->nodes[i]);
         while (signatures[same] != signatures[count])
             same++;
         chosen[i] = same == count;
@@ -227,7 +214,7 @@ void devices_section(struct doc *doc, const struct analysis *analysis)
         return;
     const struct device_totals totals = device_totals_of(run);
     struct cpulists *lists = cpulists_new();
-    bool *chosen = choose_nodes(doc, run, lists, &left_out);
+    bool *chosen = choose_nodes(doc, run, &left_out);
 
     doc_section(doc, "devices", titles[gpus > 0][nics > 0]);
     put_totals(doc, &totals);
@@ -238,7 +225,7 @@ void devices_section(struct doc *doc, const struct analysis *analysis)
     if (nics)
         doc_explain(doc, "A card's bytes are those of the whole node. Which card TCP used does not show.");
     if (left_out)
-        doc_say(doc, "This shows one node of each kind, and leaves out %s.", as_count(left_out, "node").text);
+        doc_say(doc, "This shows nodes that differ, and leaves out %s.", as_count(left_out, "node").text);
     put_ranks(doc, analysis);
     cpulists_free(lists);
     free(chosen);
