@@ -2,14 +2,14 @@
 
 #include "base/numbers.h"
 
-#include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #define QUIET_NS (NS_PER_S / 2)
+#define ROWS_PER_LOOK 4096
 #define INTERVAL_NS (NS_PER_S / 10)
 
 static _Thread_local struct {
@@ -43,10 +43,8 @@ void progress_show(const char *doing, size_t done, size_t total)
         return;
     if (total)
         fprintf(stderr, "rankscope: %s: %zu%%\033[K\r", doing, 100 * done / total);
-    else if (done)
-        fprintf(stderr, "rankscope: %s: %zu rows\033[K\r", doing, done);
     else
-        fprintf(stderr, "rankscope: %s\033[K\r", doing);
+        fprintf(stderr, "rankscope: %s: %zu rows\033[K\r", doing, done);
     line.is_shown = true;
     line.doing = doing;
     line.shown_at = now;
@@ -59,8 +57,16 @@ void progress_clear(void)
     line.is_shown = false;
 }
 
-void progress_stop(void)
+struct row_progress progress_of_rows(FILE *out)
 {
-    progress_clear();
-    line.is_on = false;
+    struct stat status;
+
+    return (struct row_progress){ .shows = line.is_on && fstat(fileno(out), &status) == 0
+                                           && S_ISREG(status.st_mode) };
+}
+
+void progress_row(struct row_progress *progress)
+{
+    if (progress->shows && ++progress->rows % ROWS_PER_LOOK == 0)
+        progress_show("writing", progress->rows, 0);
 }

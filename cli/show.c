@@ -3,16 +3,21 @@
 #include "cli/input.h"
 #include "cli/output.h"
 
-int show_run(const struct invocation *call, show_function *show)
+int show_run_with(const struct invocation *call, struct needs needs, show_function *show)
 {
-    struct run *run = input_run(call, 0);
+    struct run *run = input_run(call, needs.flags);
     FILE *out = run ? output_open(call) : NULL;
-    struct analysis *analysis = out ? analysis_of_times(run) : NULL;
+    struct analysis *analysis = out ? needs.analyse(run) : NULL;
     int status = analysis ? show(out, analysis, call) : EXIT_BAD;
 
     analysis_free(analysis);
     run_free(run);
     return status;
+}
+
+int show_run(const struct invocation *call, show_function *show)
+{
+    return show_run_with(call, NEEDS_TIMES, show);
 }
 
 enum detail detail_asked(const struct invocation *call)

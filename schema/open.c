@@ -1,6 +1,6 @@
 /* From a name to a run: the file, its parts, or both. */
 #include "base/refresh.h"
-#include "schema/file/file.h"
+#include "schema/file/read/stored.h"
 #include "schema/parts/liveness.h"
 #include "schema/parts/merge.h"
 
@@ -138,7 +138,10 @@ static struct run *join_launch(struct piece *pieces, size_t count, const char *n
     struct run *run = pieces_judge(pieces, count, job_ended, over);
 
     if (!run || !(run->path = run_text(run, name))) {
-        error_set(err, "%s: out of memory", name);
+        if (*stored_failure())
+            error_set(err, "%s", stored_failure());
+        else
+            error_set(err, "%s: out of memory", name);
         run_free(run);
         return NULL;
     }
@@ -274,16 +277,15 @@ static bool has_large_ended_launch(const char *name)
     return ended;
 }
 
-/* Such a launch is merged in little memory, and then read from its file like any other. */
+/* Such a launch is merged in little memory, and then read from its file like any other. The first step
+ * fails if a rival merges meanwhile. */
 static struct run *merge_and_open(const char *name, const struct open_options *options, struct error *err)
 {
     struct open_options step = { .flags = flags_of(options) | RUN_FOR_MERGE,
                                  .notice = options ? options->notice : NULL };
     struct run *merged = open_name(name, &step, err);
 
-    if (!merged)
-        return NULL;
-    if (merged->unreadable_count)
+    if (merged && merged->unreadable_count)
         step.notice = NULL; /* it was told already */
     run_free(merged);
     step.flags = flags_of(options) | RUN_READ_ONLY;

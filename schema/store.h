@@ -22,7 +22,6 @@ enum {
 struct open_options {
     unsigned flags;
     void (*notice)(const char *text); /* a file was moved, merged or skipped */
-    void (*progress)(size_t parts_read, size_t parts);
 };
 
 /* Opens the newest launch under `path`: a run, a part, RUN.parts, or a pattern that the shell left

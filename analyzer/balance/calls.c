@@ -35,26 +35,28 @@ static double completed_ns(const struct run *run, const struct process *p, const
     return (double)(call->time_ns - (open ? MAX(p->in_call_ns, 0) : 0));
 }
 
-static void add_sync_wait(struct balance *balance, const struct run *run)
+static double sync_wait_ns(const struct call_total *totals, const struct run *run, const struct process *p)
+{
+    double wait = 0;
+
+    for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++)
+        if (totals[call->call].synchronizes)
+            wait += fmax(completed_ns(run, p, call) - SMALL_COLLECTIVE_NS * (double)call->count, 0);
+    return fmin(wait, (double)p->mpi_ns); /* other threads' calls are in the sum too */
+}
+
+static void add_sync_wait(struct balance *balance, const struct run *run, const double *waits)
 {
     double sum = 0, least = INFINITY;
 
     balance->mean_sync_wait_ns = balance->least_sync_wait_ns = UNKNOWN;
     if (!balance->measured)
         return;
-    for (size_t i = 0; i < run->process_count; i++) {
-        const struct process *p = &run->processes[i];
-        double wait = 0;
-
-        if (balance->ranks[i].useful_ns == UNKNOWN)
-            continue;
-        for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++)
-            if (balance->calls[call->call].synchronizes)
-                wait += fmax(completed_ns(run, p, call) - SMALL_COLLECTIVE_NS * (double)call->count, 0);
-        wait = fmin(wait, (double)p->mpi_ns); /* other threads' calls are in the sum too */
-        sum += wait;
-        least = fmin(least, wait);
-    }
+    for (size_t i = 0; i < run->process_count; i++)
+        if (balance->ranks[i].useful_ns != UNKNOWN) {
+            sum += waits[i];
+            least = fmin(least, waits[i]);
+        }
     balance->mean_sync_wait_ns = llround(sum / (double)balance->measured);
     balance->least_sync_wait_ns = llround(least);
     balance->waits_in_turn = balance->basis == BASIS_WHOLE_RUN && balance->measured > 1
@@ -79,7 +81,8 @@ void balance_add_calls(struct balance *balance, const struct run *run)
 {
     size_t *callers = must_calloc(run->call_name_count, sizeof *callers), ranks = 0;
     struct call_total *totals = must_calloc(run->call_name_count, sizeof *totals);
-    double all_ns = 0;
+    double all_ns = 0, *waits = must_calloc(run->process_count, sizeof *waits);
+    size_t outdated = 0; /* the first so many waits count a call that then proved to be a transfer */
 
     for (size_t i = 0; i < run->call_name_count; i++)
         totals[i] = (struct call_total){ .name = run->call_names[i].name,
@@ -92,14 +95,21 @@ void balance_add_calls(struct balance *balance, const struct run *run)
 
         ranks += p->call_count || p->mpi_ns != UNKNOWN;
         for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++) {
+            const bool synchronized = totals[call->call].synchronizes;
+
             add_call(&totals[call->call], call, i);
+            outdated = synchronized == totals[call->call].synchronizes ? outdated : i;
             callers[call->call]++;
             all_ns += (double)call->time_ns;
         }
+        waits[i] = sync_wait_ns(totals, run, p);
     }
-    balance->calls = totals;
-    add_sync_wait(balance, run); /* while a call's index still finds its total */
+    for (size_t i = 0; i < outdated; i++)
+        waits[i] = sync_wait_ns(totals, run, &run->processes[i]);
+    add_sync_wait(balance, run, waits);
+    free(waits);
 
+    balance->calls = totals;
     for (size_t i = 0; i < run->call_name_count; i++) {
         if (!callers[i])
             continue;

@@ -31,7 +31,9 @@ void process_useful_shares(const struct process *p, int64_t step_ns, double shar
     const uint32_t *permille = process_series(p, &p->useful_permille);
 
     memset(shares, 0, (TIMELINE_STEPS + 1) * sizeof *shares);
-    for (size_t i = 0, filled = 0; i < p->useful_permille.count; i++) {
+    for (; merged == 1 && step < p->useful_permille.count; step++) /* as for nearly every rank */
+        listed += shares[step] = weight * permille[step];
+    for (size_t i = step, filled = 0; i < p->useful_permille.count; i++) {
         shares[step] += weight * permille[i];
         listed += weight * permille[i];
         if (++filled == merged) {

@@ -40,7 +40,7 @@ static void sums_end_process(struct sums *sums, size_t process)
     while (sums->touched_count) {
         struct sum *sum = &sums->items[sums->touched[--sums->touched_count]];
 
-        sum->min_ns = sum->ranks++ ? fmin(sum->min_ns, sum->own_ns) : sum->own_ns;
+        sum->min_ns = sum->ranks++ && sum->min_ns < sum->own_ns ? sum->min_ns : sum->own_ns;
         if (sum->own_ns > sum->max_ns) {
             sum->max_ns = sum->own_ns;
             sum->max_process = process;
@@ -227,7 +227,8 @@ static void list(struct functions *functions, const struct run *run, struct tota
                                            .address = place->address,
                                            .module_index = of_module[place->module],
                                            .time = time_of(functions, sum, totals->useful_ns),
-                                           .main_ns = mean_ns(functions, sum->main_ns) };
+                                           .main_ns = mean_ns(functions, sum->main_ns),
+                                           .all_main_ns = sum->main_ns };
         functions->lacks_lookups |=
             !place->function && !place->looked_up && function->time.share >= MINOR_SHARE;
     }
@@ -249,6 +250,7 @@ static void sum_up(struct functions *functions, const struct run *run)
     list(functions, run, &totals);
     if (totals.samples > 0)
         functions->period_ns = whole_ns((totals.useful_ns + totals.openmp_ns) / totals.samples);
+    functions->all_main_ns = totals.main_ns;
     functions->total_ns = mean_ns(functions, totals.useful_ns);
     functions->other_ns = mean_ns(functions, totals.other_ns);
     functions->openmp_ns = mean_ns(functions, totals.openmp_ns);

@@ -22,7 +22,8 @@ struct hot_function {
     int64_t address; /* in the module; UNKNOWN if that could not be read */
     size_t module_index;
     struct code_time time;
-    int64_t main_ns; /* of time.mean_ns: on the main thread */
+    int64_t main_ns;    /* of time.mean_ns: on the main thread */
+    double all_main_ns; /* that, summed over the ranks */
 };
 
 struct hot_module {
@@ -43,6 +44,7 @@ struct functions {
     int64_t period_ns;  /* the mean time that a sample stands for; UNKNOWN with none */
     bool has_threads;   /* other threads than the main ones did a share of the work */
     bool lacks_lookups; /* the search for the name of a hot function was not finished */
+    double all_main_ns; /* the main threads' useful time, listed or not, summed over the ranks */
 
     /* Means per sampled rank. */
     int64_t total_ns;   /* in all functions, listed or not */

@@ -14,8 +14,9 @@
 struct candidate {
     struct call_site site;
     size_t path;
+    uint32_t first; /* the place of the first that has the same site */
     double time_ns;
-    struct candidate *same; /* the first that has the same site */
+    struct candidate *same; /* the first of those that was used */
     uint32_t number;
 };
 
@@ -33,7 +34,7 @@ static int by_time(const void *left, const void *right)
                                     : (a > b) - (a < b);
 }
 
-/* One per path, ordered so that those of a site lie together. A path that no rank used has the time NAN. */
+/* One per path, ordered so that those of a site lie together. Their time is NAN until a rank uses them. */
 static struct candidate *list_candidates(const struct run *run)
 {
     struct candidate *all = must_calloc(run->call_path_count, sizeof *all);
@@ -41,20 +42,16 @@ static struct candidate *list_candidates(const struct run *run)
     for (size_t i = 0; i < run->call_path_count; i++)
         all[i] =
             (struct candidate){ .site = site_of_path(run, &run->call_paths[i]), .path = i, .time_ns = NAN };
-    for (const struct process *p = run->processes; p < run->processes + run->process_count; p++)
-        for (const struct path_time *row = process_path_times(p), *end = row + p->path_time_count; row < end;
-             row++)
-            if (row->path != UNKNOWN)
-                all[row->path].time_ns = fmax(all[row->path].time_ns, 0) + (double)row->time_ns;
     qsort(all, run->call_path_count, sizeof *all, by_path);
+    for (uint32_t i = 0; i < run->call_path_count; i++)
+        all[i].first = i && by_path(&all[i - 1], &all[i]) == 0 ? all[i - 1].first : i;
     return all;
 }
 
-/* Returns each path's site. */
-static uint32_t *find_sites(struct sites *sites, const struct run *run)
+/* Takes over the candidates. Returns the site of each that is the `first` of a used one. */
+static uint32_t *find_sites(struct sites *sites, struct candidate *all, size_t paths)
 {
-    const size_t paths = run->call_path_count;
-    struct candidate *all = list_candidates(run), **kept = must_calloc(paths, sizeof(struct candidate *));
+    struct candidate **kept = must_calloc(paths, sizeof(struct candidate *));
     uint32_t *numbers = must_calloc(paths, sizeof *numbers);
 
     for (struct candidate *next = all; next < all + paths; next++) {
@@ -62,7 +59,7 @@ static uint32_t *find_sites(struct sites *sites, const struct run *run)
 
         if (isnan(next->time_ns))
             continue;
-        next->same = last && by_path(last, next) == 0 ? last : next;
+        next->same = last && last->first == next->first ? last : next;
         if (next->same == next)
             kept[sites->count++] = next;
         else
@@ -75,7 +72,8 @@ static uint32_t *find_sites(struct sites *sites, const struct run *run)
         sites->items[i] = kept[i]->site;
     }
     for (struct candidate *next = all; next < all + paths; next++) {
-        numbers[next->path] = next->same ? next->same->number : OTHER_SITE;
+        if (next->same)
+            numbers[next->first] = next->same->number;
         if (next->same != next)
             free(next->site.frames);
     }
@@ -108,36 +106,43 @@ static void add_row(struct site_use *use, const struct run *run, const struct pa
     use->bytes += (float)row->bytes;
 }
 
-static void add_uses(struct sites *sites, const struct run *run, const uint32_t *site_numbers)
+/* The rows are visited once, as a large run has them in its file. So until the sites are in order, a use's
+ * site is its candidate's `first`. */
+static void add_uses(struct sites *sites, const struct run *run, struct candidate *all)
 {
-    size_t *latest =
-        must_calloc(sites->count + 1, sizeof *latest); /* 1 + a site's last use; then the others' */
+    const size_t paths = run->call_path_count;
+    struct candidate **of_path = must_calloc(paths, sizeof(struct candidate *));
+    size_t *latest = must_calloc(paths + 1, sizeof *latest); /* 1 + a site's last use; then the others' */
     size_t rows = 0, count = 0;
 
-    for (size_t i = 0; i < run->process_count; i++)
+    for (size_t i = 0; i < paths; i++)
+        of_path[all[i].path] = &all[i];
+    for (size_t i = 0; i < run->process_count; i++) {
         rows += run->processes[i].path_time_count;
+        sites->ranks += run->processes[i].path_time_count || run->processes[i].mpi_ns != UNKNOWN;
+    }
     sites->uses = must_calloc(rows, sizeof *sites->uses);
     sites->first_use = must_calloc(run->process_count + 1, sizeof *sites->first_use);
-    for (uint32_t i = 0; i < run->process_count; sites->first_use[++i] = count) {
+    for (uint32_t i = 0; rows && i < run->process_count; sites->first_use[++i] = count) {
         const struct process *p = &run->processes[i];
 
-        sites->ranks += p->path_time_count || p->mpi_ns != UNKNOWN;
         for (const struct path_time *row = process_path_times(p), *end = row + p->path_time_count; row < end;
              row++) {
-            const uint32_t number = row->path == UNKNOWN ? OTHER_SITE : site_numbers[row->path];
-            struct call_site *site = number == OTHER_SITE ? NULL : &sites->items[number];
-            size_t *at = &latest[site ? number : sites->count];
+            struct candidate *path = row->path == UNKNOWN ? NULL : of_path[row->path];
+            size_t *at = &latest[path ? path->first : paths];
 
             if (*at <= sites->first_use[i]) {
-                sites->uses[count] = (struct site_use){ .site = number, .process = i };
+                sites->uses[count] =
+                    (struct site_use){ .site = path ? path->first : OTHER_SITE, .process = i };
                 *at = ++count;
-                if (site)
-                    site->use_count++;
             }
-            add_row(&sites->uses[*at - 1], run, row, site && !site_is_pairwise(site));
+            if (path)
+                path->time_ns = (isnan(path->time_ns) ? 0 : path->time_ns) + (double)row->time_ns;
+            add_row(&sites->uses[*at - 1], run, row, path && !site_is_pairwise(&path->site));
         }
     }
     free(latest);
+    free(of_path);
 }
 
 static int by_communicator(const void *left, const void *right)
@@ -228,20 +233,37 @@ static void sum_up(struct sites *sites, size_t count, int64_t elapsed_ns)
     free(sums);
 }
 
-struct sites *sites_compute(const struct run *run, const struct balance *balance)
+struct sites *sites_gather(const struct run *run)
 {
     struct sites *sites = must_calloc(1, sizeof *sites);
-    uint32_t *site_numbers = find_sites(sites, run);
+    struct candidate *candidates = list_candidates(run);
 
-    add_uses(sites, run, site_numbers);
-    free(site_numbers);
+    add_uses(sites, run, candidates);
+    uint32_t *numbers = find_sites(sites, candidates, run->call_path_count);
 
+    for (struct site_use *use = sites->uses; use < sites->uses + sites->first_use[run->process_count]; use++)
+        if (use->site != OTHER_SITE)
+            sites->items[use->site = numbers[use->site]].use_count++;
+    free(numbers);
+    return sites;
+}
+
+void sites_measure(struct sites *sites, const struct run *run, const struct balance *balance)
+{
     const size_t count = sites->first_use[run->process_count];
+
     sites->serialization_efficiency = sites->transfer_efficiency = NAN;
     list_uses(sites, count);
     if (count)
         sites_estimate_waiting(sites, run, balance);
     sum_up(sites, count, balance->elapsed_ns);
+}
+
+struct sites *sites_compute(const struct run *run, const struct balance *balance)
+{
+    struct sites *sites = sites_gather(run);
+
+    sites_measure(sites, run, balance);
     return sites;
 }
 

@@ -1,7 +1,9 @@
 #include "analyzer/placement/binding.h"
 
 #include "analyzer/balance/balance.h"
+#include "analyzer/devices/node_devices.h"
 #include "analyzer/placement/cpu_masks.h"
+#include "analyzer/resources/grant.h"
 #include "base/cpulist.h"
 #include "base/memory.h"
 
@@ -19,14 +21,16 @@ static struct extent extent_or_count(struct cpu_map *map, hwloc_const_bitmap_t m
 
 /* Without a cpuset of its own, a scheduler says how many CPUs the job has but not which. Returns whether
  * all of `allowed` is the job's. */
-static bool find_room(struct node_binding *bound, const struct node *node, struct cpu_map *map,
-                      hwloc_const_bitmap_t allowed)
+static bool find_room(struct node_binding *bound, const struct run *run, const struct node *node,
+                      struct cpu_map *map, hwloc_const_bitmap_t allowed)
 {
     struct extent *room = &bound->room;
-    size_t given = (size_t)node->scheduler_cpus;
 
     *room = extent_or_count(map, allowed);
-    if (node->scheduler_cpus <= 0 || given >= room->cpus)
+    const int64_t threads = allotment_of(run, node, (int64_t)room->cpus, (int64_t)room->cores).threads;
+    const size_t given = (size_t)threads;
+
+    if (threads <= 0 || given >= room->cpus)
         return true;
     room->cores = (given * room->cores + room->cpus - 1) / room->cpus;
     room->cpus = given;
@@ -89,6 +93,7 @@ static void bind_node(struct binding *binding, const struct run *run, size_t ind
     hwloc_const_bitmap_t cpuset = cpulists_get(binding->masks, node->cpuset);
     struct node_binding *bound = &binding->nodes[index];
 
+    bound->devices = device_signature(run, node);
     cpu_masks_fill(binding, run, index);
     cpu_map_use(map, hardware);
     hwloc_bitmap_zero(scratch);
@@ -101,7 +106,7 @@ static void bind_node(struct binding *binding, const struct run *run, size_t ind
     for (size_t i = 0; !cpuset && hardware && i < hardware->cpu_count; i++)
         hwloc_bitmap_set(scratch, (unsigned)hardware->cpus[i].cpu % MAX_CPUS);
     hwloc_const_bitmap_t allowed = cpuset ? cpuset : scratch;
-    bool all_ours = (cpuset || hardware) && find_room(bound, node, map, allowed);
+    bool all_ours = (cpuset || hardware) && find_room(bound, run, node, map, allowed);
 
     if (hardware && bound->seat_count && !bound->seated.foreign)
         fill_cpus(bound, hardware, map, all_ours ? allowed : NULL);
@@ -123,6 +128,8 @@ static int compare_drawings(const struct node_binding *a, const struct node_bind
 {
     int order = ORDER((uintptr_t)a->hardware, (uintptr_t)b->hardware);
 
+    if (!order)
+        order = ORDER(a->devices, b->devices);
     if (!order)
         order = ORDER(a->seat_count, b->seat_count);
     for (size_t i = 0; !order && i < a->seat_count; i++)

@@ -60,10 +60,11 @@ struct node_binding {
     struct extent room;
     struct extent seated; /* what the seats cover together */
     size_t workers;       /* the sum of its ranks' widths */
+    uint64_t devices;     /* see device_signature() */
     size_t group;         /* index into binding.groups */
 };
 
-/* Nodes that would be drawn alike: the same hardware, seats and crowding. */
+/* Nodes that would be drawn alike: the same hardware, seats, crowding and use of devices. */
 struct node_group {
     size_t *nodes; /* indexes into run.nodes, increasing */
     size_t node_count;

@@ -179,15 +179,17 @@ struct job_ending job_ending_of(const struct run *run)
     if (run->source != SOURCE_COLLECTOR)
         return ending;
     bool is_open = false; /* how some rank ended is not known */
+    bool any_died = false;
 
     ending.after_finalize = true;
     for (const struct process *p = run->processes; p < run->processes + run->process_count; p++) {
         ending.running |= p->alive || p->lingers;
         ending.cut_short |= process_is_cut_short(p);
         is_open |= process_is_cut_short(p) || process_fate_is_lost(p);
+        any_died |= process_fate(p) != FATE_NONE;
         ending.after_finalize &= p->ending == ENDING_FINALIZED;
     }
-    const struct failure first = first_failure(run);
+    const struct failure first = any_died ? first_failure(run) : (struct failure){ .at = UNKNOWN };
 
     if (first.process || (is_open && run->launcher_status != 0))
         explain_failure(&ending, run, &first);

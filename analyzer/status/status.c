@@ -127,10 +127,14 @@ static void form_groups(struct status *status, const struct run *run)
 {
     size_t count = run->process_count, groups = 1;
     struct member *members = must_calloc(count, sizeof *members);
+    bool is_sorted = true;
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         members[i] = member_of(run, i);
-    qsort(members, count, sizeof *members, by_process);
+        is_sorted = is_sorted && (!i || by_peer(&members[i - 1], &members[i]) <= 0);
+    }
+    if (!is_sorted)
+        qsort(members, count, sizeof *members, by_process);
     drop_scattered_peers(members, count);
     for (size_t i = 1; i < count; i++)
         groups += by_peer(&members[i - 1], &members[i]) != 0;

@@ -29,7 +29,7 @@ static int run(const struct invocation *call)
     const bool saved = joined && run_save(joined, call->output, &options, &err) == 0;
     int status = EXIT_DONE;
 
-    progress_stop();
+    progress_clear();
     if (!saved)
         status = cli_fail("%s", err.text);
     else

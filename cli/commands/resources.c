@@ -8,6 +8,7 @@
 static int print_resources(const struct invocation *call, const struct analysis *analysis)
 {
     const struct resources *resources = analysis->resources;
+    const char *table = flag_value(call, "table");
     bool emit = flag_value(call, "emit-scenario");
 
     if (emit && !resources->scenario)
@@ -18,10 +19,11 @@ static int print_resources(const struct invocation *call, const struct analysis 
     if (emit)
         yaml_scenario(out, resources->scenario);
     else
-        report_write(out, call->format, analysis,
-                     &(struct view){ .sections = SECTION(run) | SECTION(resources) | SECTION(nodes),
-                                     .detail = DETAIL_USUAL,
-                                     .table = "nodes" });
+        report_write(
+            out, call->format, analysis,
+            &(struct view){ .sections = SECTION(run) | SECTION(devices) | SECTION(resources) | SECTION(nodes),
+                            .detail = DETAIL_USUAL,
+                            .table = table ? table : "nodes" });
     return EXIT_DONE;
 }
 
@@ -35,12 +37,14 @@ static int run_resources(const struct invocation *call)
     if (flag_value(call, "emit-scenario") && !format_is(call, "text"))
         return cli_misuse(call, "--emit-scenario writes YAML, so it does not go with --format %s",
                           call->format);
+    if (flag_value(call, "table") && !format_is(call, "csv"))
+        return cli_misuse(call, "--table is for --format csv");
     if (path)
         requirements = scenario_read(path, SCENARIO_REQUIREMENTS, &err);
     if (path && !requirements)
         return cli_fail("%s", err.text);
 
-    struct run *run = input_run(call, 0);
+    struct run *run = input_run(call, RUN_LEAVE_BULK);
     if (run) {
         struct analysis *analysis = analysis_of_times(run);
 
@@ -68,6 +72,8 @@ const struct command resources_command = {
     .formats = "text|json|csv",
     .flags = { { "requirements", "FILE",
                  "the task's needs, as a scenario without hosts; by default the measured peaks" },
-               { "emit-scenario", NULL, "write the run as a scenario for `rankscope plan`" } },
+               { "emit-scenario", NULL, "write the run as a scenario for `rankscope plan`" },
+               { "table", "nodes|gpus|nics|gpu-ranks",
+                 "what a row of the CSV is; the first is the default" } },
     .run = run_resources,
 };

@@ -13,6 +13,12 @@
 #define LONGEST_INTERVAL_S 86400
 #define CLEAR_SCREEN "\033[H\033[2J"
 
+/* Only JSON has each rank's times. */
+static struct needs needs_of(const struct invocation *call)
+{
+    return format_is(call, "json") ? NEEDS_TIMES : (struct needs){ RUN_FOR_STATUS, analysis_of_status };
+}
+
 static int show(FILE *out, struct analysis *analysis, const struct invocation *call)
 {
     report_write(out, call->format, analysis,
@@ -25,7 +31,7 @@ static int show(FILE *out, struct analysis *analysis, const struct invocation *c
 
 static void refresh(const struct run *run, const struct invocation *call, bool first)
 {
-    struct analysis *analysis = analysis_of_times(run);
+    struct analysis *analysis = needs_of(call).analyse(run);
 
     if (format_is(call, "text"))
         fputs(isatty(STDOUT_FILENO) ? CLEAR_SCREEN : first ? "" : "\n", stdout);
@@ -45,7 +51,8 @@ static bool is_live(const struct run *run)
 static int watch(const struct invocation *call, double interval_s)
 {
     struct timespec pause = { (time_t)interval_s, (long)(fmod(interval_s, 1) * 1e9) };
-    struct run *run = input_run(call, RUN_READ_ONLY);
+    const unsigned flags = RUN_READ_ONLY | needs_of(call).flags;
+    struct run *run = input_run(call, flags);
     /* Stay with this run, even if a newer one appears beside it. */
     char *path = run ? must_format("%s", run->path) : NULL;
 
@@ -55,7 +62,7 @@ static int watch(const struct invocation *call, double interval_s)
             break;
         run_free(run);
         nanosleep(&pause, NULL);
-        run = input_open(path, RUN_READ_ONLY);
+        run = input_open(path, flags);
     }
     int status = run ? EXIT_DONE : EXIT_BAD;
 
@@ -70,7 +77,8 @@ static int run(const struct invocation *call)
     char *unit = NULL;
 
     if (!flag_value(call, "watch"))
-        return interval ? cli_misuse(call, "--interval is for --watch") : show_run(call, show);
+        return interval ? cli_misuse(call, "--interval is for --watch")
+                        : show_run_with(call, needs_of(call), show);
     if (call->output || format_is(call, "csv"))
         return cli_misuse(call, "--watch prints text or JSON to standard output");
 

@@ -11,12 +11,12 @@ static enum depth depth_of(const char *word)
 
 static int show(FILE *out, struct analysis *analysis, const struct invocation *call)
 {
-    report_write(
-        out, call->format, analysis,
-        &(struct view){ .sections = SECTION(run) | SECTION(topology) | SECTION(nodes) | SECTION(ranks),
-                        .detail = DETAIL_ALL,
-                        .depth = depth_of(flag_value(call, "depth")),
-                        .table = "threads" });
+    report_write(out, call->format, analysis,
+                 &(struct view){ .sections = SECTION(run) | SECTION(topology) | SECTION(devices)
+                                             | SECTION(nodes) | SECTION(ranks),
+                                 .detail = DETAIL_ALL,
+                                 .depth = depth_of(flag_value(call, "depth")),
+                                 .table = "threads" });
     return EXIT_DONE;
 }
 
@@ -24,7 +24,9 @@ static int run(const struct invocation *call)
 {
     if (flag_value(call, "depth") && !format_is(call, "text"))
         return cli_misuse(call, "--depth is for --format text");
-    return show_run(call, show);
+    if (format_is(call, "json")) /* which has each rank's times */
+        return show_run(call, show);
+    return show_run_with(call, (struct needs){ RUN_LEAVE_BULK, analysis_of_topology }, show);
 }
 
 const struct command topology_command = {

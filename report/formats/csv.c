@@ -2,6 +2,7 @@
  * an apostrophe in front. An unknown value is an empty field. */
 #include "base/decimal.h"
 #include "base/memory.h"
+#include "base/progress.h"
 #include "report/formats/format.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@ struct csv {
     const char *table;
     bool in_table, header_only;
     size_t rows, fields; /* begun in the table, and put in the row */
+    struct row_progress progress;
     FILE *out;
     FILE *held; /* the first row, which waits until its keys have made the header */
     char *held_text;
@@ -98,6 +100,7 @@ static void row(struct doc *doc)
     struct csv *csv = (struct csv *)doc;
 
     end_row(csv);
+    progress_row(&csv->progress);
     if (!csv->rows++)
         csv->held = must_have(open_memstream(&csv->held_text, &csv->held_size));
 }
@@ -119,6 +122,7 @@ static void close_container(struct doc *doc)
     if (csv->in_table)
         end_row(csv);
     csv->in_table = false;
+    progress_clear();
 }
 
 struct doc *csv_document(FILE *out, const char *table)
@@ -128,6 +132,7 @@ struct doc *csv_document(FILE *out, const char *table)
     };
     struct csv *csv = must_calloc(1, sizeof *csv);
 
-    *csv = (struct csv){ .doc.format = &format, .table = table, .out = out };
+    *csv =
+        (struct csv){ .doc.format = &format, .table = table, .progress = progress_of_rows(out), .out = out };
     return &csv->doc;
 }

@@ -1,12 +1,14 @@
 /* A document as one JSON object: all that has a key. */
 #include "base/decimal.h"
 #include "base/memory.h"
+#include "base/progress.h"
 #include "report/formats/format.h"
 #include "report/formats/json_writer.h"
 
 struct json_doc {
     struct doc doc;
     struct json *json;
+    struct row_progress progress;
     uint64_t has_row; /* a bit per open container, the innermost lowest: is it a table with an open row? */
 };
 
@@ -42,6 +44,7 @@ static void row(struct doc *doc)
 {
     struct json_doc *self = (struct json_doc *)doc;
 
+    progress_row(&self->progress);
     if (self->has_row & 1)
         json_close(self->json);
     json_object(self->json, NULL);
@@ -60,6 +63,7 @@ static void close_container(struct doc *doc)
 
 static void end(struct doc *doc)
 {
+    progress_clear();
     json_end(((struct json_doc *)doc)->json);
 }
 
@@ -68,6 +72,8 @@ struct doc *json_document(FILE *out)
     static const struct format format = { IN_JSON, put, open_container, row, close_container, end };
     struct json_doc *self = must_calloc(1, sizeof *self);
 
-    *self = (struct json_doc){ .doc.format = &format, .json = json_begin(out) };
+    *self = (struct json_doc){ .doc.format = &format,
+                               .json = json_begin(out),
+                               .progress = progress_of_rows(out) };
     return &self->doc;
 }

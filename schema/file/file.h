@@ -28,10 +28,6 @@ enum sameness file_compare(const char *path, const struct stamp *stamp);
 
 /* The result is indexed and checked. On failure: NULL, and errno is EINVAL if the content is at fault. */
 struct run *file_read(const char *path, bool with_xml, struct error *err);
-struct run *file_read_stamped(const char *path, bool with_xml, struct stamp *stamp, struct error *err);
-
-/* A large run has a file of a few megabytes, or parts with more ranks than this. */
-enum { LARGE_RUN_RANKS = 16384 };
 
 /* Flags beside those of store.h. */
 enum {
@@ -39,7 +35,8 @@ enum {
     RUN_FILE_STAYS = 1 << 9, /* nobody will replace the file, so it can be opened again by name */
 };
 
-/* Lets the parts of a run share their texts and buffers. Use those runs from one thread at a time. */
+/* Lets the parts of a run share their texts and buffers. Those runs are for one thread, and for those of its
+ * parallel_run(). */
 struct library *library_new(void);             /* NULL when memory runs out */
 void library_release(struct library *library); /* its runs keep it alive; NULL is fine */
 

@@ -5,18 +5,21 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 extern const char schema_views_sql[];
 
 /* A large run is written and read faster in larger pages. */
 enum { USUAL_PAGE_BYTES = 4096, LARGE_PAGE_BYTES = 16384, PROCESSES_PER_REPORT = 1024 };
+/* It also takes several of an owner's rows in one statement. An old SQLite allows 999 values. */
+enum { MOST_ROWS = 12 };
 
 struct image {
     struct storage storage;
-    sqlite3_stmt *insert[TABLE_COUNT];
+    sqlite3_stmt *inserts[TABLE_COUNT][MOST_ROWS]; /* by the number of rows, less one; NULL until needed */
     int64_t next_id[TABLE_COUNT];
     size_t process_count;
-    const struct error *unread; /* why rows that were left in a file could not be had */
+    bool lacks_rows; /* that were left in a file, and could not be had from it */
 };
 
 static void bind_series(sqlite3_stmt *insert, int at, const struct series *series)
@@ -40,15 +43,15 @@ static void bind_series(sqlite3_stmt *insert, int at, const struct series *serie
     sqlite3_bind_text(insert, at, start, (int)(end - start), SQLITE_TRANSIENT);
 }
 
-static bool bind_stored_series(struct image *image, int at, const struct process *p,
+static bool bind_stored_series(struct image *image, sqlite3_stmt *insert, int at, const struct process *p,
                                const struct series *series)
 {
     const struct series fetched = { (uint32_t *)stored_series(p, series), series->count };
 
     if (fetched.values)
-        bind_series(image->insert[TABLE_processes], at, &fetched);
+        bind_series(insert, at, &fetched);
     else
-        image->unread = &p->stored->library->failure;
+        image->lacks_rows = true;
     return fetched.values != NULL;
 }
 
@@ -75,43 +78,12 @@ static void bind_column(sqlite3_stmt *insert, int at, const struct column *colum
     }
 }
 
-/* Where a row lies in the file that it came from, if rows that it owns may have been left there. */
-struct origin {
-    const struct stored *stored;
-    size_t row;
-};
-
-static bool insert_row(struct image *image, enum table_id id, const char *row, int64_t owner,
-                       struct origin origin);
-
-static bool insert_owned(struct image *image, enum table_id id, const char *row, int64_t owner,
-                         struct origin origin)
-{
-    const struct stored_table *left = origin.stored ? origin.stored->tables[id] : NULL;
-    size_t count, first = left ? left->first[origin.row] : 0;
-    const char *rows = table_rows(&tables[id], row, &count);
-
-    if (left && (count = left->first[origin.row + 1] - first) != 0
-        && !(rows = stored_rows(origin.stored, id, origin.row))) {
-        image->unread = &origin.stored->library->failure;
-        return false;
-    }
-    for (size_t i = 0; i < count; i++)
-        if (!insert_row(image, id, rows + i * tables[id].row_size, owner,
-                        (struct origin){ left ? origin.stored : NULL, first + i }))
-            return false;
-    return true;
-}
-
-/* Inserts a row and everything that it owns. */
-static bool insert_row(struct image *image, enum table_id id, const char *row, int64_t owner,
-                       struct origin origin)
+/* Returns the place of the next row's first value, or 0 on failure. */
+static int bind_row(struct image *image, sqlite3_stmt *insert, int at, enum table_id id, const char *row,
+                    int64_t owner)
 {
     const struct table *table = &tables[id];
-    const struct process *p = id == TABLE_processes ? (const struct process *)row : NULL;
-    sqlite3_stmt *insert = image->insert[id];
-    int64_t number = image->next_id[id]++;
-    int at = 1;
+    const int64_t number = image->next_id[id]++;
 
     if (table->has_id)
         sqlite3_bind_int64(insert, at++, number);
@@ -119,47 +91,112 @@ static bool insert_row(struct image *image, enum table_id id, const char *row, i
         sqlite3_bind_int64(insert, at++, owner);
     for (const struct column *column = table->columns(); column->name; column++) {
         const struct series *series =
-            p && column->type == COLUMN_SERIES ? (const void *)(row + column->offset) : NULL;
+            column->type == COLUMN_SERIES ? (const void *)(row + column->offset) : NULL;
 
         if (!series || series->values || !series->count)
             bind_column(insert, at++, column, row);
-        else if (!bind_stored_series(image, at++, p, series))
+        else if (!bind_stored_series(image, insert, at++, (const struct process *)row, series))
+            return 0;
+    }
+    return at;
+}
+
+/* NULL on failure. */
+static sqlite3_stmt *insert_of(struct image *image, enum table_id id, size_t rows)
+{
+    sqlite3_stmt **insert = &image->inserts[id][rows - 1];
+
+    if (*insert)
+        return *insert;
+    sqlite3_str *sql = sqlite3_str_new(image->storage.db);
+
+    /* OR FAIL spares SQLite a statement journal for each row. */
+    sqlite3_str_appendf(sql, "INSERT OR FAIL INTO %s(", tables[id].name);
+    const size_t width = (size_t)table_list_columns(&tables[id], sql);
+    for (size_t i = 0; i < rows * width; i++)
+        sqlite3_str_appendall(sql, i % width ? ",?" : i ? "),(?" : ") VALUES (?");
+    sqlite3_str_appendall(sql, ")");
+
+    char *text = sqlite3_str_finish(sql);
+    if (text)
+        sqlite3_prepare_v2(image->storage.db, text, -1, insert, NULL);
+    sqlite3_free(text);
+    return *insert;
+}
+
+/* Where a row lies in the file that it came from, if rows that it owns may have been left there. */
+struct origin {
+    const struct stored *stored;
+    size_t row;
+};
+
+static bool insert_rows(struct image *image, enum table_id id, const char *rows, size_t count, int64_t owner,
+                        struct origin first);
+
+static bool insert_owned(struct image *image, enum table_id id, const char *row, int64_t number,
+                         struct origin origin)
+{
+    if (id == TABLE_processes) {
+        origin = (struct origin){ ((const struct process *)row)->stored,
+                                  ((const struct process *)row)->stored_row };
+        if ((number + 1) % PROCESSES_PER_REPORT == 0)
+            progress_show("writing the run", (size_t)number, image->process_count);
+    }
+    for (enum table_id owned = id + 1; owned < TABLE_COUNT; owned++) {
+        if (tables[owned].owner != id)
+            continue;
+        const struct stored_table *left =
+            origin.stored && owned != TABLE_processes ? origin.stored->tables[owned] : NULL;
+        const struct origin first = { left ? origin.stored : NULL, left ? left->first[origin.row] : 0 };
+        size_t count;
+        const char *rows = table_rows(&tables[owned], row, &count);
+
+        if (left && (count = left->first[origin.row + 1] - first.row) != 0) {
+            rows = stored_rows(origin.stored, owned, origin.row);
+            image->lacks_rows = !rows;
+        }
+        if (image->lacks_rows || !insert_rows(image, owned, rows, count, number, first))
             return false;
     }
-    sqlite3_step(insert);
-    if (sqlite3_reset(insert) != SQLITE_OK)
-        return false;
+    return true;
+}
 
-    if (p)
-        origin = (struct origin){ p->stored, p->stored_row };
-    if (p && (number + 1) % PROCESSES_PER_REPORT == 0)
-        progress_show("writing the run", (size_t)number, image->process_count);
-    for (enum table_id owned = id + 1; (table->has_id || id == TABLE_launch) && owned < TABLE_COUNT; owned++)
-        if (tables[owned].owner == id && !insert_owned(image, owned, row, number, origin))
+static bool insert_together(struct image *image, enum table_id id, const char *rows, size_t count,
+                            int64_t owner)
+{
+    sqlite3_stmt *insert = insert_of(image, id, count);
+    int at = insert ? 1 : 0;
+
+    for (size_t i = 0; at && i < count; i++)
+        at = bind_row(image, insert, at, id, rows + i * tables[id].row_size, owner);
+    if (at)
+        sqlite3_step(insert);
+    return at && sqlite3_reset(insert) == SQLITE_OK;
+}
+
+/* Inserts an owner's rows, and everything that they own. */
+static bool insert_rows(struct image *image, enum table_id id, const char *rows, size_t count, int64_t owner,
+                        struct origin first)
+{
+    const struct table *table = &tables[id];
+    const bool may_own = table->has_id || id == TABLE_launch;
+    const size_t most = may_own || image->process_count <= LARGE_RUN_RANKS ? 1 : MOST_ROWS;
+
+    for (size_t i = 0; i < count; i += most) {
+        const char *row = rows + i * table->row_size;
+
+        if (!insert_together(image, id, row, MIN(most, count - i), owner)
+            || (may_own
+                && !insert_owned(image, id, row, image->next_id[id] - 1,
+                                 (struct origin){ first.stored, first.row + i })))
             return false;
+    }
     return true;
 }
 
 static bool execute(struct image *image, const char *sql)
 {
     return sqlite3_exec(image->storage.db, sql, NULL, NULL, NULL) == SQLITE_OK;
-}
-
-static bool prepare_insert(struct image *image, enum table_id id)
-{
-    sqlite3_str *sql = sqlite3_str_new(image->storage.db);
-
-    /* OR FAIL spares SQLite a statement journal for each row. */
-    sqlite3_str_appendf(sql, "INSERT OR FAIL INTO %s(", tables[id].name);
-    int count = table_list_columns(&tables[id], sql);
-    for (int i = 0; i < count; i++)
-        sqlite3_str_appendall(sql, i ? ",?" : ") VALUES (?");
-    sqlite3_str_appendall(sql, ")");
-
-    char *text = sqlite3_str_finish(sql);
-    int rc = !text ? SQLITE_NOMEM : sqlite3_prepare_v2(image->storage.db, text, -1, &image->insert[id], NULL);
-    sqlite3_free(text);
-    return rc == SQLITE_OK;
 }
 
 /* Leaves a transaction open. */
@@ -181,26 +218,22 @@ static bool open_image(struct image *image, int fd, int page_bytes)
     char *text = sqlite3_str_finish(sql);
     bool created = text && execute(image, text) && execute(image, schema_views_sql);
     sqlite3_free(text);
-    if (!created)
-        return false;
-    for (enum table_id id = 0; id < TABLE_COUNT; id++)
-        if (!prepare_insert(image, id))
-            return false;
-    return true;
+    return created;
 }
 
 static bool insert_run(struct image *image, const struct run *run)
 {
     memset(image->next_id, 0, sizeof image->next_id);
     image->process_count = run->process_count;
-    return insert_row(image, TABLE_launch, (const char *)run, 0, (struct origin){ 0 })
+    return insert_rows(image, TABLE_launch, (const char *)run, 1, 0, (struct origin){ run->stored, 0 })
            && execute(image, "COMMIT");
 }
 
 static void close_image(struct image *image)
 {
     for (enum table_id id = 0; id < TABLE_COUNT; id++)
-        sqlite3_finalize(image->insert[id]);
+        for (size_t i = 0; i < MOST_ROWS; i++)
+            sqlite3_finalize(image->inserts[id][i]);
     storage_close(&image->storage);
 }
 
@@ -211,8 +244,8 @@ int file_write(const struct run *run, int fd, const char *path, struct error *er
 
     if (!open_image(&image, fd, run->process_count > LARGE_RUN_RANKS ? LARGE_PAGE_BYTES : USUAL_PAGE_BYTES)
         || !insert_run(&image, run))
-        rc = image.unread ? error_set(err, "%s", image.unread->text)
-                          : error_set(err, "%s: cannot write: %s", path, storage_failure(&image.storage));
+        rc = image.lacks_rows ? error_set(err, "%s", stored_failure())
+                              : error_set(err, "%s: cannot write: %s", path, storage_failure(&image.storage));
     close_image(&image);
     return rc;
 }

@@ -2,6 +2,7 @@
 #include "schema/parts/join.h"
 
 #include "base/memory.h"
+#include "schema/parts/join_devices.h"
 #include "schema/parts/join_regions.h"
 #include "schema/run/columns.h"
 
@@ -122,6 +123,8 @@ static int fold_nodes(struct run *run)
             first = i;
         else if (!kept->pid_space || !node->pid_space || strcmp(kept->pid_space, node->pid_space) != 0)
             kept->pid_space = NULL;
+        if (first != i)
+            join_devices(kept, node);
         newest[order[i]] = order[first];
     }
     for (size_t i = 0; i < run->process_count; i++)

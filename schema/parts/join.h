@@ -26,7 +26,7 @@ int pieces_group(struct piece *pieces, size_t count);
 size_t pieces_in_launch(const struct piece *pieces, size_t count);
 
 /* The union of one launch's pieces; a rank seen twice keeps its latest record. Takes over every piece's
- * run, even on failure: NULL when memory runs out. */
+ * run, even on failure: NULL when memory runs out, or a file that rows were left in has changed. */
 struct run *pieces_join(struct piece *pieces, size_t count);
 
 /* Its first step: gives `run` one row for each module and place of the pieces, with the best names that any

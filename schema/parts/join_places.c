@@ -1,6 +1,7 @@
 /* Nodes number their modules and places for themselves. The union has each once. */
+#include "schema/file/read/stored.h"
 #include "schema/parts/join.h"
-#include "schema/run/columns.h"
+#include "schema/run/arena.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,39 +64,71 @@ static char *set_find(const struct set *set, const void *row, size_t among)
     return among ? bsearch(row, set->rows, among, tables[set->id].row_size, set->compare) : NULL;
 }
 
-/* Most nodes bring nothing new, so the set stays as small as the program and is rarely sorted. */
-static bool set_add(struct set *set, const struct run *from)
+/* The parts of a large run have left their places in their files. Returns false on failure. */
+static bool rows_of(const struct set *set, const struct run *from, struct keeper *keeper, const char **rows,
+                    size_t *count)
+{
+    *rows = table_rows(&tables[set->id], from, count);
+    return *rows || !*count || (*rows = stored_decode(from->stored, set->id, 0, *count, keeper)) != NULL;
+}
+
+static bool is_named_better(const struct set *set, const void *row, const void *than)
+{
+    return set->id == TABLE_code_places && knowledge(row) > knowledge(than);
+}
+
+/* Returns how many rows it took, or -1. Most nodes bring nothing new, so the set stays as small as the
+ * program and is rarely sorted. */
+static ptrdiff_t set_add(struct set *set, const char *rows, size_t count)
 {
     const size_t size = tables[set->id].row_size, known = set->count;
-    size_t count;
-    const char *rows = table_rows(&tables[set->id], from, &count);
     char *grown = reallocarray(set->rows, known + count + 1, size);
+    ptrdiff_t taken = 0;
 
     if (!grown)
-        return false;
+        return -1;
     set->rows = grown;
-    for (size_t i = 0; i < count; i++)
-        if (!set_find(set, rows + i * size, known))
-            memcpy(set->rows + set->count++ * size, rows + i * size, size);
+    for (size_t i = 0; i < count; i++) {
+        char *same = set_find(set, rows + i * size, known);
+
+        if (same && !is_named_better(set, rows + i * size, same))
+            continue;
+        memcpy(same ? same : set->rows + set->count++ * size, rows + i * size, size);
+        taken++;
+    }
     if (set->count > known)
         qsort(set->rows, set->count, size, set->compare);
-    return set->count <= RUN_MAX_PLACES;
+    return set->count <= RUN_MAX_PLACES ? taken : -1;
+}
+
+static bool take_in(struct run *run, struct set *set, const struct run *from)
+{
+    struct keeper keeper = { 0 };
+    const char *rows;
+    size_t count;
+    const ptrdiff_t taken = rows_of(set, from, &keeper, &rows, &count) ? set_add(set, rows, count) : -1;
+
+    if (taken > 0)
+        arena_adopt(&run->arena, keeper.arena);
+    else
+        arena_free(keeper.arena);
+    return taken >= 0;
 }
 
 static bool renumber(const struct set *set, struct run *from)
 {
     const size_t size = tables[set->id].row_size;
+    struct keeper keeper = { 0 };
+    const char *rows;
     size_t count;
-    const char *rows = table_rows(&tables[set->id], from, &count);
-    int64_t *numbers = calloc(count + 1, sizeof *numbers);
+    int64_t *numbers = rows_of(set, from, &keeper, &rows, &count) ? calloc(count + 1, sizeof *numbers) : NULL;
 
-    if (!numbers)
-        return false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; numbers && i < count; i++)
         numbers[i] = (set_find(set, rows + i * size, set->count) - set->rows) / (int64_t)size;
-    const bool renumbered = run_renumber(from, set->id, numbers);
+    const bool renumbered = numbers && run_renumber(from, set->id, numbers);
 
     free(numbers);
+    arena_free(keeper.arena);
     return renumbered;
 }
 
@@ -105,7 +138,7 @@ static void *unite(struct run *run, struct set set, const struct piece *pieces, 
     bool whole = true;
 
     for (size_t i = 0; i < count && whole; i++)
-        whole = set_add(&set, pieces[i].run);
+        whole = take_in(run, &set, pieces[i].run);
     for (size_t i = 0; i < count && whole; i++)
         whole = renumber(&set, pieces[i].run);
 
@@ -126,16 +159,5 @@ int pieces_join_places(struct run *run, const struct piece *pieces, size_t count
     run->modules = unite(run, modules, pieces, count, &run->module_count);
     run->code_places = run->modules ? unite(run, places, pieces, count, &run->code_place_count) : NULL;
     run->call_paths = run->code_places ? unite(run, paths, pieces, count, &run->call_path_count) : NULL;
-    if (!run->call_paths)
-        return -1;
-    for (size_t i = 0; i < count; i++)
-        for (size_t p = 0; p < pieces[i].run->code_place_count; p++) {
-            const struct code_place *place = &pieces[i].run->code_places[p];
-            struct code_place *kept =
-                bsearch(place, run->code_places, run->code_place_count, sizeof *place, compare_places);
-
-            if (knowledge(place) > knowledge(kept))
-                *kept = *place;
-        }
-    return 0;
+    return run->call_paths ? 0 : -1;
 }

@@ -47,6 +47,11 @@ void run_adopt(struct run *run, struct run *from)
     free(from);
 }
 
+bool run_is_large(const struct run *run)
+{
+    return run->stored || run->process_count > LARGE_RUN_RANKS;
+}
+
 const char *run_setting(const struct run *run, const char *name)
 {
     for (size_t i = 0; i < run->setting_count; i++)
@@ -66,7 +71,9 @@ const struct process *run_rank(const struct run *run, int64_t rank)
 {
     if (rank < 0)
         return NULL;
-    if ((size_t)rank < run->process_count && run->processes[rank].rank == rank)
+    /* If none is missing, the process itself need not be touched. */
+    if ((size_t)rank < run->process_count
+        && run->processes[run->process_count - 1].rank == (int64_t)run->process_count - 1)
         return &run->processes[rank];
     return bsearch(&rank, run->processes, run->process_count, sizeof *run->processes, compare_rank);
 }

@@ -53,13 +53,17 @@ void run_adopt(struct run *run, struct run *from);
 int run_index(struct run *run);
 int run_list_members(struct run *run); /* only the last of those steps */
 
+/* A large run has a file of a few megabytes, or more ranks than this. Threads are worth starting for it. */
+enum { LARGE_RUN_RANKS = 16384 };
+bool run_is_large(const struct run *run);
+
 const char *run_setting(const struct run *run, const char *name); /* NULL if it was not set */
 /* NULL if the rank left no record. */
 const struct process *run_rank(const struct run *run, int64_t rank);
 
 /* A large run that was opened with RUN_LEAVE_BULK has only the counts of these, and NULL for the arrays. A
- * result lasts until the next call of the same function, and is quickest in the order of the processes. If
- * the file can no longer be read, the program says so and exits with status 2. */
+ * result lasts until the thread's next call of the same function, and is quickest in the order of the
+ * processes. If the file can no longer be read, the program says so and exits with status 2. */
 const struct call *process_calls(const struct process *p);
 const struct path_time *process_path_times(const struct process *p);
 const struct profile *process_profiles(const struct process *p);

@@ -1,5 +1,6 @@
 #include "analyzer/findings/blame/evidence.h"
 
+#include "analyzer/devices/gpu_time.h"
 #include "base/memory.h"
 
 #include <inttypes.h>
@@ -23,11 +24,23 @@ static struct code_times mean_of(struct code_times sums)
     return sums;
 }
 
+/* Spares a large run a second visit to all its samples. */
+static struct code_times all_main_times(const struct functions *functions, struct code_times sums)
+{
+    for (size_t i = 0; i < sums.count; i++)
+        sums.ns[i] = functions->items[i].all_main_ns;
+    sums.total_ns = functions->all_main_ns;
+    sums.members = functions->sampled;
+    return sums;
+}
+
 struct code_times function_times(const struct rule_context *context, struct process_set set, unsigned threads)
 {
     size_t count = context->functions->count;
     struct code_times sums = { .ns = must_calloc(count, sizeof *sums.ns), .count = count };
 
+    if (count && threads == ON_MAIN && set.count == context->run->process_count)
+        return mean_of(all_main_times(context->functions, sums));
     for (size_t i = 0; count && i < set.count; i++) {
         const struct process *p = &context->run->processes[member(set, i)];
 
@@ -92,6 +105,8 @@ const char *function_phrase(struct rule_context *context, size_t function)
 {
     const struct hot_function *f = &context->functions->items[function];
 
+    if (!f->name && is_gpu_driver(f->module))
+        return "the GPU's driver, most likely waiting for the GPU";
     if (!f->name)
         return keep(context, must_format("unnamed code at %s", keep(context, function_label(f))));
     if (f->file && f->line > 0)

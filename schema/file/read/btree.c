@@ -44,11 +44,6 @@ static bool read_page(struct cursor *cursor, uint32_t number, unsigned char *int
     return got == (ssize_t)size || fail(cursor, got < 0 ? errno : EINVAL);
 }
 
-static size_t pointers_at(const struct tree_level *level)
-{
-    return level->header + LEAF_HEADER_BYTES + (level->is_leaf ? 0 : PAGE_NUMBER_BYTES);
-}
-
 /* Makes `level` the current one, at the start of that page. */
 static bool enter(struct cursor *cursor, struct tree_level *level, uint32_t number)
 {
@@ -67,21 +62,22 @@ static bool enter(struct cursor *cursor, struct tree_level *level, uint32_t numb
     level->header = number == 1 ? FILE_HEADER_BYTES : 0;
     level->is_leaf = level->page[level->header] == LEAF_PAGE;
     level->cells = two_bytes(level->page + level->header + AT_CELL_COUNT);
+    level->pointers = level->header + LEAF_HEADER_BYTES + (level->is_leaf ? 0 : PAGE_NUMBER_BYTES);
+    level->content = level->pointers + 2 * level->cells;
     if ((!level->is_leaf && level->page[level->header] != INTERIOR_PAGE)
-        || (!level->cells && level != cursor->levels)
-        || pointers_at(level) + 2 * level->cells > cursor->pages.usable)
+        || (!level->cells && level != cursor->levels) || level->content > cursor->pages.usable)
         return fail(cursor, EINVAL);
     level->number = number;
     return true;
 }
 
 /* NULL if it lies outside the page. */
-static const unsigned char *cell_at(const struct cursor *cursor, size_t index)
+static inline const unsigned char *cell_at(const struct cursor *cursor, size_t index)
 {
     const struct tree_level *level = cursor->level;
-    const size_t pointers = pointers_at(level), at = two_bytes(level->page + pointers + 2 * index);
+    const size_t at = two_bytes(level->page + level->pointers + 2 * index);
 
-    return at >= pointers + 2 * level->cells && at < cursor->pages.usable ? level->page + at : NULL;
+    return at >= level->content && at < cursor->pages.usable ? level->page + at : NULL;
 }
 
 /* An interior page has one child more than it has cells. */
@@ -150,7 +146,8 @@ bool cursor_open(struct cursor *cursor, struct pages pages, uint32_t root)
 }
 
 /* A long row begins in its cell, and goes on in a chain of pages. Returns the whole, or NULL. */
-static const unsigned char *gather(struct cursor *cursor, const unsigned char *start, size_t size)
+__attribute__((noinline)) static const unsigned char *gather(struct cursor *cursor,
+                                                             const unsigned char *start, size_t size)
 {
     const size_t usable = cursor->pages.usable, per_page = usable - PAGE_NUMBER_BYTES;
     const size_t least = (usable - 12) * 32 / 255 - 23, even = least + (size - least) % per_page;
@@ -176,7 +173,7 @@ static const unsigned char *gather(struct cursor *cursor, const unsigned char *s
     return cursor->spilled;
 }
 
-static bool reach_row(struct cursor *cursor)
+__attribute__((noinline)) static bool reach_row(struct cursor *cursor)
 {
     for (;;) {
         const struct tree_level *level = cursor->level;
@@ -196,17 +193,17 @@ static bool reach_row(struct cursor *cursor)
 
 bool cursor_next(struct cursor *cursor, struct record *record)
 {
-    if (!reach_row(cursor))
+    if ((!cursor->level->is_leaf || cursor->level->next >= cursor->level->cells) && !reach_row(cursor))
         return false;
     const unsigned char *at = cell_at(cursor, cursor->level->next++);
     if (!at)
         return fail(cursor, EINVAL);
 
     const size_t size = take_varint(&at), usable = cursor->pages.usable;
-    record->id = (int64_t)take_varint(&at);
-    if (record->id < cursor->lowest_id || record->id == INT64_MAX)
+    const int64_t id = (int64_t)take_varint(&at);
+    if (id < cursor->lowest_id || id == INT64_MAX)
         return fail(cursor, EINVAL);
-    cursor->lowest_id = record->id + 1;
+    cursor->lowest_id = id + 1;
     if (size > usable - 35) {
         if (!(at = gather(cursor, at, size)))
             return false;
@@ -214,12 +211,11 @@ bool cursor_next(struct cursor *cursor, struct record *record)
         return fail(cursor, EINVAL);
     }
 
-    record->types = at;
-    const size_t header = take_varint(&record->types);
+    const unsigned char *types = at;
+    const size_t header = take_varint(&types);
     if (header > size)
         return fail(cursor, EINVAL);
-    record->values = record->types_end = at + header;
-    record->end = at + size;
+    *record = (struct record){ id, types, at + header, at + header, at + size };
     return true;
 }
 

@@ -30,8 +30,9 @@ struct cursor {
     uint32_t root;
     struct tree_level {
         unsigned char *page;
-        uint32_t number; /* of the page that is there, or 0 */
-        size_t header, cells, next;
+        uint32_t number;                  /* of the page that is there, or 0 */
+        size_t header, pointers, content; /* where those parts of the page begin, at the earliest */
+        size_t cells, next;
         bool is_leaf;
     } levels[MAX_TREE_DEPTH], *level;
     int64_t lowest_id;      /* that the next row may have */
@@ -50,6 +51,7 @@ static inline uint64_t take_varint(const unsigned char **at)
 {
     uint64_t value = 0;
 
+#pragma GCC unroll 8
     for (int i = 0; i < 8; i++) {
         const unsigned char byte = *(*at)++;
 
@@ -70,30 +72,47 @@ struct cell {
     size_t length;
 };
 
-static inline struct cell record_take(struct record *record)
+/* A row gives the type of each value, and with that its length. Text has the types from FIRST_TEXT on. */
+enum { TYPE_NULL, LAST_SIZED_INTEGER = 6, TYPE_REAL, TYPE_ZERO, TYPE_ONE, FIRST_TEXT = 12 };
+
+static inline size_t length_of_type(uint64_t type)
 {
-    enum { LAST_INTEGER = 6, REAL = 7, ZERO = 8, ONE = 9, FIRST_TEXT = 12 };
     static const unsigned char lengths[FIRST_TEXT] = { 0, 1, 2, 3, 4, 6, 8, 8 };
 
+    return type < FIRST_TEXT ? lengths[type] : (type - FIRST_TEXT) / 2;
+}
+
+static inline bool is_integer_type(uint64_t type)
+{
+    return type <= TYPE_ONE && type != TYPE_NULL && type != TYPE_REAL;
+}
+
+static inline int64_t integer_at(const unsigned char *bytes, uint64_t type)
+{
+    uint64_t word;
+
+    if (type > LAST_SIZED_INTEGER)
+        return type == TYPE_ONE;
+    memcpy(&word, bytes, sizeof word);
+    return (int64_t)be64toh(word) >> (64 - 8 * length_of_type(type));
+}
+
+static inline struct cell record_take(struct record *record)
+{
     if (record->types >= record->types_end)
         return (struct cell){ .type = CELL_MISSING };
     const uint64_t type = *record->types < 0x80 ? *record->types++ : take_varint(&record->types);
-    const size_t length = type < FIRST_TEXT ? lengths[type] : (type - FIRST_TEXT) / 2;
+    const size_t length = length_of_type(type);
     const unsigned char *bytes = record->values;
-    uint64_t word;
 
     if (length > (size_t)(record->end - bytes))
         return (struct cell){ .type = CELL_MISSING };
     record->values += length;
-    if (type >= 1 && type <= LAST_INTEGER) {
-        memcpy(&word, bytes, sizeof word);
-        return (struct cell){ .type = CELL_INTEGER, .number = (int64_t)be64toh(word) >> (64 - 8 * length) };
-    }
-    if (type == ZERO || type == ONE)
-        return (struct cell){ .type = CELL_INTEGER, .number = type == ONE };
+    if (is_integer_type(type))
+        return (struct cell){ .type = CELL_INTEGER, .number = integer_at(bytes, type) };
     if (type >= FIRST_TEXT)
         return (struct cell){ .type = CELL_TEXT, .text = (const char *)bytes, .length = length };
-    return (struct cell){ .type = type ? CELL_OTHER : CELL_NULL };
+    return (struct cell){ .type = type == TYPE_NULL ? CELL_NULL : CELL_OTHER };
 }
 
 #endif

@@ -33,7 +33,9 @@ void decoder_start(struct decoder *decoder, enum table_id id, const struct layou
 
         decoder->fields[i] = field < MAX_FIELDS
                                  ? field_of(&columns[field], counts)
-                                 : (struct field){ .action = field == FIELD_ID      ? TAKE_ID
+                                 : (struct field){ .required = true,
+                                                   .max = INT64_MAX,
+                                                   .action = field == FIELD_ID      ? TAKE_ID
                                                              : field == FIELD_OWNER ? TAKE_OWNER
                                                                                     : SKIP_FIELD };
     }
@@ -115,36 +117,28 @@ static enum outcome take_series(struct keeper *keeper, const struct field *field
     return TAKEN;
 }
 
-/* Kept apart from the loop over a row, which is mostly numbers. */
-__attribute__((noinline)) static enum outcome take_from_text(struct keeper *keeper, const struct field *field,
-                                                             const char *text, size_t length, void *into)
+static enum outcome take_cell(struct decoder *decoder, const struct field *field, struct cell cell, char *row,
+                              struct keeper *keeper)
 {
-    const struct cell cell = { .text = text, .length = length };
+    void *into = row + field->offset;
 
+    if (field->action == SKIP_FIELD || (field->action == TAKE_ID && cell.type == CELL_NULL))
+        return TAKEN;
+    if (cell.type == CELL_INTEGER && field->action == TAKE_ID) {
+        decoder->id = cell.number;
+        return TAKEN;
+    }
+    if (cell.type == CELL_NULL && field->action == TAKE_NUMBER) /* whose type took more than one byte */
+        *(int64_t *)into = UNKNOWN;
+    if (cell.type == CELL_NULL && field->action == TAKE_SERIES)
+        *(struct series *)into = (struct series){ 0 };
+    if (cell.type != CELL_TEXT || field->action == TAKE_ID || field->action <= TAKE_OWNER)
+        return cell.type == CELL_NULL && !field->required ? TAKEN : BAD_VALUE;
     if (field->action == TAKE_WORD)
         return take_word(field->column->words, cell, into);
     if (field->action == TAKE_TEXT)
-        return length <= (size_t)field->max ? take_text(keeper, cell, into) : BAD_VALUE;
+        return cell.length <= (size_t)field->max ? take_text(keeper, cell, into) : BAD_VALUE;
     return take_series(keeper, field, cell, into);
-}
-
-static inline enum outcome take_cell(struct decoder *decoder, const struct field *field, struct cell cell,
-                                     char *row, struct keeper *keeper)
-{
-    if (field->action == TAKE_NUMBER) {
-        *(int64_t *)(row + field->offset) = cell.type == CELL_INTEGER ? cell.number : UNKNOWN;
-        if (cell.type == CELL_INTEGER)
-            return cell.number >= field->min && cell.number <= field->max ? TAKEN : BAD_VALUE;
-    } else if (field->action >= TAKE_ID) {
-        if (cell.type == CELL_INTEGER && field->action != SKIP_FIELD)
-            *(field->action == TAKE_ID ? &decoder->id : &decoder->owner) = cell.number;
-        if (cell.type == CELL_INTEGER || field->action == SKIP_FIELD)
-            return TAKEN;
-        return field->action == TAKE_ID && cell.type == CELL_NULL ? TAKEN : BAD_VALUE;
-    } else if (cell.type == CELL_TEXT) {
-        return take_from_text(keeper, field, cell.text, cell.length, row + field->offset);
-    }
-    return cell.type == CELL_NULL && !field->required ? TAKEN : BAD_VALUE;
 }
 
 bool fault_in_row(struct fault *fault, enum table_id id, size_t number, const char *column)
@@ -161,23 +155,57 @@ static void blank_newer_columns(const struct decoder *decoder, char *row)
             *(int64_t *)(row + column->offset) = UNKNOWN;
 }
 
-bool decode_row(struct decoder *decoder, struct record record, size_t number, char *row,
+/* Whatever decode_row() does not deal with by itself. */
+__attribute__((noinline)) static bool take_other(struct decoder *decoder, const struct field *field,
+                                                 struct record *rest, size_t number, char *row,
+                                                 struct keeper *keeper, struct fault *fault)
+{
+    const enum outcome outcome = take_cell(decoder, field, record_take(rest), row, keeper);
+
+    if (outcome == TAKEN)
+        return true;
+    fault_in_row(fault, decoder->table, number,
+                 field->column              ? field->column->name
+                 : field->action == TAKE_ID ? "id"
+                                            : tables[decoder->table].owner_column);
+    fault->cause = outcome == NO_MEMORY ? ENOMEM : EINVAL;
+    return false;
+}
+
+/* A million ranks have a few hundred million values, nearly all of them sound numbers. */
+bool decode_row(struct decoder *decoder, const struct record *record, size_t number, char *row,
                 struct keeper *keeper, struct fault *fault)
 {
-    const struct field *end = decoder->fields + decoder->width;
+    const unsigned char *types = record->types, *values = record->values;
+    const unsigned char *const types_end = record->types_end, *const end = record->end;
+    const struct field *field = decoder->fields, *const last = field + decoder->width;
 
-    decoder->id = record.id; /* an INTEGER PRIMARY KEY is stored there, and as NULL in the row */
-    for (const struct field *field = decoder->fields; field < end; field++) {
-        const enum outcome outcome = take_cell(decoder, field, record_take(&record), row, keeper);
+    decoder->id = record->id; /* an INTEGER PRIMARY KEY is stored there, and as NULL in the row */
+    for (; field < last; field++) {
+        const unsigned type = types < types_end ? *types : TYPE_REAL;
 
-        if (__builtin_expect(outcome == TAKEN, true))
+        if (field->action <= TAKE_OWNER && is_integer_type(type)) {
+            const int64_t value = integer_at(values, type);
+            const unsigned char *next = values + length_of_type(type);
+
+            if (next <= end && value >= field->min && value <= field->max) {
+                *(field->action == TAKE_OWNER ? &decoder->owner : (int64_t *)(row + field->offset)) = value;
+                values = next;
+                types++;
+                continue;
+            }
+        } else if (type == TYPE_NULL && !field->required && field->action <= TAKE_TEXT) {
+            if (field->action == TAKE_NUMBER)
+                *(int64_t *)(row + field->offset) = UNKNOWN;
+            types++;
             continue;
-        fault_in_row(fault, decoder->table, number,
-                     field->column              ? field->column->name
-                     : field->action == TAKE_ID ? "id"
-                                                : tables[decoder->table].owner_column);
-        fault->cause = outcome == NO_MEMORY ? ENOMEM : EINVAL;
-        return false;
+        }
+        struct record rest = { 0, types, types_end, values, end };
+
+        if (!take_other(decoder, field, &rest, number, row, keeper, fault))
+            return false;
+        types = rest.types;
+        values = rest.values;
     }
     if (decoder->is_older)
         blank_newer_columns(decoder, row);

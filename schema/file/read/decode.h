@@ -19,12 +19,12 @@ struct keeper {
 
 enum field_action {
     TAKE_NUMBER,
+    TAKE_OWNER,
     TAKE_TEXT,
     TAKE_WORD,
     TAKE_SERIES,
     COUNT_SERIES, /* checks it, and leaves its values NULL */
     TAKE_ID,
-    TAKE_OWNER,
     SKIP_FIELD
 };
 
@@ -47,8 +47,9 @@ struct decoder {
 /* `counts` has the number of rows of each table, to which an INDEX is held. */
 void decoder_start(struct decoder *decoder, enum table_id id, const struct layout *layout, int format,
                    const size_t *counts);
-/* Sets only the columns of `row`, which starts zeroed. `number` counts from 0, and is for the message. */
-bool decode_row(struct decoder *decoder, struct record record, size_t number, char *row,
+/* Sets only the columns of `row`, and leaves an unknown text as it was. `number` counts from 0, and is for
+ * the message. */
+bool decode_row(struct decoder *decoder, const struct record *record, size_t number, char *row,
                 struct keeper *keeper, struct fault *fault);
 /* Only the form that the writer produces: [1,2,3]. Returns the number of values, or 0. */
 size_t decode_series(struct cell cell, uint64_t max, uint32_t values[TIMELINE_STEPS]);

@@ -75,7 +75,7 @@ static bool plan(struct reader *reader, unsigned flags, bool can_return)
     } else {
         USE_AS(reader, TABLE_LEFT, TABLE_profiles, TABLE_path_times, TABLE_calls);
         if (flags & RUN_FOR_MERGE)
-            USE_AS(reader, TABLE_LEFT, TABLE_threads, TABLE_traffic, TABLE_regions);
+            USE_AS(reader, TABLE_LEFT, TABLE_threads, TABLE_traffic, TABLE_regions, TABLE_code_places);
         reader->unheld = flags & RUN_FOR_MERGE ? ALL_SERIES : BOTH_TIMELINES;
     }
     return true;
@@ -114,37 +114,50 @@ static bool start_stored(struct reader *reader, const char *path, const struct s
     return !keeps_open || keep_open(reader, stored);
 }
 
+/* In the library, as each of 10,000 parts would leave a block of its own half empty. A join gives the memory
+ * of the processes back, so they lie apart. */
+static void *room_for(struct reader *reader, size_t count, size_t size, bool apart)
+{
+    void *room = arena_alloc(apart ? &reader->run->arena : &reader->library->keeper.arena, count * size);
+
+    return allocated(reader, room) ? room : NULL;
+}
+
 static bool make_room(struct reader *reader, enum table_id id)
 {
-    struct run *run = reader->run;
+    struct stored *stored = reader->run->stored;
     const enum table_id owner = tables[id].owner;
+    const size_t count = reader->counts[id];
 
     if (reader->uses[id] == TABLE_HELD)
         reader->uses[id] = reader->uses[owner];
-    if (!reader->counts[id] || reader->uses[id] == TABLE_SKIPPED)
+    if (!count || reader->uses[id] == TABLE_SKIPPED)
         return true;
     if (reader->uses[id] == TABLE_HELD
-        && !allocated(reader, reader->rows[id] = run_alloc(run, reader->counts[id], tables[id].row_size)))
+        && !(reader->rows[id] = room_for(reader, count, tables[id].row_size, id == TABLE_processes)))
         return false;
-    if (!run->stored || (reader->uses[id] == TABLE_HELD && id != TABLE_processes))
+    if (!stored || (reader->uses[id] == TABLE_HELD && id != TABLE_processes))
         return true;
 
-    struct stored_table *table = run->stored->tables[id] = run_alloc(run, 1, sizeof *table);
-    if (!allocated(reader, table))
+    struct stored_table *table = stored->tables[id] = room_for(reader, 1, sizeof *table, false);
+    if (!table)
         return false;
     table->layout = reader->layouts[id];
-    if (reader->counts[id] > UINT32_MAX)
+    if (count > UINT32_MAX)
         reader->is_scattered = true;
-    return allocated(reader, table->first = run_alloc(run, reader->counts[owner] + 1, sizeof *table->first));
+    if (reader->uses[id] == TABLE_HELD)
+        return true;
+    table->first = room_for(reader, reader->counts[owner] + 1, sizeof *table->first, false);
+    return table->first != NULL;
 }
 
 static bool read_run(struct reader *reader, const char *path, const struct stamp *stamp, unsigned flags)
 {
     if (!read_launch(reader, TABLE_COUNT))
         return false;
-    reader->in_parallel = stamp->size >= LARGE_FILE_BYTES;
+    reader->is_large_file = stamp->size >= LARGE_FILE_BYTES;
     const bool keeps_open =
-        flags & FOR_OUTLINE || (reader->in_parallel && reader->library->open_files < MOST_OPEN_FILES);
+        flags & FOR_OUTLINE || (reader->is_large_file && reader->library->open_files < MOST_OPEN_FILES);
     const bool is_large = keeps_open || reader->run->world_size > LARGE_RUN_RANKS;
 
     if (is_large && plan(reader, flags, keeps_open || flags & RUN_FILE_STAYS)
@@ -217,11 +230,6 @@ struct run *file_read_as(const char *path, unsigned flags, struct library *libra
     close(fd);
     errno = cause;
     return run;
-}
-
-struct run *file_read_stamped(const char *path, bool with_xml, struct stamp *stamp, struct error *err)
-{
-    return file_read_as(path, with_xml ? RUN_WITH_XML : 0, NULL, stamp, err);
 }
 
 struct run *file_read(const char *path, bool with_xml, struct error *err)

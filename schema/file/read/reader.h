@@ -19,7 +19,7 @@ struct reader {
     enum table_use uses[TABLE_COUNT];
     bool with_xml;
     enum { NO_SERIES, USEFUL_SERIES, BOTH_TIMELINES, ALL_SERIES } unheld; /* of the processes */
-    bool in_parallel;
+    bool is_large_file;
 
     struct fault fault;
     _Atomic bool is_scattered; /* rows were deleted or moved by hand, so that none can be left */

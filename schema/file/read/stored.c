@@ -18,6 +18,17 @@ struct fetcher {
     uint32_t series[TIMELINE_STEPS];
 };
 
+static _Thread_local struct error failure;
+
+static void fetcher_free(struct fetcher *fetcher)
+{
+    if (fetcher) {
+        cursor_close(&fetcher->cursor);
+        arena_free(fetcher->scratch.arena);
+    }
+    free(fetcher);
+}
+
 struct library *library_new(void)
 {
     struct library *library = calloc(1, sizeof *library);
@@ -37,13 +48,9 @@ void library_release(struct library *library)
 {
     if (!library || --library->users)
         return;
-    for (enum table_id id = 0; id < TABLE_COUNT; id++) {
-        if (library->fetchers[id]) {
-            cursor_close(&library->fetchers[id]->cursor);
-            arena_free(library->fetchers[id]->scratch.arena);
-        }
-        free(library->fetchers[id]);
-    }
+    for (size_t thread = 0; thread < MOST_THREADS; thread++)
+        for (enum table_id id = 0; id < TABLE_COUNT; id++)
+            fetcher_free(library->fetchers[thread][id]);
     if (library->fd >= 0)
         close(library->fd);
     arena_free(library->keeper.arena);
@@ -63,13 +70,18 @@ bool library_lend(struct library *library, struct run *run)
     return lent;
 }
 
+const char *stored_failure(void)
+{
+    return failure.text;
+}
+
 static bool fail(const struct stored *stored, enum table_id id, int cause)
 {
-    struct library *library = stored->library;
+    struct fetcher *fetcher = stored->library->fetchers[parallel_thread()][id];
 
-    if (library->fetchers[id])
-        library->fetchers[id]->stored = NULL;
-    error_set(&library->failure, "%s: %s", stored->path,
+    if (fetcher)
+        fetcher->stored = NULL;
+    error_set(&failure, "%s: %s", stored->path,
               cause == ENOMEM            ? "out of memory while reading it"
               : cause && cause != EINVAL ? strerror(cause)
                                          : "it changed while it was read");
@@ -87,7 +99,7 @@ static int descriptor_of(const struct stored *stored)
     if (library->fd >= 0)
         close(library->fd);
     library->opened = NULL;
-    library->fd = file_open(stored->path, &stamp, &library->failure);
+    library->fd = file_open(stored->path, &stamp, &failure);
     if (library->fd < 0)
         return -1;
     if (memcmp(&stamp, &stored->stamp, sizeof stamp) == 0)
@@ -98,7 +110,7 @@ static int descriptor_of(const struct stored *stored)
 
 static struct fetcher *fetcher_of(const struct stored *stored, enum table_id id)
 {
-    struct fetcher **fetcher = &stored->library->fetchers[id];
+    struct fetcher **fetcher = &stored->library->fetchers[parallel_thread()][id];
     const struct layout *layout = &stored->tables[id]->layout;
     struct pages pages = stored->pages;
 
@@ -120,7 +132,8 @@ static struct fetcher *fetcher_of(const struct stored *stored, enum table_id id)
     return *fetcher;
 }
 
-static bool read_record(struct fetcher *fetcher, enum table_id id, size_t number, struct record *record)
+static inline bool read_record(struct fetcher *fetcher, enum table_id id, size_t number,
+                               struct record *record)
 {
     struct cursor *cursor = &fetcher->cursor;
     const int64_t wanted = fetcher->stored->tables[id]->layout.first_id + (int64_t)number;
@@ -149,7 +162,7 @@ static bool decode_rows(struct fetcher *fetcher, enum table_id id, size_t first,
     for (size_t number = first; number < first + count; number++, row += tables[id].row_size) {
         if (!read_record(fetcher, id, number, &record))
             return false;
-        if (!decode_row(&fetcher->decoder, record, number, row, keeper, &fault))
+        if (!decode_row(&fetcher->decoder, &record, number, row, keeper, &fault))
             return fail(stored, id, fault.cause);
         if (stored_check(stored, id, row, NULL))
             return fail(stored, id, EINVAL);
@@ -159,28 +172,52 @@ static bool decode_rows(struct fetcher *fetcher, enum table_id id, size_t first,
     return true;
 }
 
-bool stored_decode(const struct stored *stored, enum table_id id, size_t first, size_t count, char *rows,
+static void *fetch(struct fetcher *fetcher, enum table_id id, size_t first, size_t count,
                    struct keeper *keeper)
 {
-    struct fetcher *fetcher = fetcher_of(stored, id);
+    char *rows = arena_alloc(&keeper->arena, count * tables[id].row_size);
 
-    return fetcher && decode_rows(fetcher, id, first, count, rows, keeper);
+    if (!rows)
+        fail(fetcher->stored, id, ENOMEM);
+    return rows && decode_rows(fetcher, id, first, count, rows, keeper) ? rows : NULL;
+}
+
+static bool decode_owned(const struct stored *stored, enum table_id id, size_t owner, char *row,
+                         struct keeper *keeper)
+{
+    const uint32_t *first = stored->tables[id]->first + owner;
+    const size_t count = first[1] - first[0];
+    const void *rows = stored_decode(stored, id, *first, count, keeper);
+
+    memcpy(row + tables[id].rows_offset, &rows, sizeof rows);
+    memcpy(row + tables[id].count_offset, &count, sizeof count);
+    return rows != NULL;
+}
+
+void *stored_decode(const struct stored *stored, enum table_id id, size_t first, size_t count,
+                    struct keeper *keeper)
+{
+    struct fetcher *fetcher = fetcher_of(stored, id);
+    char *rows = fetcher ? fetch(fetcher, id, first, count, keeper) : NULL;
+
+    for (enum table_id owned = id + 1; rows && tables[id].has_id && owned < TABLE_COUNT; owned++)
+        for (size_t i = 0; tables[owned].owner == id && stored->tables[owned] && i < count; i++)
+            if (!decode_owned(stored, owned, first + i, rows + i * tables[id].row_size, keeper))
+                return NULL;
+    return rows;
 }
 
 const void *stored_rows(const struct stored *stored, enum table_id id, size_t owner)
 {
     const uint32_t *first = stored->tables[id]->first + owner;
-    const size_t count = first[1] - first[0];
     struct fetcher *fetcher = fetcher_of(stored, id);
 
-    if (!fetcher || (fetcher->rows && fetcher->owner == owner))
-        return fetcher ? fetcher->rows : NULL;
-    arena_reuse(&fetcher->scratch.arena);
-    char *rows = arena_alloc(&fetcher->scratch.arena, count * tables[id].row_size);
-    if (!(rows ? decode_rows(fetcher, id, *first, count, rows, &fetcher->scratch) : fail(stored, id, ENOMEM)))
-        return NULL;
-    fetcher->owner = owner;
-    return fetcher->rows = rows;
+    if (fetcher && (!fetcher->rows || fetcher->owner != owner)) {
+        arena_reuse(&fetcher->scratch.arena);
+        fetcher->rows = fetch(fetcher, id, first[0], first[1] - first[0], &fetcher->scratch);
+        fetcher->owner = owner;
+    }
+    return fetcher ? fetcher->rows : NULL;
 }
 
 const uint32_t *stored_series(const struct process *p, const struct series *series)
@@ -200,10 +237,10 @@ const uint32_t *stored_series(const struct process *p, const struct series *seri
 }
 
 /* An analysis cannot go on without the rows, as it cannot without memory. */
-static const void *or_exit(const void *fetched, const struct process *p)
+static const void *or_exit(const void *fetched)
 {
     if (!fetched) {
-        fprintf(stderr, "rankscope: %s\n", p->stored->library->failure.text);
+        fprintf(stderr, "rankscope: %s\n", failure.text);
         exit(2);
     }
     return fetched;
@@ -211,7 +248,7 @@ static const void *or_exit(const void *fetched, const struct process *p)
 
 static const void *rows_of(const struct process *p, enum table_id id, const void *held, size_t count)
 {
-    return held || !count ? held : or_exit(stored_rows(p->stored, id, p->stored_row), p);
+    return held || !count ? held : or_exit(stored_rows(p->stored, id, p->stored_row));
 }
 
 const struct call *process_calls(const struct process *p)
@@ -231,7 +268,7 @@ const struct profile *process_profiles(const struct process *p)
 
 const uint32_t *process_series(const struct process *p, const struct series *series)
 {
-    return series->values || !series->count ? series->values : or_exit(stored_series(p, series), p);
+    return series->values || !series->count ? series->values : or_exit(stored_series(p, series));
 }
 
 bool run_renumber(struct run *run, enum table_id indexed, const int64_t *numbers)

@@ -3,6 +3,7 @@
 #ifndef SCHEMA_FILE_READ_STORED_H
 #define SCHEMA_FILE_READ_STORED_H
 
+#include "base/parallel.h"
 #include "schema/file/file.h"
 #include "schema/file/read/decode.h"
 
@@ -12,8 +13,7 @@ struct library {
     struct keeper keeper;
     const struct stored *opened; /* the one part that is open for now, as `fd` */
     int fd;
-    struct fetcher *fetchers[TABLE_COUNT];
-    struct error failure; /* of the last fetch that failed */
+    struct fetcher *fetchers[MOST_THREADS][TABLE_COUNT];
 };
 
 /* One file. It lies in the library, so that no fetcher takes a later one for it. */
@@ -29,7 +29,7 @@ struct stored {
     struct stored_table {
         struct layout layout;
         uint32_t *first;     /* by owning row: the number of its first row. There is one more, for the end. */
-    } * tables[TABLE_COUNT]; /* NULL for those that are held, but for the processes */
+    } * tables[TABLE_COUNT]; /* NULL if held; held processes have one, without `first` */
 };
 
 /* Makes the run a user of the library. False when memory runs out. */
@@ -39,11 +39,14 @@ bool library_lend(struct library *library, struct run *run);
 const char *stored_check(const struct stored *stored, enum table_id id, const void *row,
                          const struct process *owner);
 
-/* These return NULL or false on failure, with the reason in the library's `failure`. */
+/* These return NULL on failure, and stored_failure() then gives the thread the reason. It is
+ * empty until one has failed. */
+const char *stored_failure(void);
 
-/* Decodes `count` rows into zeroed `rows`, from row number `first` on. A process's series are left out. */
-bool stored_decode(const struct stored *stored, enum table_id id, size_t first, size_t count, char *rows,
-                   struct keeper *keeper);
+/* Gives the keeper `count` rows from row number `first` on, with the rows that they own and that were left. A
+ * process's series are left out. */
+void *stored_decode(const struct stored *stored, enum table_id id, size_t first, size_t count,
+                    struct keeper *keeper);
 /* The rows that row number `owner` has in that table. They last until the next call for that table. */
 const void *stored_rows(const struct stored *stored, enum table_id id, size_t owner);
 /* The values of one of the process's series. They last until the next call. */

@@ -1,40 +1,33 @@
 /* The walk over a file's tables. Those of a large file are shared among a few threads. Each thread writes
  * only its table's rows, and that table's array and count in the owning rows. */
+#include "base/parallel.h"
 #include "base/progress.h"
 #include "schema/file/read/reader.h"
 #include "schema/run/arena.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
-#include <sys/param.h>
+#include <stdlib.h>
 
-enum { MOST_THREADS = 4, ROWS_PER_REPORT = 16384 };
+_Static_assert((int)TABLE_COUNT <= (int)MOST_JOBS, "each table is a job");
+enum { ROWS_PER_REPORT = 16384, OWNERS_AHEAD = 4 };
 
-struct work {
-    struct reader *reader;
-    enum table_id end;
-    atomic_uint next; /* table */
-    atomic_size_t fields_done;
-    size_t fields;
-};
-
+/* One thread's. */
 struct worker {
-    struct work *work;
-    pthread_t thread;
+    struct reader *reader;
     struct cursor *cursor, own_cursor;
     struct keeper *keeper, own_keeper, scratch;
     struct decoder decoder;
-    size_t owners; /* of a table that is left: those whose first row is known */
+    char *left_row; /* where each row of a table that is left is checked */
+    size_t owners;  /* of such a table: those whose first row is known */
     struct fault fault;
 };
 
-static bool out_of_memory(struct fault *fault)
-{
-    fault->cause = ENOMEM;
-    return false;
-}
+struct work {
+    struct worker workers[MOST_THREADS];
+    atomic_size_t fields_done;
+    size_t fields;
+};
 
 bool reader_count_rows(struct reader *reader, enum table_id id)
 {
@@ -78,12 +71,16 @@ static void start_decoder(struct decoder *decoder, const struct reader *reader, 
     }
 }
 
-/* NULL if the owner's table is not held. */
-static char *owner_row(const struct reader *reader, const struct table *table, int64_t number)
+/* NULL if the owner's table is not held. The next owners are asked for early, as each is a miss of the cache.
+ */
+static inline char *owner_row(const struct reader *reader, const struct table *table, size_t number)
 {
     char *rows = reader->rows[table->owner];
+    const size_t size = tables[table->owner].row_size;
 
-    return rows ? rows + (size_t)number * tables[table->owner].row_size : NULL;
+    if (rows && number + OWNERS_AHEAD < reader->counts[table->owner])
+        __builtin_prefetch(rows + (number + OWNERS_AHEAD) * size + table->count_offset, 1);
+    return rows ? rows + number * size : NULL;
 }
 
 /* An owner's rows lie together, so that its array is a slice of the table's. */
@@ -100,11 +97,11 @@ static bool give_to_owner(char *owner, const struct table *table, char *row)
 
 static bool leave_row(struct worker *worker, enum table_id id, size_t number, const char *row)
 {
-    struct reader *reader = worker->work->reader;
+    struct reader *reader = worker->reader;
     const struct table *table = &tables[id];
     const size_t owner = (size_t)worker->decoder.owner;
     uint32_t *first = reader->run->stored->tables[id]->first;
-    char *held = id == TABLE_processes ? NULL : owner_row(reader, table, worker->decoder.owner);
+    char *held = id == TABLE_processes ? NULL : owner_row(reader, table, owner);
     const char *fault = stored_check(reader->run->stored, id, row, (const struct process *)held);
 
     if (fault)
@@ -119,21 +116,18 @@ static bool leave_row(struct worker *worker, enum table_id id, size_t number, co
            || fault_in_row(&worker->fault, id, number, table->owner_column ? table->owner_column : "id");
 }
 
-static bool take_row(struct worker *worker, enum table_id id, size_t number, struct record record)
+static bool take_row(struct worker *worker, enum table_id id, size_t number, const struct record *record)
 {
-    struct reader *reader = worker->work->reader;
+    struct reader *reader = worker->reader;
     const struct table *table = &tables[id];
     const struct decoder *decoder = &worker->decoder;
     const bool is_left = reader->uses[id] == TABLE_LEFT;
 
     if (number == reader->counts[id])
         return fault_in_row(&worker->fault, id, number, "id");
-    if (is_left)
+    if (is_left && worker->scratch.arena)
         arena_reuse(&worker->scratch.arena);
-    char *row = is_left ? arena_alloc(&worker->scratch.arena, table->row_size)
-                        : reader->rows[id] + number * table->row_size;
-    if (!row)
-        return out_of_memory(&worker->fault);
+    char *row = is_left ? worker->left_row : reader->rows[id] + number * table->row_size;
     if (!decode_row(&worker->decoder, record, number, row, is_left ? &worker->scratch : worker->keeper,
                     &worker->fault))
         return false;
@@ -142,7 +136,7 @@ static bool take_row(struct worker *worker, enum table_id id, size_t number, str
     if (id == TABLE_launch)
         return true;
     if (reader->run->stored && reader->run->stored->tables[id]
-        && (uint64_t)record.id - (uint64_t)reader->layouts[id].first_id != number)
+        && (uint64_t)record->id - (uint64_t)reader->layouts[id].first_id != number)
         reader->is_scattered = true;
     if (id == TABLE_processes) {
         ((struct process *)row)->stored = reader->run->stored;
@@ -152,14 +146,13 @@ static bool take_row(struct worker *worker, enum table_id id, size_t number, str
     const bool has_owner = (uint64_t)decoder->owner < reader->counts[table->owner];
     if (has_owner && is_left)
         return leave_row(worker, id, number, row);
-    return (has_owner && give_to_owner(owner_row(reader, table, decoder->owner), table, row))
+    return (has_owner && give_to_owner(owner_row(reader, table, (size_t)decoder->owner), table, row))
            || fault_in_row(&worker->fault, id, number, table->owner_column ? table->owner_column : "id");
 }
 
-static bool take_table(struct worker *worker, enum table_id id)
+static bool take_rows(struct work *work, struct worker *worker, enum table_id id)
 {
-    struct work *work = worker->work;
-    const struct reader *reader = work->reader;
+    const struct reader *reader = worker->reader;
     const size_t per_report = (size_t)ROWS_PER_REPORT * reader->layouts[id].width;
     struct record record;
     size_t taken = 0;
@@ -168,7 +161,7 @@ static bool take_table(struct worker *worker, enum table_id id)
     worker->owners = 0;
     if (cursor_open(worker->cursor, reader->pages, reader->layouts[id].root))
         while (cursor_next(worker->cursor, &record)) {
-            if (!take_row(worker, id, taken, record))
+            if (!take_row(worker, id, taken, &record))
                 return false;
             if (++taken % ROWS_PER_REPORT == 0)
                 progress_show("reading the run", work->fields_done += per_report, work->fields);
@@ -181,64 +174,47 @@ static bool take_table(struct worker *worker, enum table_id id)
            || fault_damage(&worker->fault, "table %s: rows are missing", tables[id].name);
 }
 
-static bool is_read(const struct reader *reader, enum table_id id)
+static void take_table(void *context, unsigned id)
 {
-    return reader->counts[id] && reader->uses[id] != TABLE_SKIPPED;
-}
+    struct work *work = context;
+    struct worker *worker = &work->workers[parallel_thread()];
+    struct keeper *keeper = worker->keeper;
 
-static void *take_tables(void *argument)
-{
-    struct worker *worker = argument;
-    struct work *work = worker->work;
-
-    for (enum table_id id; (id = work->next++) < work->end;)
-        if (is_read(work->reader, id) && !take_table(worker, id))
-            work->next = work->end;
-    return NULL;
-}
-
-static size_t thread_count(const struct reader *reader)
-{
-    cpu_set_t allowed;
-
-    /* A thread that is left is checked against its process, which must then have been read. */
-    if (!reader->in_parallel || reader->uses[TABLE_threads] == TABLE_LEFT)
-        return 1;
-    return sched_getaffinity(0, sizeof allowed, &allowed) < 0
-               ? MOST_THREADS
-               : (size_t)MIN(CPU_COUNT(&allowed), MOST_THREADS);
-}
-
-static bool start_helper(struct worker *helper, struct work *work)
-{
-    *helper = (struct worker){ .work = work, .cursor = &helper->own_cursor, .keeper = &helper->own_keeper };
-    helper->keeper->recent = arena_alloc(&helper->keeper->arena, RECENT_TEXTS_BYTES);
-    if (helper->keeper->recent && pthread_create(&helper->thread, NULL, take_tables, helper) == 0)
-        return true;
-    arena_free(helper->keeper->arena);
-    return false;
+    if (worker->fault.cause)
+        return;
+    if (!keeper->recent)
+        keeper->recent = arena_alloc(&keeper->arena, RECENT_TEXTS_BYTES);
+    worker->decoder.table = id;
+    worker->left_row = calloc(1, tables[id].row_size);
+    if (worker->left_row)
+        take_rows(work, worker, id);
+    else
+        worker->fault.cause = ENOMEM;
+    free(worker->left_row);
+    arena_free(worker->scratch.arena);
+    worker->scratch.arena = NULL;
 }
 
 bool reader_take_tables(struct reader *reader, enum table_id first, enum table_id end)
 {
-    struct work work = { .reader = reader, .end = end, .next = first };
-    struct worker workers[MOST_THREADS];
-    const size_t wanted = thread_count(reader);
+    struct work work = { 0 };
+    struct jobs jobs = { .run = take_table, .context = &work };
     const struct worker *failed = NULL;
-    size_t count = 1;
 
     for (enum table_id id = first; id < end; id++)
-        work.fields += is_read(reader, id) ? reader->counts[id] * reader->layouts[id].width : 0;
-    workers[0] =
-        (struct worker){ .work = &work, .cursor = &reader->cursor, .keeper = &reader->library->keeper };
-    while (count < wanted && start_helper(&workers[count], &work))
-        count++;
-    take_tables(workers);
-    for (struct worker *worker = workers; worker < workers + count; worker++) {
-        if (worker != workers)
-            pthread_join(worker->thread, NULL);
+        if (reader->counts[id] && reader->uses[id] != TABLE_SKIPPED) {
+            jobs.wanted |= UINT64_C(1) << id;
+            work.fields += reader->counts[id] * reader->layouts[id].width;
+        }
+    for (struct worker *worker = work.workers; worker < work.workers + MOST_THREADS; worker++) {
+        worker->reader = reader;
+        worker->cursor = worker == work.workers ? &reader->cursor : &worker->own_cursor;
+        worker->keeper = worker == work.workers ? &reader->library->keeper : &worker->own_keeper;
+    }
+    /* A thread that is left is checked against its process, which must then have been read. */
+    parallel_run(&jobs, reader->is_large_file && reader->uses[TABLE_threads] != TABLE_LEFT);
+    for (struct worker *worker = work.workers; worker < work.workers + MOST_THREADS; worker++) {
         cursor_close(&worker->own_cursor);
-        arena_free(worker->scratch.arena);
         arena_adopt(&reader->run->arena, worker->own_keeper.arena);
         if (worker->fault.cause && (!failed || worker->decoder.table < failed->decoder.table))
             failed = worker;
