@@ -31,8 +31,12 @@ struct analysis {
     struct verdict *verdict;
 };
 
-/* Only the title, tree, balance, account, groups, phases, status and counters. The caller may add other
- * parts, to be freed with it. */
+/* Only the title, tree and ending. */
+struct analysis *analysis_of_topology(const struct run *run);
+/* Those, the status, and the sites as far as they name a hang's place. The run may be RUN_FOR_STATUS. */
+struct analysis *analysis_of_status(const struct run *run);
+/* All but the placement, binding, resources, findings and verdict. The caller may add those, to be freed with
+ * it. */
 struct analysis *analysis_of_times(const struct run *run);
 /* `requirements` may be NULL: the model then takes them from the measured peaks. */
 struct analysis *analysis_compute(const struct run *run, const struct scenario *requirements);

@@ -1,3 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(base STATIC ${sources})
-target_link_libraries(base PUBLIC PkgConfig::HWLOC m)
+target_link_libraries(base PUBLIC PkgConfig::HWLOC Threads::Threads m)

@@ -111,7 +111,7 @@ static bool polls_while_working(const struct run *run, const struct process *p)
 {
     double polling = 0;
 
-    for (const struct call *call = p->calls; call < p->calls + p->call_count; call++)
+    for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++)
         polling += run->call_names[call->call].kind == KIND_POLL ? (double)call->time_ns : 0;
     return 2 * polling > (double)p->mpi_ns && (double)p->poll_gap_ns < EMPTY_GAPS_RATIO * polling;
 }
