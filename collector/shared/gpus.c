@@ -66,8 +66,12 @@ static void read_kfd_nodes(struct gpu_view *view)
 
 void gpu_view_read(struct gpu_view *view)
 {
+    const char *wanted = getenv("RANKSCOPE_DEVICES");
     char path[DEVICE_PATH_BYTES];
 
+    view->is_off = wanted && strcmp(wanted, "0") == 0;
+    if (view->is_off)
+        return;
     view->has_nvidia = access(device_path(path, "/dev/nvidiactl"), F_OK) == 0;
     view->nvidia_files = view->has_nvidia ? allowed_files("/dev/nvidia", 0) : 0;
     view->render_files = access(device_path(path, "/dev/dri"), F_OK) == 0

@@ -30,6 +30,7 @@ struct kfd_node {
 };
 
 struct gpu_view {
+    uint32_t is_off;       /* by RANKSCOPE_DEVICES=0 */
     uint32_t has_nvidia;   /* the driver's control file is there */
     uint64_t nvidia_files; /* bit N: it may open /dev/nvidiaN */
     uint64_t render_files; /* bit N: it may open /dev/dri/renderD(128 + N) */
@@ -44,6 +45,12 @@ void gpu_view_read(struct gpu_view *view);
 static inline bool gpu_view_has_any(const struct gpu_view *view)
 {
     return view->nvidia_files || view->render_files;
+}
+
+/* NULL if it is not set. */
+static inline const char *gpu_view_value(const struct gpu_view *view, enum gpu_variable variable)
+{
+    return view->set >> variable & 1 ? view->values[variable] : NULL;
 }
 
 /* Formats a path below /dev, /proc/driver or /sys, which RANKSCOPE_DEVICE_ROOT moves. Returns `path`. */

@@ -29,7 +29,7 @@
 enum { MOST_GPUS = 16, OPENINGS = 3 };
 
 static char **options;
-static int rank;
+static int rank, descriptors[MOST_GPUS];
 
 static const char *option(const char *name, const char *otherwise)
 {
@@ -57,9 +57,10 @@ __attribute__((format(printf, 1, 2))) static char *staged(const char *format, ..
 }
 
 /* Makes the directories too, and shows the file whole or not at all. */
-static void put(char *path, long long first, int second)
+__attribute__((format(printf, 2, 3))) static void put(char *path, const char *format, ...)
 {
     char draft[2100];
+    va_list arguments;
 
     for (char *slash = path + 1; (slash = strchr(slash, '/')) != NULL; *slash++ = '/') {
         *slash = '\0';
@@ -67,9 +68,10 @@ static void put(char *path, long long first, int second)
     }
     snprintf(draft, sizeof draft, "%s/draft.%d", getenv("RANKSCOPE_DEVICE_ROOT"), getpid());
     FILE *file = fopen(draft, "w");
-    if (!file || fprintf(file, "%lld %d\n", first, second) < 0 || fclose(file) != 0
-        || rename(draft, path) < 0)
+    va_start(arguments, format);
+    if (!file || vfprintf(file, format, arguments) < 0 || fclose(file) != 0 || rename(draft, path) < 0)
         abort();
+    va_end(arguments);
 }
 
 /* Opens all that it may, as the runtimes do. Returns how many of them are visible. */
@@ -80,8 +82,9 @@ static int open_gpus(bool is_nvidia, int visible[MOST_GPUS])
 
     for (int i = 0; i < MOST_GPUS; i++) {
         const char *path = is_nvidia ? staged("dev/nvidia%d", i) : staged("dev/dri/renderD%d", 128 + i);
-        if (access(path, R_OK | W_OK) == 0 && open(path, O_RDWR) >= 0)
+        if (access(path, R_OK | W_OK) == 0)
             allowed[allowed_count++] = i;
+        descriptors[i] = open(path, O_RDWR);
     }
     if (!list || strncmp(list, "MIG-", 4) == 0) {
         memcpy(visible, allowed, sizeof allowed);
@@ -96,16 +99,18 @@ static int open_gpus(bool is_nvidia, int visible[MOST_GPUS])
     return count;
 }
 
-static void make_context(bool is_nvidia, int gpu, long long bytes, int percent)
+static void make_context(bool is_nvidia, int gpu, int bytes, int percent)
 {
     if (is_nvidia) {
-        put(staged("nvml/%d/%s/%d", gpu, option("list=", "compute"), getpid()), bytes, percent);
-        return;
+        put(staged("nvml/%d/%s/%d", gpu, option("list=", "compute"), getpid()), "%d %d", bytes, percent);
+    } else if (access(staged("dev/kfd"), F_OK) == 0) {
+        put(staged("sys/class/kfd/kfd/proc/%d/vram_%d", getpid(), 1000 + gpu), "%d", bytes);
+        put(staged("sys/class/kfd/kfd/proc/%d/queues/%d/gpuid", getpid(), gpu), "%d", 1000 + gpu);
+        put(staged("sys/bus/pci/devices/0000:%02x:00.0/mem_info_vram_used", 0x10 + gpu), "%d", bytes);
+        put(staged("sys/bus/pci/devices/0000:%02x:00.0/gpu_busy_percent", 0x10 + gpu), "%d", percent);
+    } else {
+        put(staged("proc/%d/fdinfo/%d", getpid(), descriptors[gpu]), "drm-engine-compute:\t%d ns\n", percent);
     }
-    put(staged("sys/class/kfd/kfd/proc/%d/vram_%d", getpid(), 1000 + gpu), bytes, 0);
-    put(staged("sys/class/kfd/kfd/proc/%d/queues/%d/gpuid", getpid(), gpu), 1000 + gpu, 0);
-    put(staged("sys/bus/pci/devices/0000:%02x:00.0/mem_info_vram_used", 0x10 + gpu), bytes, 0);
-    put(staged("sys/bus/pci/devices/0000:%02x:00.0/gpu_busy_percent", 0x10 + gpu), percent, 0);
 }
 
 static void use_gpu(const char *device)

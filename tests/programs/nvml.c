@@ -5,11 +5,13 @@
  * busy mig/N/                                an instance, laid out like a GPU FUNCTION what that call does
  * instead: a status, "hang" or "crash"
  *
- * The last may also lie one level up, for all GPUs. The file `uuid` is read once in each round. */
+ * The last may also lie one level up, for all GPUs. A call that hangs makes the file `hangs` there. The file
+ * `uuid` is read once in each round. */
 #if __has_include(<nvml.h>) /* the linter runs without it */
 #define NVML_NO_UNVERSIONED_FUNC_DEFS
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <nvml.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -61,7 +63,7 @@ static nvmlReturn_t status_of(nvmlDevice_t device, const char *function)
         return NVML_SUCCESS;
     if (strcmp(text, "crash") == 0)
         abort();
-    while (strcmp(text, "hang") == 0)
+    while (strcmp(text, "hang") == 0 && chdir(driver.path) == 0 && creat("hangs", 0666) >= 0)
         pause();
     return (nvmlReturn_t)atoi(text);
 }

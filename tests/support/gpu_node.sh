@@ -109,16 +109,25 @@ gpu_node() {
   ON_GPU_NODE=(env "RANKSCOPE_DEVICE_ROOT=$GPU_ROOT" "HWLOC_XMLFILE=$GPU_ROOT/node.xml" "LD_LIBRARY_PATH=$SCRATCH/nvml")
 }
 
+# gpu_job RANKS [VARIABLE=VALUE...] PROGRAM ARGS...: it must end well and quietly.
+gpu_job() {
+  expect_status 0 launch openmpi "$1" "${ON_GPU_NODE[@]}" "${@:2}"
+  expect_no_text "$ERR" .
+  expect_one_run
+}
+
 # rows WORDS...: the answer to SELECT WORDS on one line, with ? for NULL.
 rows() {
   sqlite3 -readonly -nullvalue '?' ./*.db "SELECT $*" | paste -sd ' '
 }
 
-# expect_gone PID: it ends soon, whether or not anything reaps it.
-expect_gone() {
+# Every process that loaded NVML ends soon, whether or not anything reaps it.
+expect_nvml_unloaded() {
+  local pids
+  pids=$(paste -sd , "$GPU_ROOT/nvml/loaded_by")
   for _ in {1..100}; do
-    [[ $(ps -o state= -p "$1") == [^Z] ]] || return 0
+    [[ $(ps -o state= -p "$pids") == *[A-Y]* ]] || return 0
     sleep 0.1
   done
-  fail "process $1 is still there"
+  fail "one of the processes $pids still has NVML"
 }

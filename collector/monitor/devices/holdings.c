@@ -97,11 +97,13 @@ static void scan(struct member *member)
 void devices_sample(struct member *member, enum depth depth)
 {
     const struct holdings *holdings = &member->holdings;
-    const bool has_gpu = holdings->view && gpu_view_has_any(holdings->view);
 
-    if (!holdings->view
-        || (!has_gpu
-            && (member->stage != STAGE_OPEN || member->seen.ns - member->opened.at.ns < QUIET_START_NS)))
+    if (!holdings->view || holdings->view->is_off)
+        return;
+    const bool has_gpu = gpu_view_has_any(holdings->view);
+    const int64_t window_ns =
+        member->stage < STAGE_OPEN ? 0 : member_window_end(member).ns - member->opened.at.ns;
+    if (!has_gpu && window_ns < QUIET_START_NS)
         return;
     if (member->directory >= 0 && !member->has_died
         && (member->seen.ns >= holdings->next_scan_ns || (has_gpu && depth == DEPTH_FULL)))

@@ -27,7 +27,8 @@ static const char *reason_for(const struct job_gpus *job, const struct gpu_devic
 
     if (!gpu->was_read)
         return unread_reason(job, gpu, bit);
-    if (asked_ns && clock_ns(CLOCK_MONOTONIC) - asked_ns > OVERDUE_NS)
+    if (asked_ns
+        && (survey.stopped_ns ? survey.stopped_ns : clock_ns(CLOCK_MONOTONIC)) - asked_ns > OVERDUE_NS)
         return "its driver stopped answering";
     return gpu->reason[0] ? gpu->reason : gpu->busy.ns ? NULL : "the job was too short";
 }
@@ -53,6 +54,7 @@ bool devices_describe_node(struct run *run)
     const struct inventory *inventory = ACQUIRE(survey.inventory);
     struct node *node = run->nodes;
 
+    STORE(survey.scheduler_gpus, node->scheduler_gpus);
     if (!inventory)
         return true;
     const struct job_gpus job = survey_job();

@@ -1,14 +1,10 @@
 #include "collector/monitor/devices/sight.h"
 
-#include "base/cpulist.h"
-
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#define FIRST_SPECIAL_STEP 0xfffffff0 /* Slurm's ids of a batch script and an interactive shell lie above */
 
 /* A runtime's devices in its own order. One GPU may be several, as tiles or partitions. */
 struct lineup {
@@ -23,14 +19,9 @@ struct lineup {
 /* What an item of a variable can be, other than an index into the lineup. */
 enum { ENDS_LIST = -1, IS_UNCLEAR = -2 };
 
-static const char *value_of(const struct gpu_view *view, enum gpu_variable variable)
-{
-    return view->set >> variable & 1 ? view->values[variable] : NULL;
-}
-
 static bool has_value(const struct gpu_view *view, enum gpu_variable variable, const char *value)
 {
-    return value_of(view, variable) && strcmp(view->values[variable], value) == 0;
+    return gpu_view_value(view, variable) && strcmp(view->values[variable], value) == 0;
 }
 
 static void line_up(struct lineup *lineup, size_t gpu, const char *uuid)
@@ -134,7 +125,7 @@ static void apply(struct sight *sight, const struct inventory *inventory, struct
 {
     char list[GPU_VALUE_BYTES];
 
-    if (!value_of(view, variable) || !sight->is_known)
+    if (!gpu_view_value(view, variable) || !sight->is_known)
         return;
     memcpy(list, view->values[variable], sizeof list);
     sight->selector = gpu_variable_names[variable];
@@ -168,14 +159,13 @@ static uint64_t see_nvidia(struct sight *sight, const struct inventory *inventor
     return gpus_in(&lineup);
 }
 
-/* HIP chooses among what ROCr has left it. It takes CUDA's variable if its own is empty, and no choice from
- * an empty one. */
+/* HIP chooses among what ROCr has left it. It takes CUDA's variable if its own is not set. */
 static uint64_t see_amd(struct sight *sight, const struct inventory *inventory, const struct gpu_view *view,
                         uint64_t allowed)
 {
-    const char *own = value_of(view, VARIABLE_HIP_VISIBLE_DEVICES);
-    const enum gpu_variable second =
-        own && *own ? VARIABLE_HIP_VISIBLE_DEVICES : VARIABLE_CUDA_VISIBLE_DEVICES;
+    const enum gpu_variable second = gpu_view_value(view, VARIABLE_HIP_VISIBLE_DEVICES)
+                                         ? VARIABLE_HIP_VISIBLE_DEVICES
+                                         : VARIABLE_CUDA_VISIBLE_DEVICES;
     struct lineup lineup = { .is_ordered = true };
     char uuid[UUID_BYTES];
 
@@ -191,7 +181,7 @@ static uint64_t see_amd(struct sight *sight, const struct inventory *inventory, 
     if (!has_value(view, second, ""))
         apply(sight, inventory, &lineup, view, second, VARIABLE_HIP_VISIBLE_DEVICES);
     else if (lineup.count)
-        sight->is_known = false; /* versions of HIP differ on whether this hides all or none */
+        sight->is_known = false; /* versions of HIP differ on whether an empty one hides all or none */
     return gpus_in(&lineup);
 }
 
@@ -206,9 +196,10 @@ static uint64_t see_intel(struct sight *sight, const struct inventory *inventory
     struct lineup lineup = { 0 };
     uint64_t visible = 0;
 
-    if (!value_of(view, VARIABLE_ZE_AFFINITY_MASK) || !list[0])
+    if (!gpu_view_value(view, VARIABLE_ZE_AFFINITY_MASK) || !list[0])
         return allowed;
     sight->selector = gpu_variable_names[VARIABLE_ZE_AFFINITY_MASK];
+    sight->is_known = sight->is_known && !(view->cut >> VARIABLE_ZE_AFFINITY_MASK & 1);
     for (size_t i = 0; i < inventory->gpu_count; i++) {
         const unsigned tiles = allowed & BIT(i) ? inventory->gpus[i].tiles : 0;
 
@@ -226,28 +217,6 @@ static uint64_t see_intel(struct sight *sight, const struct inventory *inventory
     return visible;
 }
 
-/* The GPUs of a vendor for which the view can say whether they may be opened, and those that may. */
-static struct grant access_to(const struct inventory *inventory, const struct gpu_view *view,
-                              enum gpu_vendor vendor)
-{
-    const uint64_t files = vendor == GPU_NVIDIA ? view->nvidia_files : view->render_files;
-    struct grant access = { 0 };
-
-    for (size_t i = 0; i < inventory->gpu_count; i++) {
-        const struct gpu_device *gpu = &inventory->gpus[i];
-
-        /* A container may hide all that NVIDIA's driver says of the GPUs that it lacks. */
-        if (gpu->row.vendor == vendor && (vendor == GPU_NVIDIA ? view->has_nvidia : gpu->file != UNKNOWN))
-            access.decided |= BIT(i);
-        if (access.decided & BIT(i) && gpu->file != UNKNOWN && files & BIT(gpu->file))
-            access.granted |= BIT(i);
-    }
-    /* Files that lead to no known GPU could be any. */
-    if (vendor == GPU_NVIDIA && __builtin_popcountll(files) != __builtin_popcountll(access.granted))
-        return (struct grant){ 0 };
-    return access;
-}
-
 struct sight sight_of(const struct inventory *inventory, const struct gpu_view *view)
 {
     static uint64_t (*const see[])(
@@ -257,7 +226,7 @@ struct sight sight_of(const struct inventory *inventory, const struct gpu_view *
     uint64_t decided = 0;
 
     for (enum gpu_vendor vendor = GPU_NVIDIA; vendor <= GPU_INTEL; vendor++) {
-        const struct grant access = access_to(inventory, view, vendor);
+        const struct grant access = grant_of_files(inventory, view, vendor);
 
         decided |= access.decided;
         sight.allowed |= access.granted;
@@ -290,56 +259,5 @@ void sight_number_gpus(struct inventory *inventory, const struct gpu_view *view)
 
         if (gpu != UNKNOWN && inventory->gpus[gpu].row.partitioned != 1)
             inventory->gpus[gpu].row.number = node->number & INT32_MAX;
-    }
-}
-
-/* SLURM_JOB_GPUS is of the batch script's node, and a step inherits it on any other. */
-static const char *slurm_list(const struct gpu_view *view)
-{
-    const char *step = value_of(view, VARIABLE_SLURM_STEP_ID),
-               *list = value_of(view, VARIABLE_SLURM_STEP_GPUS);
-
-    return list || (step && strtoull(step, NULL, 10) < FIRST_SPECIAL_STEP)
-               ? list
-               : value_of(view, VARIABLE_SLURM_JOB_GPUS);
-}
-
-/* Without a cgroup Slurm hands its ids to the runtime as they are, so they select by the runtime's numbers.
- * Returns none if that cannot be told. */
-static uint64_t slurm_gpus(const struct inventory *inventory, const struct gpu_view *view, uint64_t among)
-{
-    hwloc_bitmap_t ids = cpulist_parse(slurm_list(view));
-    const int count = ids ? hwloc_bitmap_weight(ids) : 0;
-    bool is_all = count == __builtin_popcountll(among);
-    uint64_t gpus = 0;
-
-    for (size_t i = 0; ids && i < inventory->gpu_count; i++) {
-        const struct gpu *row = &inventory->gpus[i].row;
-
-        is_all = is_all && row->partitioned != 1;
-        if (among & BIT(i) && row->number != UNKNOWN && hwloc_bitmap_isset(ids, (unsigned)row->number))
-            gpus |= BIT(i);
-    }
-    hwloc_bitmap_free(ids);
-    return is_all ? among : __builtin_popcountll(gpus) == count ? gpus : 0;
-}
-
-void grant_add(struct grant *grant, const struct inventory *inventory, const struct gpu_view *view)
-{
-    bool is_slurms = true; /* its ids are taken for the first vendor's, as another's GPU drives a screen */
-
-    for (enum gpu_vendor vendor = GPU_NVIDIA; vendor <= GPU_INTEL; vendor++) {
-        const struct grant access = access_to(inventory, view, vendor);
-        const uint64_t listed = is_slurms ? slurm_gpus(inventory, view, access.decided) : 0;
-        const bool is_confined = access.granted != access.decided;
-
-        is_slurms = is_slurms && !access.decided;
-        if (is_confined || listed)
-            grant->decided |= access.decided;
-        if (is_confined)
-            grant->granted |= access.granted;
-        /* Slurm may number them in the order of their files, and then only the cgroup is right. */
-        if (!is_confined || !(access.granted & ~listed))
-            grant->granted |= listed;
     }
 }

@@ -19,7 +19,7 @@ enum { ROUND_SHARE = 16, STACK_BYTES = 1024 * 1024 };
 struct survey survey = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 static int64_t started_ns;
-static uint32_t hurries, is_stopped;
+static uint32_t hurries;
 
 static void start_thread(void *(*routine)(void *))
 {
@@ -40,13 +40,14 @@ static bool await_round(uint32_t *heeded, int64_t longest_ns)
     futex_wait(&hurries, *heeded,
                now_ns + within((now_ns - started_ns) / ROUND_SHARE, SHORTEST_ROUND_NS, longest_ns));
     *heeded = LOAD(hurries);
-    return !LOAD(is_stopped);
+    return !LOAD(survey.stopped_ns);
 }
 
 struct job_gpus survey_job(void)
 {
     struct job_gpus job = { 0 };
     uint64_t visible = 0;
+    bool is_all_known = true;
 
     for (struct member *member = node_members(); member; member = member->next) {
         const struct holdings *holdings = &member->holdings;
@@ -59,12 +60,15 @@ struct job_gpus survey_job(void)
             sight_number_gpus(survey.inventory, holdings->view);
             grant_add(&job.grant, survey.inventory, holdings->view);
             visible |= sight.visible;
+            is_all_known = is_all_known && sight.is_known;
             job.allowed |= sight.allowed;
             job.reached |= sight.allowed & holdings_reach(holdings, survey.inventory);
         }
         pthread_mutex_unlock(&survey.lock);
         pthread_mutex_unlock(&member->lock);
     }
+    if (is_all_known)
+        grant_by_count(&job.grant, job.allowed, visible, LOAD(survey.scheduler_gpus));
     job.reached &= visible | job.grant.granted | ~job.grant.decided;
     return job;
 }
@@ -95,12 +99,14 @@ static void read_gpu(size_t position, struct gpu_reading *reading)
 {
     struct gpu_device *gpu = &survey.inventory->gpus[position];
 
-    STORE(survey.asked_ns, clock_ns(CLOCK_MONOTONIC));
+    if (!LOAD(survey.stopped_ns))
+        STORE(survey.asked_ns, clock_ns(CLOCK_MONOTONIC));
     (gpu->row.vendor == GPU_NVIDIA ? nvml_ask : drm_read)(gpu, reading);
-    STORE(survey.asked_ns, 0);
     pthread_mutex_lock(&survey.lock);
-    if (!LOAD(is_stopped))
+    if (!survey.stopped_ns) { /* or else the question was cut off */
+        STORE(survey.asked_ns, 0);
         keep_reading(gpu, reading);
+    }
     pthread_mutex_unlock(&survey.lock);
 }
 
@@ -119,7 +125,7 @@ static void *watch_gpus(void *unused)
         for (size_t i = 0; i < survey.inventory->gpu_count; i++)
             if (asked & BIT(i))
                 read_gpu(i, &readings[i]);
-        if (asked)
+        if (asked && !LOAD(survey.stopped_ns))
             users_match(readings, asked, now_ns);
     } while (await_round(&heeded, LONGEST_GPU_ROUND_NS));
     free(readings);
@@ -182,6 +188,8 @@ void devices_hurry(void)
 
 void devices_stop(void)
 {
-    __atomic_store_n(&is_stopped, true, __ATOMIC_SEQ_CST);
+    pthread_mutex_lock(&survey.lock);
+    STORE(survey.stopped_ns, clock_ns(CLOCK_MONOTONIC));
+    pthread_mutex_unlock(&survey.lock);
     nvml_hang_up();
 }

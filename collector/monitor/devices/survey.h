@@ -2,9 +2,9 @@
 #ifndef COLLECTOR_MONITOR_DEVICES_SURVEY_H
 #define COLLECTOR_MONITOR_DEVICES_SURVEY_H
 
-#include "collector/monitor/devices/counters.h"
 #include "collector/monitor/devices/devices.h"
-#include "collector/monitor/devices/reading.h"
+#include "collector/monitor/devices/drivers/counters.h"
+#include "collector/monitor/devices/drivers/reading.h"
 #include "collector/monitor/devices/sight.h"
 
 #include <pthread.h>
@@ -14,7 +14,9 @@ INTERNAL struct survey {
     pthread_mutex_t lock;
     struct inventory *inventory; /* NULL until it has been read */
     struct energy energy;
-    int64_t asked_ns; /* when the question began that a GPU's driver has yet to answer, or 0 */
+    int64_t scheduler_gpus; /* the column, from the first write on */
+    int64_t asked_ns;       /* when the question began that a GPU's driver has yet to answer, or 0 */
+    int64_t stopped_ns;     /* when the last rank left, or 0 */
 } survey;
 
 void survey_start(void); /* any number of times */

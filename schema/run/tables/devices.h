@@ -9,7 +9,7 @@
 
 #define RUN_MAX_DEVICES 64 /* of one kind, per node */
 
-enum gpu_vendor { GPU_NVIDIA, GPU_AMD, GPU_INTEL };
+enum gpu_vendor { GPU_NVIDIA, GPU_AMD, GPU_INTEL, GPU_UNKNOWN };
 enum nic_kind { NIC_ETHERNET, NIC_INFINIBAND, NIC_SLINGSHOT, NIC_OTHER };
 extern const char *const gpu_vendor_names[];
 extern const char *const nic_kind_names[];
@@ -39,7 +39,7 @@ extern const char *const nic_kind_names[];
       "positions among its node's nics of those that it held open; NULL if none, as TCP does not show")
 
 #define DEVICE_PLACE_COLUMNS(X)                                                                              \
-    X(address, REQUIRED_TEXT, RUN_MAX_TEXT, 2, "on the PCI bus, such as '0000:3b:00.0'")                     \
+    X(address, REQUIRED_TEXT, RUN_MAX_TEXT, 2, "such as '0000:3b:00.0'; a log may give the bus alone, or ''")\
     X(model, TEXT, RUN_MAX_TEXT, 2, "as its driver or hwloc names it")                                       \
     X(numa, NUMBER, MAX_CPUS - 1, 2, "the domain that it is near, as in cpus; NULL if no single one")        \
     X(cpus, TEXT, RUN_MAX_TEXT, 2, "the CPUs that it is near: all of them, if none is nearer than another")
@@ -57,7 +57,7 @@ extern const char *const nic_kind_names[];
     X(busy_ns, NUMBER, RUN_MAX_NS, 2, "of watched_ns: it was running a kernel, however small")               \
     X(energy_ns, NUMBER, RUN_MAX_NS, 2, "the time that energy_mj covers")                                    \
     X(energy_mj, NUMBER, RUN_MAX_AMOUNT, 2, "millijoules that it took")                                      \
-    X(other_users, NUMBER, 1, 2, "1 if a process that is no rank's was seen on it, such as an MPS server")   \
+    X(other_users, NUMBER, 1, 2, "1 if a process that is no rank's was seen on it, as far as pids tell")     \
     X(unmeasured, TEXT, RUN_MAX_TEXT, 2, "why some or all of its use is unknown; NULL if none is")
 
 #define NIC_COLUMNS(X)                                                                                       \
@@ -65,7 +65,7 @@ extern const char *const nic_kind_names[];
     X(kind, WORD, nic_kind, 2, "'infiniband' is any card with verbs, RoCE too")                              \
     X(name, TEXT, RUN_MAX_TEXT, 2, "as MPI libraries select it, such as 'mlx5_0', 'cxi0' or 'eth0'")         \
     X(up, NUMBER, 1, 2, "1 if one of its ports had a link")                                                  \
-    X(sent_bytes, NUMBER, RUN_MAX_AMOUNT, 2, "while ranks lived")                                            \
+    X(sent_bytes, NUMBER, RUN_MAX_AMOUNT, 2, "while ranks lived, less the first second of a job with no GPU")\
     X(received_bytes, NUMBER, RUN_MAX_AMOUNT, 2, "likewise")
 
 struct gpu { GPU_COLUMNS(AS_FIELD) };

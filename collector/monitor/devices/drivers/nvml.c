@@ -1,7 +1,7 @@
 /* The child's side. None of these calls makes a context, so a GPU in exclusive mode stays free. */
 #include "collector/monitor/devices/nvml.h"
 
-#include "collector/monitor/devices/reading.h"
+#include "collector/monitor/devices/drivers/reading.h"
 #include "collector/shared/clock.h"
 
 #include <dlfcn.h>

@@ -1,11 +1,11 @@
-#include "collector/monitor/devices/counters.h"
+#include "collector/monitor/devices/drivers/counters.h"
 
 #include "collector/monitor/member.h"
 #include "collector/shared/procfs.h"
 
 #include <string.h>
 
-#define RAPL_ZONE "/sys/class/powercap/intel-rapl:%u" /* AMD's CPUs use this name too */
+#define RAPL_ZONE "/sys/class/powercap/intel-rapl:%x" /* AMD's CPUs use this name too */
 #define PORTS "/sys/class/infiniband/%s/ports/*/%s"
 
 /* After a longer gap, a package's counter may have wrapped more than once. */

@@ -1,5 +1,5 @@
 /* What all readings share, and the monitor's side of nvml.c. */
-#include "collector/monitor/devices/reading.h"
+#include "collector/monitor/devices/drivers/reading.h"
 
 #include "collector/monitor/devices/nvml.h"
 #include "collector/monitor/member.h"

@@ -1,5 +1,5 @@
 /* AMD's and Intel's GPUs, as the kernel shows them in sysfs and /proc. */
-#include "collector/monitor/devices/reading.h"
+#include "collector/monitor/devices/drivers/reading.h"
 #include "collector/monitor/member.h"
 #include "collector/shared/procfs.h"
 
