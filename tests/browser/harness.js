@@ -8,7 +8,7 @@ const PATIENCE_MS = 120_000; // a loaded machine is ten times slower
 const tests = [];
 
 /** `address` is a file's name without .html, and perhaps a fragment. `options` go to the browser's context. */
-export function test(title, address, body, options = {}) {
+export function test(title, address, body, options) {
   tests.push({ title, address, body, options });
 }
 
@@ -29,10 +29,18 @@ function reportAbsentKeys() {
   };
 }
 
-async function runTest(browser, { address, body, options }) {
+const answers = new Map();
+
+/** That of a large run takes a while to parse. */
+function jsonOf(name) {
+  if (!answers.has(name)) answers.set(name, JSON.parse(readFileSync(`${name}.json`, 'utf8')));
+  return answers.get(name);
+}
+
+async function runTest(context, { address, body }) {
   const [name, fragment] = address.split('#');
   const url = pathToFileURL(`${name}.html`).href;
-  const page = await browser.newPage({ viewport: { width: 1500, height: 1000 }, ...options });
+  const page = await context.newPage();
   page.setDefaultTimeout(PATIENCE_MS);
   const problems = [];
   page.on(
@@ -49,7 +57,7 @@ async function runTest(browser, { address, body, options }) {
     await page.addInitScript(reportAbsentKeys);
     await page.goto(fragment ? `${url}#${fragment}` : url);
     assert.deepEqual(problems, []);
-    await body(page, JSON.parse(readFileSync(`${name}.json`, 'utf8')), problems);
+    await body(page, jsonOf(name), problems);
     assert.doesNotMatch(
       await page.locator('body').innerText(),
       /\b(NaN|undefined|null|false|Infinity)\b|\[object/,
@@ -64,10 +72,12 @@ export async function runTests() {
   const chosen = tests.splice(0).filter(({ title }) => new RegExp(process.env.ONLY ?? '').test(title));
   if (!chosen.length) return;
   const browser = await launchBrowser();
+  const newContext = (options) => browser.newContext({ viewport: { width: 1500, height: 1000 }, ...options });
+  const usual = await newContext();
   for (const entry of chosen) {
     const start = Date.now();
     try {
-      await runTest(browser, entry);
+      await runTest(entry.options ? await newContext(entry.options) : usual, entry);
       console.log(`ok: ${entry.title} (${Date.now() - start} ms)`);
     } catch (error) {
       console.error(`FAIL: ${entry.title}\n${error.stack.slice(0, 4000)}`);

@@ -41,7 +41,6 @@ make_run --ranks 4 --nodes 2 --hostile --samples --sites --badly-bound hostile.d
 make_run --ranks 8 --nodes 2 --gpus 4 --gpu-use far --slurm --hardware "pack:2 numa:1 core:2 pu:1" gpus.db
 make_run --ranks 1 single.db
 make_run --ranks 8 --running running.db
-make_run --ranks 20000 --slow 12345 large.db
 make_run --ranks 4 --nodes 2 --slow 1 ticks.db
 # shellcheck disable=SC2016
 sqlite3 ticks.db 'UPDATE nodes SET host = "`" || host || "`"'
@@ -54,7 +53,7 @@ printf '%s\n' \
 rankscope import table.txt -o table.db
 printf 'Hello world from processor %s, rank %d out of 4 processors\n' a 0 b 1 a 2 b 3 >log.txt
 rankscope import log.txt -o log.db
-pages large run long gpus sampled hung running hostile single ticks table log
+pages run long gpus sampled hung running hostile single ticks table log
 
 scenario 6GB >granted.yaml
 scenario 20GB >refused.yaml

@@ -72,8 +72,9 @@ test('the guards of layout and print find each fault', 'long-paths', async (page
 });
 
 test('the guards of figures, focus and contrast find each fault', 'granted', async (page, json) => {
-  json.hosts[1].memory_bytes *= 1.1;
-  assert.match((await figureFaults(page, json)).faults.join(), /^#hosts, row 2, Memory: "16 GiB" is not/);
+  const other = structuredClone(json);
+  other.hosts[1].memory_bytes *= 1.1;
+  assert.match((await figureFaults(page, other)).faults.join(), /^#hosts, row 2, Memory: "16 GiB" is not/);
   const dim = await withRule(page, ':root.dark .quiet, :root.dark dt { color: #444 }', () => axeFaults(page));
   assert.match(dim, /^dark theme, color-contrast/);
   await page.evaluate(() => {
