@@ -13,7 +13,7 @@ static bool add_runs(struct comparison *comparison, struct function_changes *fun
                      const struct invocation *call)
 {
     for (size_t i = 0; i < call->operand_count; i++) {
-        struct run *run = input_open(call->operands[i], 0);
+        struct run *run = input_open(call->operands[i], RUN_LEAVE_BULK);
 
         if (!run)
             return false;

@@ -4,6 +4,7 @@
 #include "analyzer/ranklist.h"
 #include "base/memory.h"
 #include "report/formats/terminal.h"
+#include "report/sections/machine/devices.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -99,7 +100,8 @@ static bool same_domain(const struct cpu *a, const struct cpu *b)
     return a->socket == b->socket && a->numa == b->numa;
 }
 
-static void put_domains(FILE *out, const struct column *columns, size_t count)
+static void put_domains(FILE *out, const struct run *run, const struct node *node,
+                        const struct column *columns, size_t count)
 {
     size_t width = 0, room = text_columns(out), lead = strlen("      Ranks");
 
@@ -114,7 +116,10 @@ static void put_domains(FILE *out, const struct column *columns, size_t count)
                && same_domain(columns[first].first, columns[end].first))
             end++;
         put_columns(out, columns + first, end - first, width);
+        if (end == count || columns[end].first->numa != columns[first].first->numa)
+            draw_devices(out, run, node, columns[first].first->numa);
     }
+    draw_devices(out, run, node, UNKNOWN);
 }
 
 void draw_cores(FILE *out, const struct run *run, const struct binding *binding,
@@ -128,7 +133,7 @@ void draw_cores(FILE *out, const struct run *run, const struct binding *binding,
         seat_cells[i] = seat_cell(run, binding, &node->seats[i]);
     for (size_t at = 0; at < node->hardware->cpu_count;)
         columns[count++] = core_column(node, seat_cells, &at);
-    put_domains(out, columns, count);
+    put_domains(out, run, &run->nodes[node - binding->nodes], columns, count);
     for (size_t i = 0; i < count * ROW_COUNT; i++)
         free(columns[i / ROW_COUNT].cells[i % ROW_COUNT]);
     for (size_t i = 0; i < node->seat_count; i++)

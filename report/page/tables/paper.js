@@ -7,9 +7,9 @@ const ROWS_PRINTED_OF_MORE = 40;
 /** @template Row @param {Table<Row>} table @param {number[]} chosen Indexes of columns. @param {number} rows */
 function paperTable(table, chosen, rows) {
   const columns = chosen.map((i) => table.columns[i]);
-  const titles = chosen.map((i) => /** @type {Element} */ (table.head.children[i].cloneNode(true)));
+  // Plain words, as Chromium leaves buttons out where it repeats the titles on a new sheet.
+  const titles = chosen.map((i) => el(`th.${table.columns[i].kind ?? ''}`, table.head.children[i].textContent));
   const body = indexes(rows).map((index) => table.drawRow(index, columns));
-  for (const title of titles) title.classList.remove('cut');
   for (const row of body) row.removeAttribute('id');
   return el('table', el('thead', el('tr', titles)), el('tbody', body));
 }

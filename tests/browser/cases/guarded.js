@@ -55,16 +55,16 @@ async function withRule(page, rule, guard) {
   return faults.join('\n');
 }
 
-test('the guards of layout and print find each fault', 'long-paths', async (page) => {
+test('the guards of layout and print find each fault', 'study', async (page) => {
   const onPhone = () => screenFaults(page, 390);
   const cases = [
-    ['h1 { width: 40px; overflow: hidden; white-space: nowrap }', onPhone, /clipped: 2 runs/],
+    ['h1 { width: 40px; overflow: hidden; white-space: nowrap }', onPhone, /clipped: 8 runs/],
     ['.headline { white-space: nowrap }', onPhone, /spills[^]*wider than the window/],
     ['header .quiet, h1 { position: absolute; top: 130px }', onPhone, /overlap/],
     ['.sideways { display: none }', onPhone, /scrolls with no sign/],
     ['.table tr > :first-child { position: static }', onPhone, /a row loses its name/],
     ['.cut { opacity: 1 }', onPhone, /partly scrolled away/],
-    ['.whole { white-space: normal; word-break: break-all }', onPhone, /broken over lines/],
+    ['.whole { display: block; width: 1ch; white-space: normal }', onPhone, /broken over lines/],
     ['.paper tr:nth-child(n + 11) { display: none }', () => printFaults(page), /left out/],
     ['.paper table { width: 1500px }', () => printFaults(page), /spills/],
   ];
