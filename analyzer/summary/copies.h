@@ -2,7 +2,7 @@
 #ifndef ANALYZER_SUMMARY_COPIES_H
 #define ANALYZER_SUMMARY_COPIES_H
 
-#include "analyzer/summary/digest.h"
+#include "analyzer/summary/run/digest.h"
 
 /* Keeps the fullest record of each launch, at the front, and returns their number. */
 size_t copies_drop(struct digest **runs, size_t count);

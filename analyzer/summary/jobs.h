@@ -2,7 +2,7 @@
 #ifndef ANALYZER_SUMMARY_JOBS_H
 #define ANALYZER_SUMMARY_JOBS_H
 
-#include "analyzer/summary/digest.h"
+#include "analyzer/summary/run/digest.h"
 
 /* One allocation, or one run outside a scheduler. Unknown is UNKNOWN or NAN. */
 struct job {

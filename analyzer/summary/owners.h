@@ -2,7 +2,7 @@
 #ifndef ANALYZER_SUMMARY_OWNERS_H
 #define ANALYZER_SUMMARY_OWNERS_H
 
-#include "analyzer/summary/digest.h"
+#include "analyzer/summary/run/digest.h"
 
 /* Start it zeroed. It holds the text that owners_judge() gives to digests. */
 struct owners {

@@ -10,14 +10,6 @@
  * short could do harm. */
 enum { MOST_TEXT_BYTES = 2 * PATH_MAX };
 
-#define AS_OFFSET(member) offsetof(struct digest, member),
-static const size_t text_offsets[] = { DIGEST_TEXTS(AS_OFFSET) };
-
-#define EACH_TEXT(text, digest)                                                                   \
-    for (size_t n = 0; n < sizeof text_offsets / sizeof *text_offsets                             \
-                       && ((text) = (const char **)((char *)(digest) + text_offsets[n])) != NULL; \
-         n++)
-
 static uint64_t checksum_of(const struct record *record)
 {
     return hash_more(0, &record->size, record->size - offsetof(struct record, size));
@@ -37,11 +29,11 @@ struct record *record_add(struct record *record, const struct digest *digest)
 {
     struct digest copy = *digest;
     size_t size = sizeof copy;
-    const char **text;
 
     copy.owner = record->owner;
-    EACH_TEXT(text, &copy)
-    {
+    for (size_t n = 0; n < DIGEST_TEXT_COUNT; n++) {
+ const char **text = digest_text(&copy, n);
+
         if (*text && strlen(*text) > MOST_TEXT_BYTES)
             *text = text == &copy.on_ranks.launch_line || text == &copy.on_allocation.launch_line
                         ? NULL
@@ -52,8 +44,9 @@ struct record *record_add(struct record *record, const struct digest *digest)
     record = must_resize(record, record->size + size, 1);
     char *end = mempcpy(memset((char *)record + record->size, 0, size), &copy, sizeof copy);
 
-    EACH_TEXT(text, &copy)
-    {
+    for (size_t n = 0; n < DIGEST_TEXT_COUNT; n++) {
+ const char **text = digest_text(&copy, n);
+
         if (*text)
             end = stpcpy(end, *text) + 1;
     }
@@ -90,13 +83,13 @@ void record_unpack(struct record *record, struct digest **digests)
 {
     char *start = (char *)record;
     size_t at = sizeof *record;
-    const char **text;
 
     for (size_t i = 0; i < record->count; i++) {
         digests[i] = (struct digest *)(start + at);
         at += sizeof(struct digest);
-        EACH_TEXT(text, digests[i])
-        {
+        for (size_t n = 0; n < DIGEST_TEXT_COUNT; n++) {
+ const char **text = digest_text(digests[i], n);
+
             if (*text)
                 at += strlen(*text = start + at) + 1;
         }

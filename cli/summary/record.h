@@ -3,7 +3,7 @@
 #ifndef CLI_SUMMARY_RECORD_H
 #define CLI_SUMMARY_RECORD_H
 
-#include "analyzer/summary/digest.h"
+#include "analyzer/summary/run/digest.h"
 #include "schema/catalog/catalog.h"
 
 /* The digests follow, each with its texts. */

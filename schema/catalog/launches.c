@@ -75,7 +75,7 @@ static bool visit_launch(struct piece *launch, size_t count, bool is_newest, int
     for (size_t i = 0; i < count; i++) {
         from_parts |= part_output(launch[i].path, output);
         if (launch[i].stamp.owner != owner) {
-            visitor->refusal(launch[i].path, "its owner changed while it was read", visitor->context);
+            visitor->refusal(launch[i].path, OWNER_CHANGED, visitor->context);
             return false;
         }
     }

@@ -5,9 +5,18 @@
 #include "schema/catalog/catalog.h"
 #include "schema/run/run.h"
 
+#define OWNER_CHANGED "its owner changed while it was read"
+
+enum slice_place {
+    SLICE_FIRST, /* of a file */
+    SLICE_NEXT,
+    SLICE_VOID, /* with no slice: the file is refused after all, so its earlier slices do not count */
+};
+
 /* What is passed is valid only during the call. */
 struct launch_visitor {
     void (*launch)(const struct run *run, bool from_parts, void *context);
+    void (*slice)(const struct run *slice, enum slice_place place, void *context);
     void (*refusal)(const char *path, const char *cause, void *context);
     void *context;
 };

@@ -1,6 +1,6 @@
 /* Core-hours or GPU-hours, by what became of them. */
-#ifndef ANALYZER_SUMMARY_HOURS_H
-#define ANALYZER_SUMMARY_HOURS_H
+#ifndef ANALYZER_SUMMARY_RUN_HOURS_H
+#define ANALYZER_SUMMARY_RUN_HOURS_H
 
 #include "base/numbers.h"
 

@@ -1,4 +1,4 @@
-#include "analyzer/summary/hours.h"
+#include "analyzer/summary/run/hours.h"
 
 #include <math.h>
 #include <stdbool.h>

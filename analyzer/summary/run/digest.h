@@ -1,9 +1,9 @@
 /* The little that a summary keeps of one run. Unknown is UNKNOWN, NAN or NULL. */
-#ifndef ANALYZER_SUMMARY_DIGEST_H
-#define ANALYZER_SUMMARY_DIGEST_H
+#ifndef ANALYZER_SUMMARY_RUN_DIGEST_H
+#define ANALYZER_SUMMARY_RUN_DIGEST_H
 
 #include "analyzer/analysis.h"
-#include "analyzer/summary/hours.h"
+#include "analyzer/summary/run/hours.h"
 
 /* Of several launches, a job takes the ending that comes last here. */
 /* clang-format off */
@@ -53,15 +53,16 @@ struct digest {
     size_t job_number; /* set by jobs_settle() */
 };
 
-/* clang-format off */
-#define DIGEST_TEXTS(X)                                                                                      \
-    X(path) X(problem) X(launch) X(program) X(user) X(account) X(partition) X(cluster) X(job) X(job_name)    \
-    X(on_ranks.id) X(on_ranks.message) X(on_ranks.fix) X(on_ranks.launch_line)                               \
-    X(on_allocation.id) X(on_allocation.message) X(on_allocation.fix) X(on_allocation.launch_line)
-/* clang-format on */
+/* Its texts, by number. */
+enum { DIGEST_TEXT_COUNT = 18 };
+const char **digest_text(struct digest *digest, size_t number);
 
 /* The text is borrowed from the analysis and its run. `owner` is left to the caller. */
 struct digest digest_of(const struct analysis *analysis);
+
+/* Two of its steps, for a run that is read in slices. */
+struct digest digest_of_names(const struct run *run);
+void digest_add_ending(struct digest *digest, const struct job_ending *ending);
 
 /* Whether that part of the time account counts as waste. */
 bool is_waste(size_t part);
