@@ -120,9 +120,29 @@ static double weight_in(const struct stretch *all, const struct digest *run)
                               : 1 / (double)all->count;
 }
 
-static void share_allocation(struct digest **runs, const struct stretch *all)
+/* Launches that take turns on a core do not leave it idle. As within one launch, as much waiting for a CPU as
+ * that explains is no loss. */
+static void drop_turns(struct digest **runs, struct stretch *all, double held)
+{
+    const double surplus = all->cores.useful + all->cores.lost - held;
+    double waiting = 0;
+
+    for (size_t i = 0; i < all->count; i++)
+        waiting += runs[i]->lost[PART_cpu_wait];
+    for (size_t i = 0; surplus > 0 && waiting > 0 && i < all->count; i++) {
+        const double turns = runs[i]->lost[PART_cpu_wait] * fmin(surplus / waiting, 1);
+
+        runs[i]->lost[PART_cpu_wait] -= turns;
+        runs[i]->cores.lost -= turns;
+        all->cores.lost -= turns;
+    }
+}
+
+static void share_allocation(struct digest **runs, struct stretch *all)
 {
     const double hours = hours_between(runs[0]->started_at, all->ended_at);
+
+    drop_turns(runs, all, all->held_cores * hours);
     const struct hours cores = hours_fit(all->cores, all->held_cores * hours),
                        gpus = hours_fit(all->gpus, all->held_gpus * hours);
     const double lost_factor = all->cores.lost > 0 ? cores.lost / all->cores.lost : 1;
@@ -146,7 +166,7 @@ static void settle(struct digest **runs, const struct job *job)
     int64_t counted_to = job->started_at;
 
     for (size_t left = job->run_count; left;) {
-        const struct stretch all = stretch_from(runs, left);
+        struct stretch all = stretch_from(runs, left);
         const double pause_hours = hours_between(counted_to, runs[0]->started_at);
 
         if (all.count > 1)

@@ -91,8 +91,12 @@ struct row row_of(struct digest **runs, size_t count, const struct job *jobs)
     struct row row = { .runs = runs, .run_count = count, .started_at = UNKNOWN, .ended_at = UNKNOWN };
 
     for (size_t i = 0; i < count; i++) {
+        const struct job *job = &jobs[runs[i]->job_number];
+
         if (i == 0 || runs[i]->job_number != runs[i - 1]->job_number)
-            add_job(&row, &jobs[runs[i]->job_number]);
+            add_job(&row, job);
+        if (job->ended > ENDED_unknown && job->ended < ENDED_running)
+            row.failed_core_hours += hours_held(runs[i]->cores);
         add_run(&row, runs[i]);
     }
     choose_finding(&row);

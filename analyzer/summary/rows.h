@@ -28,6 +28,7 @@ struct row {
     double wasted[WASTE_COUNT]; /* core-hours */
     struct demand memory, time; /* in bytes and nanoseconds; a job that still runs has used no known time */
     size_t endings[ENDED_COUNT];
+    double failed_core_hours; /* held by jobs that are known to have failed */
 
     /* The finding that cost most over all the runs, as it stands in the run where it cost most. Without a
      * finding, `advice` is NULL and `worst` is the run that wasted most. */

@@ -1,41 +1,9 @@
 #include "cli/summary/gather.h"
 
 #include "base/memory.h"
-#include "base/units.h"
-#include "schema/parts/liveness.h"
+#include "base/progress.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-#define PROGRESS_NS (200 * NS_PER_MS)
-
-static int64_t progress_due_at;
-static bool progress_shown;
-
-static bool progress_is_due(void)
-{
-    if (wall_clock_ns() < progress_due_at)
-        return false;
-    progress_due_at = wall_clock_ns() + PROGRESS_NS;
-    return progress_shown = true;
-}
-
-static void show_search(size_t files)
-{
-    if (progress_is_due()) {
-        fprintf(stderr, "rankscope: found %s\033[K\r", as_count(files, "file").text);
-        fflush(stderr);
-    }
-}
-
-static void show_reading(size_t done, size_t count)
-{
-    if (progress_is_due()) {
-        fprintf(stderr, "rankscope: read %zu of %s\033[K\r", done, as_count(count, "run").text);
-        fflush(stderr);
-    }
-}
 
 /* The record of each entry, as far as there is one. */
 struct matches {
@@ -92,7 +60,7 @@ static int read_missing(struct gathered *all, const struct matches *matches, str
     for (size_t i = 0; i < catalog->entry_count; i++)
         if (!matches->records[i] && !catalog->entries[i].files->problem)
             missing[count++] = &catalog->entries[i];
-    const int rc = readers_run(&all->readings, missing, count, catalog->progress ? show_reading : NULL, err);
+    const int rc = readers_run(&all->readings, missing, count, err);
 
     free(missing);
     return rc;
@@ -152,9 +120,9 @@ static int fill(struct gathered *all, const struct catalog *catalog, struct erro
 
 int gather(struct gathered *all, char *const *operands, size_t count, bool use_cache, struct error *err)
 {
-    struct catalog catalog = { .progress = isatty(STDERR_FILENO) ? show_search : NULL };
+    struct catalog catalog = { 0 };
 
-    progress_due_at = wall_clock_ns() + PROGRESS_NS;
+    progress_start();
     *all = (struct gathered){ .cache.directory = -1 };
     int rc = catalog_fill(&catalog, operands, count, err);
 
@@ -162,10 +130,7 @@ int gather(struct gathered *all, char *const *operands, size_t count, bool use_c
         all->cache = cache_open(operands, count);
     if (rc == 0)
         rc = fill(all, &catalog, err);
-    if (progress_shown) {
-        fputs("\033[K", stderr);
-        fflush(stderr);
-    }
+    progress_stop();
     catalog_clear(&catalog);
     return rc;
 }

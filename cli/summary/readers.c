@@ -1,6 +1,7 @@
 #include "cli/summary/readers.h"
 
 #include "base/memory.h"
+#include "base/progress.h"
 #include "cli/summary/digests.h"
 
 #include <errno.h>
@@ -59,6 +60,7 @@ static _Noreturn void work(const struct team *team, size_t reader, int fd)
 {
     FILE *out = must_have(fdopen(fd, "w"));
 
+    progress_stop();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (const struct entry *entry; (entry = take(team, reader)) != NULL; team->queue->done++) {
         struct record *record = digests_of(entry);
@@ -134,8 +136,7 @@ static size_t team_size(size_t entries)
     return MIN(MIN(usable, MOST_READERS), howmany(entries, ENTRIES_PER_READER));
 }
 
-int readers_run(struct readings *readings, const struct entry **entries, size_t count,
-                void (*progress)(size_t done, size_t count), struct error *err)
+int readers_run(struct readings *readings, const struct entry **entries, size_t count,  struct error *err)
 {
     struct team team = { entries, count, put_large_first(entries, count), .size = team_size(count),
                          .readings = readings };
@@ -150,8 +151,7 @@ int readers_run(struct readings *readings, const struct entry **entries, size_t 
         for (size_t reader = 0; any && reader < team.size; reader++)
             if (team.pipes[reader].revents)
                 receive(&team, reader);
-        if (progress)
-            progress(team.queue->done, count);
+        progress_show("reading the runs", team.queue->done, count);
     }
     const int rc = has_work(&team, 0)
                        ? error_set(err, "cannot start a process to read the runs: %s", strerror(errno))

@@ -11,9 +11,8 @@ struct readings {
     size_t count;
 };
 
-/* Reorders the entries. `progress` may be NULL. On failure, no process could be started. */
-int readers_run(struct readings *readings, const struct entry **entries, size_t count,
-                void (*progress)(size_t done, size_t count), struct error *err);
+/* Reorders the entries. On failure, no process could be started. */
+int readers_run(struct readings *readings, const struct entry **entries, size_t count,  struct error *err);
 void readings_clear(struct readings *readings);
 
 #endif

@@ -156,8 +156,9 @@ static struct value mean_time(double sum_ns, const struct demand *time)
     return value_duration(time->jobs ? llround(mean(sum_ns, time)) : UNKNOWN);
 }
 
-static void put_requests(struct doc *doc, const struct row *row, bool by_job)
+static void put_requests(struct doc *doc, const struct row_view *view, const struct row *row)
 {
+    const bool by_job = view->by == BY_JOB;
     const struct demand *memory = &row->memory, *time = &row->time;
 
     doc_put(doc, "memory_asked_bytes", "Memory asked", value_byte_sum(round(mean(memory->asked, memory))));
@@ -167,6 +168,8 @@ static void put_requests(struct doc *doc, const struct row *row, bool by_job)
     doc_put(doc, "time_asked_s", "Time asked", mean_time(time->asked, time));
     doc_put(doc, "time_used_s", NULL, mean_time(time->used, time));
     doc_put(doc, "time_used_share", "Time used", value_percent(time->jobs ? time->used / time->asked : NAN));
+    put_hours(doc, "failed_core_hours", by_job || view->summary->total.failed_core_hours == 0 ? NULL : "Failed",
+              row->failed_core_hours, view->unit);
     put_endings(doc, row, by_job);
 }
 
@@ -185,7 +188,7 @@ void put_figures_of(struct doc *doc, const struct row_view *view, const struct r
     if (groups & COLUMNS_RUN)
         doc_put(doc, "run", "Run to open", value_code(row->worst ? row->worst->path : NULL));
     if (groups & COLUMNS_REQUESTS)
-        put_requests(doc, row, view->by == BY_JOB);
+        put_requests(doc, view, row);
 }
 
 void put_row(struct doc *doc, const struct row_view *view, const struct row *row, unsigned groups)

@@ -9,9 +9,10 @@
 #include <unistd.h>
 
 #define SHARE_WORTH_A_NOTE 0.25 /* for a job without a finding */
+#define SHARE_WORTH_TELLING 0.1
 #define LITTLE_USED 0.25        /* of the memory or time that was asked for */
 #define SHORT_LIMIT_NS NS_PER_HOUR
-#define SMALL_REQUEST_BYTES 0x1p32
+#define SMALL_REQUEST_BYTES (4.0 * (1 << 30))
 
 #define AS_SENTENCE(name, words, sentence) sentence,
 static const char *const ending_sentences[] = { OUTCOMES(AS_SENTENCE) };
@@ -40,7 +41,7 @@ static void say_loss(FILE *out, const struct row *job)
     if (job->started_at != UNKNOWN)
         text_put(out, ", started on %s,", as_local_time(job->started_at, "%Y-%m-%d at %H:%M").text);
     text_put(out, " held %s core-%s.", as_hours(hours_held(job->cores), unit).text, unit.name);
-    if (cause != WASTE_COUNT)
+    if (hours_wasted_share(job->cores) >= SHARE_WORTH_TELLING)
         text_put(out, " About %s of them did not go into computing; the largest part was %s.",
                  as_hours(hours_wasted(job->cores), unit).text, waste_words(cause));
     if (hours_wasted(job->gpus) > 0)

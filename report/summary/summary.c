@@ -172,10 +172,15 @@ static void put_causes(struct doc *doc, const struct row_view *view)
 
 static void put_requests(struct doc *doc, const struct row_view *view, size_t shown)
 {
+    const struct row *total = &view->summary->total;
+
     doc_section(doc, "requests", "Requests and endings");
-    if (view->by != BY_JOB && (view->summary->total.memory.jobs || view->summary->total.time.jobs))
-        doc_add(doc, "what was asked for is the mean per job");
     put_table(doc, view, &view->summary->rows, shown, COLUMNS_REQUESTS);
+    if (view->by == BY_JOB || !(total->memory.jobs || total->time.jobs || total->failed_core_hours > 0))
+        return;
+    doc_explain(doc, "What was asked for is the mean per job.");
+    if (total->failed_core_hours > 0)
+        doc_add(doc, " \"Failed\" is the core-%s that failed jobs held.", view->unit.name);
 }
 
 static void put_notes(struct doc *doc, const struct row_view *view)

@@ -1,6 +1,7 @@
 #include "schema/catalog/catalog.h"
 
 #include "base/memory.h"
+#include "base/progress.h"
 #include "schema/catalog/hash.h"
 #include "schema/file/file.h"
 #include "schema/parts/liveness.h"
@@ -55,8 +56,7 @@ static void add(struct catalog *catalog, const char *path, const struct stat *st
     }
     catalog->files = must_grow(catalog->files, catalog->file_count, sizeof *catalog->files);
     catalog->files[catalog->file_count++] = file;
-    if (catalog->progress)
-        catalog->progress(catalog->file_count);
+    progress_show("looking for runs", catalog->file_count, 0);
 }
 
 /* Asking for access each time also shows that the reader has left a group. */

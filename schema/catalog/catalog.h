@@ -28,9 +28,8 @@ struct entry {
     struct file_state state;
 };
 
-/* Start it zeroed, apart from `progress`, which may be NULL. */
+/* Start it zeroed. */
 struct catalog {
-    void (*progress)(size_t files);
     struct found_file *files;
     size_t file_count;
     struct entry *entries; /* by owner */

@@ -10,7 +10,7 @@
 #define OUTCOMES(X) /* name, what people read after a number, what happened to one job */ \
     X(finished,      "finished",          NULL) \
     X(unknown,       "not seen to end",   NULL) \
-    X(exit,          "exited early or with an error", "It exited early or with an error.") \
+    X(exit,          "exited badly", "It exited early or with an error.") \
     X(abort,         "aborted",           "It called MPI_Abort.") \
     X(signal,        "killed by a signal", "It was killed by a signal.") \
     X(out_of_memory, "out of memory",     "It ran out of memory.") \

@@ -46,13 +46,10 @@ struct hours hours_fit(struct hours sum, double held)
     const double used = sum.useful + sum.lost, room = fmax(held - used, 0);
     const double factor = used > held ? held / used : 1;
 
-    /* Cores that look free may be those of the ranks that left no record. */
-    return (struct hours){ .useful = factor * sum.useful,
-                           .lost = factor * sum.lost,
-                           .unused =
-                               sum.unmeasured > 0 ? fmin(fmax(room - sum.unmeasured, 0), sum.unused) : room,
-                           .unmeasured =
-                               sum.unmeasured > 0 ? fmax(fmin(room, sum.unmeasured), room - sum.unused) : 0 };
+    /* Room that looks free may be that of ranks that left no record, unless a launch saw that it was free. */
+    const double unmeasured = sum.unmeasured > 0 ? fmax(fmin(room, sum.unmeasured), room - sum.unused) : 0;
+
+    return (struct hours){ factor * sum.useful, factor * sum.lost, room - unmeasured, unmeasured };
 }
 
 static double scaled(double own, double sum, double fitted)
