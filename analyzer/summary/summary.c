@@ -65,6 +65,7 @@ struct summary *summary_compute(struct digest *const *digests, size_t count, con
         if (!is_asked_for(runs[i], question))
             continue;
         summary->without_hours += hours_held(runs[i]->cores) == 0;
+        summary->coarse += runs[i]->is_coarse;
         summary->unexplained += runs[i]->is_unexplained;
         runs[asked++] = runs[i];
     }

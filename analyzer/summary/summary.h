@@ -23,7 +23,8 @@ struct summary {
     size_t skipped_count;
     size_t copies;                     /* further records of a launch */
     size_t not_asked;                  /* runs that the question leaves out */
-    size_t without_hours, unexplained; /* of those counted: imports and the like, and see digest.h */
+    size_t without_hours; /* of the runs that count: imports and the like */
+    size_t coarse, unexplained; /* likewise; see digest.h */
 
     struct owners owners;
 };

@@ -75,7 +75,8 @@ struct record *digests_of(const struct entry *entry)
     struct making making = { .record = record_new(entry) };
     const struct launch_visitor visitor = { add_launch, add_slice, add_refusal, &making };
     const bool was_steady = entry_is_steady(entry);
-    const bool lasts = entry_is_huge(entry) ? entry_read_slices(entry, &visitor) : entry_read(entry, &visitor);
+    const bool lasts =
+        entry_is_huge(entry) ? entry_read_slices(entry, &visitor) : entry_read(entry, &visitor);
 
     add_sliced(&making);
     record_seal(making.record, lasts && was_steady && entry_is_steady(entry));

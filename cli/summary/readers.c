@@ -136,7 +136,7 @@ static size_t team_size(size_t entries)
     return MIN(MIN(usable, MOST_READERS), howmany(entries, ENTRIES_PER_READER));
 }
 
-int readers_run(struct readings *readings, const struct entry **entries, size_t count,  struct error *err)
+int readers_run(struct readings *readings, const struct entry **entries, size_t count, struct error *err)
 {
     struct team team = { entries, count, put_large_first(entries, count), .size = team_size(count),
                          .readings = readings };

@@ -12,7 +12,7 @@ struct readings {
 };
 
 /* Reorders the entries. On failure, no process could be started. */
-int readers_run(struct readings *readings, const struct entry **entries, size_t count,  struct error *err);
+int readers_run(struct readings *readings, const struct entry **entries, size_t count, struct error *err);
 void readings_clear(struct readings *readings);
 
 #endif

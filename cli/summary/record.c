@@ -32,7 +32,7 @@ struct record *record_add(struct record *record, const struct digest *digest)
 
     copy.owner = record->owner;
     for (size_t n = 0; n < DIGEST_TEXT_COUNT; n++) {
- const char **text = digest_text(&copy, n);
+        const char **text = digest_text(&copy, n);
 
         if (*text && strlen(*text) > MOST_TEXT_BYTES)
             *text = text == &copy.on_ranks.launch_line || text == &copy.on_allocation.launch_line
@@ -45,7 +45,7 @@ struct record *record_add(struct record *record, const struct digest *digest)
     char *end = mempcpy(memset((char *)record + record->size, 0, size), &copy, sizeof copy);
 
     for (size_t n = 0; n < DIGEST_TEXT_COUNT; n++) {
- const char **text = digest_text(&copy, n);
+        const char **text = digest_text(&copy, n);
 
         if (*text)
             end = stpcpy(end, *text) + 1;
@@ -88,7 +88,7 @@ void record_unpack(struct record *record, struct digest **digests)
         digests[i] = (struct digest *)(start + at);
         at += sizeof(struct digest);
         for (size_t n = 0; n < DIGEST_TEXT_COUNT; n++) {
- const char **text = digest_text(digests[i], n);
+            const char **text = digest_text(digests[i], n);
 
             if (*text)
                 at += strlen(*text = start + at) + 1;

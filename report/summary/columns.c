@@ -168,8 +168,9 @@ static void put_requests(struct doc *doc, const struct row_view *view, const str
     doc_put(doc, "time_asked_s", "Time asked", mean_time(time->asked, time));
     doc_put(doc, "time_used_s", NULL, mean_time(time->used, time));
     doc_put(doc, "time_used_share", "Time used", value_percent(time->jobs ? time->used / time->asked : NAN));
-    put_hours(doc, "failed_core_hours", by_job || view->summary->total.failed_core_hours == 0 ? NULL : "Failed",
-              row->failed_core_hours, view->unit);
+    put_hours(doc, "failed_core_hours",
+              by_job || view->summary->total.failed_core_hours == 0 ? NULL : "Failed", row->failed_core_hours,
+              view->unit);
     put_endings(doc, row, by_job);
 }
 

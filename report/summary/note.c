@@ -10,7 +10,7 @@
 
 #define SHARE_WORTH_A_NOTE 0.25 /* for a job without a finding */
 #define SHARE_WORTH_TELLING 0.1
-#define LITTLE_USED 0.25        /* of the memory or time that was asked for */
+#define LITTLE_USED 0.25 /* of the memory or time that was asked for */
 #define SHORT_LIMIT_NS NS_PER_HOUR
 #define SMALL_REQUEST_BYTES (4.0 * (1 << 30))
 

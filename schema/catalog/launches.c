@@ -1,8 +1,8 @@
 #include "schema/catalog/launches.h"
 
 #include "base/memory.h"
-#include "schema/parts/merge.h"
 #include "schema/parts/liveness.h"
+#include "schema/parts/merge.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -40,8 +40,9 @@ static void visit(struct run *slice, void *context)
         struct process *p = &slice->processes[i];
         const struct node *node = &slice->nodes[p->node];
 
-        p->alive = p->ending == ENDING_UNSEEN && p->ended != 1 && slice->launcher_status == UNKNOWN
-                   && slice->opened_at - node->written_at <= MISSED_WRITES * node->write_interval_ns + CLOCK_SKEW_NS;
+        p->alive =
+            p->ending == ENDING_UNSEEN && p->ended != 1 && slice->launcher_status == UNKNOWN
+            && slice->opened_at - node->written_at <= MISSED_WRITES * node->write_interval_ns + CLOCK_SKEW_NS;
         reading->lasts &= !p->alive;
     }
     reading->visitor->slice(slice, reading->place, reading->visitor->context);

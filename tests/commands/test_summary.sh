@@ -48,10 +48,10 @@ step "format 1 counts for what it holds, and an import's hours are unknown"
 cp "$SOURCE/tests/data/format-1.db" old.db
 rankscope report old.db --format json -o report.json
 summary old.db --format json
-expect_json "$OUT" ".runs == 1 and .rows[0].key == \"$(id -un)\" and .wasted_core_hours > 0
-  and (.wasted_share | near(1 - $(jq '.account.parts[] | select(.name == "compute").share // 0' report.json); 1))"
-printf 'Hello from rank 0 of 2 on node1\nHello from rank 1 of 2 on node1\n' >job.log
-rankscope import job.log -o imported.db 2>/dev/null >&2
+waiting=$(jq '[.account.parts[] | select(.name == "imbalance" or .name == "communication").share] | add' report.json)
+expect_json "$OUT" ".runs_of_format_1 == 1 and .rows[0].key == \"$(id -un)\" and .top_finding == \"load-imbalance\"
+  and ((.waste_by_cause | .imbalance + .communication) / .core_hours | near($waiting; 0.01))"
+printf 'Hello from rank %d of 2 on node1\n' 0 1 | rankscope import - -o imported.db
 summary imported.db --format json
 expect_json "$OUT" '.runs == 1 and .runs_without_hours == 1 and .rows[0].wasted_core_hours == null
   and .rows[0].core_hours == null and .rows[0].waste_by_cause == null'

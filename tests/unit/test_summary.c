@@ -28,8 +28,10 @@ struct step {
 static struct run *run_of(struct step step)
 {
     static unsigned launches;
-    struct run *run = synthetic_run((struct synthetic){
-        .ranks = step.ranks, .seconds = 3600 * step.hours, .useful = step.useful, .hardware = "pack:1 core:8 pu:1" });
+    struct run *run = synthetic_run((struct synthetic){ .ranks = step.ranks,
+                                                        .seconds = 3600 * step.hours,
+                                                        .useful = step.useful,
+                                                        .hardware = "pack:1 core:8 pu:1" });
 
     run->id = run->path = synthetic_text(run, "%u", ++launches);
     run->user = "ana";
@@ -105,7 +107,14 @@ static void test_a_job_holds_its_allocation_once(void)
         { "in turn, with a pause", { { 0, 1, 8, 1, "1" }, { 2, 1, 8, 1, "1" } }, 1, 24, 16, 0, 8, NULL },
         { "side by side", { { 0, 2, 4, 1, "1" }, { 0, 2, 4, 1, "1" } }, 1, 16, 16, 0, 0, NULL },
         { "one ends early", { { 0, 2, 4, 1, "1" }, { 0, 1, 4, 1, "1" } }, 1, 16, 12, 4, 0, NULL },
-        { "a chain", { { 0, 2, 4, 1, "1" }, { 1, 2, 4, 1, "1" }, { 2.5, 1.5, 4, 1, "1" } }, 1, 32, 22, 10, 0, NULL },
+        { "a chain",
+          { { 0, 2, 4, 1, "1" }, { 1, 2, 4, 1, "1" }, { 2.5, 1.5, 4, 1, "1" } },
+          1,
+          32,
+          22,
+          10,
+          0,
+          NULL },
         { "two jobs at once", { { 0, 2, 4, 1, "1" }, { 0, 2, 4, 1, "2" } }, 2, 32, 16, 16, 0, "idle-cpus" },
         { "an id that comes again", { { 0, 1, 8, 1, "1" }, { 2000, 1, 8, 1, "1" } }, 2, 16, 16, 0, 0, NULL },
     };
@@ -227,6 +236,24 @@ static void test_unknown_is_neither_useful_nor_wasted(void)
     clear(&spool);
 }
 
+static void test_format_1_counts_for_what_it_holds(void)
+{
+    struct spool spool = { 0 };
+    struct run *run = run_of((struct step){ 0, 1, 8, 1, "1" });
+
+    for (struct process *p = run->processes; p < run->processes + run->process_count; p++) {
+        p->io_ns = p->blocked_ns = p->cpu_wait_ns = UNKNOWN;
+        p->threads->cpu_wait_ns = NS_PER_HOUR / 8;
+    }
+    add(&spool, run);
+    const struct row *total = sum(&spool);
+
+    CHECK_NEAR("outside MPI", total->cores.useful, 7, CLOSE);
+    CHECK_NEAR("waiting for a CPU", total->wasted[PART_cpu_wait], 1, CLOSE);
+    CHECK_NEAR("readers are told", spool.summary->coarse, 1, 0);
+    clear(&spool);
+}
+
 static void test_gpus_count_once_too(void)
 {
     for (int steps = 1; steps <= 2; steps++) {
@@ -246,7 +273,8 @@ static void test_gpus_count_once_too(void)
         CHECK_NEAR("held", hours_held(total->gpus), 8, CLOSE);
         CHECK_NEAR("wasted", hours_wasted(total->gpus), 8 - steps * 2 * 2 * 0.75, CLOSE);
         if (steps == 1)
-            CHECK_NEAR("the report", hours_wasted(total->gpus), spool.analyses[0]->resources->wasted_gpu_hours, 1e-9);
+            CHECK_NEAR("the report", hours_wasted(total->gpus),
+                       spool.analyses[0]->resources->wasted_gpu_hours, 1e-9);
         CHECK("advice to ask for fewer", (spool.digests[0].on_allocation.id != NULL) == (steps == 1));
         clear(&spool);
     }
@@ -370,6 +398,6 @@ static void test_slices_give_the_same_hours(void)
 
 UNIT_MAIN(TEST(test_a_job_holds_its_allocation_once), TEST(test_the_scheduler_tells_when_a_job_began),
           TEST(test_a_step_that_sees_part_of_its_job), TEST(test_taking_turns_on_busy_cores_wastes_none),
-          TEST(test_unknown_is_neither_useful_nor_wasted), TEST(test_gpus_count_once_too),
+          TEST(test_unknown_is_neither_useful_nor_wasted), TEST(test_format_1_counts_for_what_it_holds), TEST(test_gpus_count_once_too),
           TEST(test_the_costliest_finding_over_all_runs_comes_first), TEST(test_periods_and_the_trend_add_up),
           TEST(test_the_file_s_owner_is_the_witness), TEST(test_slices_give_the_same_hours))

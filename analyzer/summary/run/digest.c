@@ -12,7 +12,9 @@ const char **digest_text(struct digest *digest, size_t number)
 {
 #define AT(member) offsetof(struct digest, member)
 #define ADVICE(kind) AT(kind.id), AT(kind.message), AT(kind.fix), AT(kind.launch_line)
-    static const size_t offsets[] = { AT(path), AT(problem), AT(launch), AT(program), AT(user), AT(account), AT(partition), AT(cluster), AT(job), AT(job_name), ADVICE(on_ranks), ADVICE(on_allocation) };
+    static const size_t offsets[] = { AT(path), AT(problem),  AT(launch),       AT(program),
+                                      AT(user), AT(account),  AT(partition),    AT(cluster),
+                                      AT(job),  AT(job_name), ADVICE(on_ranks), ADVICE(on_allocation) };
 
     _Static_assert(sizeof offsets == DIGEST_TEXT_COUNT * sizeof *offsets, "count the texts");
     return (const char **)((char *)digest + offsets[number]);
@@ -36,11 +38,14 @@ struct digest digest_of_names(const struct run *run)
         .account = run->account,
         .partition = or_setting(run->partition, run, "SLURM_JOB_PARTITION"),
         .cluster = or_setting(run->cluster, run, "SLURM_CLUSTER_NAME"),
-        .job = or_setting(or_setting(or_setting(run->job, run, "SLURM_JOB_ID"), run, "PBS_JOBID"), run, "LSB_JOBID"),
+        .job = or_setting(or_setting(or_setting(run->job, run, "SLURM_JOB_ID"), run, "PBS_JOBID"), run,
+                          "LSB_JOBID"),
         .job_name = or_setting(run->job_name, run, "SLURM_JOB_NAME"),
         .world_size = run->world_size,
         .started_at = run->started_at,
-        .job_started_at = run->job_started_at == UNKNOWN && has_deadline ? run->deadline_at - run->time_limit_ns : run->job_started_at,
+        .job_started_at = run->job_started_at == UNKNOWN && has_deadline
+                              ? run->deadline_at - run->time_limit_ns
+                              : run->job_started_at,
         .job_restarts = run->job_restarts,
         .time_limit_ns = run->time_limit_ns,
     };
@@ -49,12 +54,16 @@ struct digest digest_of_names(const struct run *run)
 void digest_add_ending(struct digest *digest, const struct job_ending *ending)
 {
     static const enum ended by_cause[] = {
-        [END_UNKNOWN] = ENDED_unknown,       [END_FINISHED] = ENDED_finished,
-        [END_EXIT] = ENDED_exit,             [END_ABORT] = ENDED_abort,
-        [END_SIGNAL] = ENDED_signal,         [END_OUT_OF_MEMORY] = ENDED_out_of_memory,
+        [END_UNKNOWN] = ENDED_unknown,
+        [END_FINISHED] = ENDED_finished,
+        [END_EXIT] = ENDED_exit,
+        [END_ABORT] = ENDED_abort,
+        [END_SIGNAL] = ENDED_signal,
+        [END_OUT_OF_MEMORY] = ENDED_out_of_memory,
         [END_TIME_LIMIT] = ENDED_time_limit,
     };
-    const enum ended ended = ending->running && ending->cause == END_UNKNOWN ? ENDED_running : by_cause[ending->cause];
+    const enum ended ended =
+        ending->running && ending->cause == END_UNKNOWN ? ENDED_running : by_cause[ending->cause];
 
     digest->ended = MAX(digest->ended, ended);
     digest->is_partial |= ending->running || ending->cut_short || ended == ENDED_unknown;
@@ -63,7 +72,8 @@ void digest_add_ending(struct digest *digest, const struct job_ending *ending)
 /* The time that the report's granted core-hours cover, or where it has none the longest life of a rank. */
 static int64_t span_ns(const struct run *run, const struct resources *resources)
 {
-    const double hours = resources->granted_core_hours / (resources->total.grant.cores + resources->idle_cores);
+    const double hours =
+        resources->granted_core_hours / (resources->total.grant.cores + resources->idle_cores);
     int64_t longest = 0;
 
     if (hours > 0 && hours < (double)(RUN_MAX_NS / NS_PER_HOUR))
@@ -89,6 +99,11 @@ static struct totals totals_of(const struct analysis *analysis)
                              .unused_gpus = resources->unused_gpu_hours * per_hour };
 
     memcpy(totals.part_ns, analysis->account->part_ns, sizeof totals.part_ns);
+    /* Format 1 has all time outside MPI as one part, but its threads tell how long they waited for a CPU. */
+    if (!analysis->account->is_detailed) {
+        totals.part_ns[PART_cpu_wait] = fmax(analysis->balance->cpu_wait_share, 0) * totals.part_ns[PART_compute];
+        totals.part_ns[PART_compute] -= totals.part_ns[PART_cpu_wait];
+    }
     for (size_t i = 0; i < resources->node_count; i++)
         totals_add_node(&totals, &resources->nodes[i].grant);
     /* Where the report has no hours for them, they are held but unmeasured. */
@@ -141,6 +156,7 @@ struct digest digest_of(const struct analysis *analysis)
     struct digest digest = digest_of_names(analysis->run);
 
     digest.program = analysis->title;
+    digest.is_coarse = analysis->account->is_known && !analysis->account->is_detailed;
     digest_add_ending(&digest, &analysis->ending);
     totals_count(&totals, analysis->run->job_cpus, analysis->run->job_nodes, &digest);
     choose_advice(&digest, analysis->findings);

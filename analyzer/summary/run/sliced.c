@@ -102,11 +102,13 @@ static void add_account(struct sliced *sliced, const struct run *slice)
     struct account *account = account_compute(slice, balance, &(struct sites){ .transfer_ns = UNKNOWN });
 
     if (account->is_known) {
+        sliced->sums.digest.is_coarse |= !account->is_detailed;
         sliced->sums.totals.rank_cores += account->cores;
         for (enum time_part part = 0; part < PART_COUNT; part++)
             sliced->sums.totals.part_ns[part] += account->cores * account->part_ns[part];
         sliced->sums.longest_whole_ns = fmax(sliced->sums.longest_whole_ns, account->whole_ns);
-        sliced->sums.least_transfer_ns = fmin(sliced->sums.least_transfer_ns, account->part_ns[PART_communication]);
+        sliced->sums.least_transfer_ns =
+            fmin(sliced->sums.least_transfer_ns, account->part_ns[PART_communication]);
     }
     free(account);
     balance_free(balance);

@@ -14,7 +14,7 @@ void totals_add_node(struct totals *totals, const struct grant *grant)
     totals->allotted_cpus += (double)MAX(given->cpus, 0);
     totals->allotted_threads += (double)MAX(given->threads, 0);
     totals->allotted_gpus += (double)MAX(given->gpus, 0);
-    totals->asked_bytes += given->memory_bytes > 0  ? (double)given->memory_bytes
+    totals->asked_bytes += given->memory_bytes > 0   ? (double)given->memory_bytes
                            : grant->memory_requested ? (double)grant->memory_bytes
                                                      : NAN;
 }
@@ -37,10 +37,12 @@ static double held_cores(const struct totals *totals, int64_t job_cpus)
 {
     if (!totals->requested || isnan(totals->granted_cores))
         return occupied_cores(totals);
-    const double threads_per_cpu = totals->allotted_cpus > 0 ? totals->allotted_threads / totals->allotted_cpus : 1;
+    const double threads_per_cpu =
+        totals->allotted_cpus > 0 ? totals->allotted_threads / totals->allotted_cpus : 1;
     const double threads = fmax((double)job_cpus * threads_per_cpu, totals->allotted_threads);
 
-    return fmax(totals->granted_cores + totals->idle_cores, threads * totals->granted_cores / totals->granted_cpus);
+    return fmax(totals->granted_cores + totals->idle_cores,
+                threads * totals->granted_cores / totals->granted_cpus);
 }
 
 /* Divides `hours` as the report's bar does. Ranks that take turns on a CPU do not leave it idle, so as much
