@@ -100,7 +100,7 @@ static struct totals totals_of(const struct analysis *analysis)
 
     memcpy(totals.part_ns, analysis->account->part_ns, sizeof totals.part_ns);
     /* Format 1 has all time outside MPI as one part, but its threads tell how long they waited for a CPU. */
-    if (!analysis->account->is_detailed) {
+    if (!analysis->account->is_detailed && totals.rank_cores <= resources->total.grant.cpus) {
         totals.part_ns[PART_cpu_wait] = fmax(analysis->balance->cpu_wait_share, 0) * totals.part_ns[PART_compute];
         totals.part_ns[PART_compute] -= totals.part_ns[PART_cpu_wait];
     }
