@@ -119,12 +119,26 @@ static bool is_one_of(const char *id, const char *const *ids)
     return *ids;
 }
 
-/* A cause costs as much as its worst symptom. A failure has no price of its own, so it takes all the waste.
- */
+/* Neither a hang nor a failure has a price of its own. A hang takes all the waste, and a failure what the
+ * other findings leave: a job may have run out of time because it was slow. */
+static double own_cost(const struct findings *findings, const struct finding *finding, double wasted)
+{
+    if (is_one_of(finding->id, (const char *[]){ "deadlock", "no-progress", NULL }))
+        return wasted;
+    if (strcmp(finding->id, "incomplete-run") != 0)
+        return fmax(finding->cost_core_hours, 0);
+    double explained = 0;
+
+    for (const struct finding *f = findings->items; f < findings->items + findings->count; f++)
+        if (f != finding && f->severity > SEVERITY_NOTE)
+            explained = fmax(explained, f->cost_core_hours);
+    return fmax(wasted - explained, 0);
+}
+
+/* A cause costs as much as its worst symptom. */
 static double cost_of(const struct findings *findings, const struct finding *cause, double wasted)
 {
-    static const char *const failures[] = { "deadlock", "no-progress", "incomplete-run", NULL };
-    double cost = is_one_of(cause->id, failures) ? wasted : fmax(cause->cost_core_hours, 0);
+    double cost = own_cost(findings, cause, wasted);
 
     for (const struct finding *f = findings->items; f < findings->items + findings->count; f++)
         if (f->explained_by && strcmp(f->explained_by, cause->id) == 0)
