@@ -21,9 +21,9 @@ struct summary {
 
     struct digest **skipped; /* by path */
     size_t skipped_count;
-    size_t copies;                     /* further records of a launch */
-    size_t not_asked;                  /* runs that the question leaves out */
-    size_t without_hours; /* of the runs that count: imports and the like */
+    size_t copies;              /* further records of a launch */
+    size_t not_asked;           /* runs that the question leaves out */
+    size_t without_hours;       /* of the runs that count: imports and the like */
     size_t coarse, unexplained; /* likewise; see digest.h */
 
     struct owners owners;

@@ -79,8 +79,10 @@ static uint64_t hash_of_places(char *const *operands, size_t count)
     for (size_t i = 0; i < count; i++) {
         char *copy = must_format("%s", operands[i]);
         const bool is_directory = stat(copy, &status) == 0 && S_ISDIR(status.st_mode);
-        char *place = realpath(is_directory ? copy : dirname(copy), NULL);
-        const uint64_t one = place ? hash_more(is_directory, place, strlen(place)) : last;
+        const char *typed = is_directory ? copy : dirname(copy); /* records hold paths as they were typed */
+        char *place = realpath(typed, NULL);
+        const uint64_t one =
+            place ? hash_more(hash_more(is_directory, typed, strlen(typed)), place, strlen(place)) : last;
 
         if (one != last)
             hash = hash_more(hash, &one, sizeof one);

@@ -28,9 +28,7 @@ static int64_t before(const char *text, int64_t now_at)
     for (size_t i = 0; isdigit((unsigned char)*text) && i < sizeof units / sizeof *units; i++)
         for (size_t name = 0; name < 4 && units[i].names[name]; name++)
             if (strcasecmp(unit, units[i].names[name]) == 0)
-                return now_at
-                       - llround(fmin(count * units[i].seconds, (double)(now_at / NS_PER_S))
-                                 * (double)NS_PER_S);
+                return llround(fmax((double)now_at - count * units[i].seconds * (double)NS_PER_S, 0));
     return UNKNOWN;
 }
 

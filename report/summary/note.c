@@ -74,10 +74,11 @@ static void say_advice(FILE *out, const struct row *job)
     fputc('\n', out);
 }
 
-/* The use of a job that was cut short says nothing of what it needs. */
+/* The use of a job that was cut short, or much of which was not recorded, says nothing of what it needs. */
 static void say_requests(FILE *out, const struct row *job)
 {
-    const bool whole = job->job_count == 1 && job->endings[ENDED_finished];
+    const bool whole = job->job_count == 1 && job->endings[ENDED_finished]
+                       && job->cores.unmeasured < SHARE_WORTH_TELLING * hours_held(job->cores);
     const bool memory =
         job->memory.asked > SMALL_REQUEST_BYTES && job->memory.used < LITTLE_USED * job->memory.asked;
     const bool time =

@@ -206,13 +206,16 @@ static void put_caveats(struct doc *doc, const struct row_view *view)
 
     if (total->cores.unmeasured > 0)
         doc_say(doc,
-                "%s core-%s are unmeasured, and count as neither useful nor wasted. Such are the times before and between a job's launches, and the cores of ranks that left no record.",
+                "%s core-%s are unmeasured, and count as neither useful nor wasted. Such are the times "
+                "before and between a job's launches, and the cores of ranks that left no record.",
                 as_hours(total->cores.unmeasured, view->unit).text, view->unit.name);
     if (summary->without_hours)
         doc_say(doc, "The hours of %s are unknown, as for an import.",
                 as_count(summary->without_hours, "run").text);
     if (summary->coarse)
-        doc_say(doc, "In %s of format 1, file I/O, sleep and idle threads were not measured, so more may have been wasted.",
+        doc_say(doc,
+                "In %s of format 1, file I/O, sleep and idle threads were not measured, so more may have "
+                "been wasted.",
                 as_count(summary->coarse, "run").text);
     if (summary->unexplained)
         doc_say(doc, "The findings of %s are left out, to save memory. `rankscope report` gives them.",
@@ -248,8 +251,8 @@ static void put_left_out(struct doc *doc, const struct row_view *view)
 {
     const struct summary *summary = view->summary;
 
-    if (summary->total.cores.unmeasured > 0 || summary->without_hours || summary->coarse || summary->unexplained
-        || summary->copies || summary->not_asked || summary->skipped_count)
+    if (summary->total.cores.unmeasured > 0 || summary->without_hours || summary->coarse
+        || summary->unexplained || summary->copies || summary->not_asked || summary->skipped_count)
         doc_section(doc, "left-out", "Left out");
     put_caveats(doc, view);
     if (summary->skipped_count)

@@ -412,6 +412,7 @@ static void test_slices_give_the_same_hours(void)
 
 UNIT_MAIN(TEST(test_a_job_holds_its_allocation_once), TEST(test_the_scheduler_tells_when_a_job_began),
           TEST(test_a_step_that_sees_part_of_its_job), TEST(test_taking_turns_on_busy_cores_wastes_none),
-          TEST(test_unknown_is_neither_useful_nor_wasted), TEST(test_format_1_counts_for_what_it_holds), TEST(test_gpus_count_once_too),
-          TEST(test_the_costliest_finding_over_all_runs_comes_first), TEST(test_a_failure_does_not_hide_a_costlier_finding), TEST(test_periods_and_the_trend_add_up),
+          TEST(test_unknown_is_neither_useful_nor_wasted), TEST(test_format_1_counts_for_what_it_holds),
+          TEST(test_gpus_count_once_too), TEST(test_the_costliest_finding_over_all_runs_comes_first),
+          TEST(test_a_failure_does_not_hide_a_costlier_finding), TEST(test_periods_and_the_trend_add_up),
           TEST(test_the_file_s_owner_is_the_witness), TEST(test_slices_give_the_same_hours))

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#define LONGEST_JOB_NS (365 * 24 * NS_PER_HOUR)
+
 const char **digest_text(struct digest *digest, size_t number)
 {
 #define AT(member) offsetof(struct digest, member)
@@ -26,10 +28,20 @@ static const char *or_setting(const char *text, const struct run *run, const cha
     return text ? text : run_setting(run, name);
 }
 
-struct digest digest_of_names(const struct run *run)
+/* A start that lies further back than the job could have lasted is of a wrong clock, or of another job. */
+static int64_t job_started_at(const struct run *run)
 {
     const bool has_deadline = run->time_limit_ns > 0 && run->deadline_at > run->time_limit_ns;
+    const int64_t at = run->job_started_at == UNKNOWN && has_deadline ? run->deadline_at - run->time_limit_ns
+                                                                      : run->job_started_at;
 
+    return run->started_at - at > (run->time_limit_ns > 0 ? run->time_limit_ns + NS_PER_HOUR : LONGEST_JOB_NS)
+               ? UNKNOWN
+               : at;
+}
+
+struct digest digest_of_names(const struct run *run)
+{
     return (struct digest){
         .path = run->path,
         .launch = run->id,
@@ -43,9 +55,7 @@ struct digest digest_of_names(const struct run *run)
         .job_name = or_setting(run->job_name, run, "SLURM_JOB_NAME"),
         .world_size = run->world_size,
         .started_at = run->started_at,
-        .job_started_at = run->job_started_at == UNKNOWN && has_deadline
-                              ? run->deadline_at - run->time_limit_ns
-                              : run->job_started_at,
+        .job_started_at = job_started_at(run),
         .job_restarts = run->job_restarts,
         .time_limit_ns = run->time_limit_ns,
     };
@@ -76,7 +86,7 @@ static int64_t span_ns(const struct run *run, const struct resources *resources)
         resources->granted_core_hours / (resources->total.grant.cores + resources->idle_cores);
     int64_t longest = 0;
 
-    if (hours > 0 && hours < (double)(RUN_MAX_NS / NS_PER_HOUR))
+    if (hours > 0 && hours * (double)NS_PER_HOUR < (double)RUN_MAX_NS)
         return llround(hours * (double)NS_PER_HOUR);
     for (const struct process *p = run->processes; p < run->processes + run->process_count; p++)
         longest = MAX(longest, MAX(p->life_ns, p->end_ns));
@@ -101,7 +111,8 @@ static struct totals totals_of(const struct analysis *analysis)
     memcpy(totals.part_ns, analysis->account->part_ns, sizeof totals.part_ns);
     /* Format 1 has all time outside MPI as one part, but its threads tell how long they waited for a CPU. */
     if (!analysis->account->is_detailed && totals.rank_cores <= resources->total.grant.cpus) {
-        totals.part_ns[PART_cpu_wait] = fmax(analysis->balance->cpu_wait_share, 0) * totals.part_ns[PART_compute];
+        totals.part_ns[PART_cpu_wait] =
+            fmax(analysis->balance->cpu_wait_share, 0) * totals.part_ns[PART_compute];
         totals.part_ns[PART_compute] -= totals.part_ns[PART_cpu_wait];
     }
     for (size_t i = 0; i < resources->node_count; i++)

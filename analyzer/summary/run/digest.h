@@ -38,7 +38,7 @@ struct digest {
     int64_t started_at, ended_at;
     enum ended ended;
     bool is_partial;     /* a later or fuller record of this launch may exist */
-    bool is_coarse; /* of format 1: its useful hours may hide file I/O, sleep and idle threads */
+    bool is_coarse;      /* of format 1: its useful hours may hide file I/O, sleep and idle threads */
     bool is_unexplained; /* too large to be analysed for findings */
 
     /* Of the job's whole allocation. Outside one, the cores are those that the ranks occupied. */
