@@ -91,13 +91,13 @@ void put_page_tables(struct doc *doc, const struct row_view *view, const struct 
         doc_left_out(doc, all->count - rows->count, "job");
 }
 
-/* Useful, wasted and unmeasured, for each step. */
+/* Wasted, useful and unmeasured, for each step. */
 static void put_series(struct json *json, const char *key, const struct hours *hours, size_t steps,
                        double per_hour)
 {
     json_array(json, key);
     for (const struct hours *step = hours; step < hours + steps; step++) {
-        const double parts[] = { step->useful, step->lost + step->unused, step->unmeasured };
+        const double parts[] = { step->lost + step->unused, step->useful, step->unmeasured };
 
         json_array(json, NULL);
         for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)

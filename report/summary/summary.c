@@ -49,11 +49,13 @@ static char *headline_of(const struct row_view *view)
     char *gpus = has_gpus ? waste_words_of(total->gpus, "GPU", view->unit) : NULL;
     const double share = by_gpus ? hours_wasted(first->gpus) / hours_wasted(total->gpus)
                                  : hours_wasted(first->cores) / hours_wasted(total->cores);
-    char *most =
-        summary->rows.count < 2 || !first->key || !(share > 0)
-            ? NULL
-            : must_format(" The %s %s has %s of the wasted %s-%s.", grouping_names[view->by], first->key,
-                          as_percent(share).text, by_gpus ? "GPU" : "core", view->unit.name);
+    char *most = summary->rows.count < 2 || !first->key || !(share > 0)
+                     ? NULL
+                     : must_format(" The %s %s has %s of %s.", grouping_names[view->by], first->key,
+                                   as_percent(share).text,
+                                   !has_gpus ? "that waste"
+                                   : by_gpus ? "the GPUs' waste"
+                                             : "the cores' waste");
     char *text =
         must_format("%s%s%s were wasted.%s", cores, gpus ? " and " : "", gpus ? gpus : "", most ? most : "");
 

@@ -35,7 +35,7 @@ function choiceTable({ columns, rows }, label, shown, choose) {
   const table = new SearchableTable(label, drawn, shown, (element, index) =>
     element.classList.toggle('selected', index === chosen),
   );
-  return table.element;
+  return el('div.choices', table.element);
 }
 
 /** @param {string} job @param {SummaryData['jobs'][number]} about */
@@ -46,7 +46,10 @@ function noteOnJob(job, { user, note: text, command }) {
       note('There is too little known waste for a note. This command shows the details:'),
       copyable(command ?? ''),
     ];
-  return [el('h3', 'A note to ', wrapping(user ?? 'the owner'), ' on ', wrapping(job)), copyable(text.trimEnd())];
+  return [
+    el('h3', 'A note to ', wrapping(user ?? 'the owner'), ' on ', wrapping(job)),
+    copyable(text.trimEnd()),
+  ];
 }
 
 /** @param {SummaryData} summary @param {TableBlock} jobs @param {number[]} shown */

@@ -4,7 +4,7 @@ interface ChartData {
   summary: SummaryData;
 }
 
-/** For each step: useful, wasted and unmeasured. Without GPUs, that list is empty. */
+/** For each step: wasted, useful and unmeasured. Without GPUs, that list is empty. */
 type Trend = Record<'cores' | 'gpus', [number, number, number][]>;
 
 interface SummaryData extends Trend {

@@ -1,6 +1,6 @@
 // A summary's hours over time, as stacked bars.
 
-const TREND_PARTS = ['useful', 'wasted', 'unmeasured'];
+const TREND_PARTS = ['wasted', 'useful', 'unmeasured']; // from the axis up
 const TREND_LABELS = 4; // as many dates as fit on a phone
 
 /** "12-28" or "14:00": the axis's title has the rest. @param {SummaryData} summary @param {number} step */
@@ -13,7 +13,7 @@ function stepLabel({ step: unit, starts }, step) {
 /** @param {SummaryData} summary @param {[number, number, number][]} steps @param {string} what "Core" or "GPU". */
 function trendPlot(summary, steps, what) {
   const unit = `${what}-${summary.unit}`;
-  const totals = steps.map(([useful, wasted, unmeasured]) => useful + wasted + unmeasured);
+  const totals = steps.map(([wasted, useful, unmeasured]) => useful + wasted + unmeasured);
   const top = 1.05 * largest(totals) || 1;
   const width = Math.min(0.8 / steps.length, 0.08);
   const bars = TREND_PARTS.map((name, part) => {
@@ -27,7 +27,7 @@ function trendPlot(summary, steps, what) {
   /** @param {number} step */
   const describe = (step) =>
     `${summary.starts[step]}: ${TREND_PARTS.map((name, part) => `${rounded(steps[step][part])} ${name}`).join(', ')}`;
-  const wasted = steps.map((amounts) => amounts[1]);
+  const wasted = steps.map((amounts) => amounts[0]);
   const y = linearAxis(unit, top, 4);
   const area = plotArea(
     `${unit} per ${summary.step}. The ${summary.step} with most waste is ${describe(wasted.indexOf(largest(wasted)))}.`,
