@@ -33,7 +33,7 @@ static bool read_pieces(struct pieces *pieces, struct paths *paths, const struct
     const char *name = part_output(entry->files->path, output) ? output : entry->files->path;
 
     for (;;) {
-        must_have(pieces_load(pieces, paths, 0, &err) == 0 ? pieces : NULL);
+        must_have(pieces_load(pieces, paths, RUN_LEAVE_BULK, &err) == 0 ? pieces : NULL);
         if (!pieces->vanished || ++attempts == READ_ATTEMPTS)
             return attempts == 0;
         pieces_free(pieces);

@@ -5,21 +5,22 @@
 
 #include <sys/param.h>
 
-/* Reading and analysing a whole run takes about as much memory as its files have bytes. Small parts are
- * mostly empty pages, so up to the larger size the ranks decide. */
-#define WHOLE_BYTES (INT64_C(64) << 20)
-#define WHOLE_BYTES_OF_FEW_RANKS (4 * WHOLE_BYTES)
-enum { FEW_RANKS = 20000, SLICE_RANKS = 2048, MISSED_WRITES = 3 };
+/* With these sizes a whole run and its analysis stay under 200 MB. Parts are all held in memory, while a large
+ * file keeps most of its rows. */
+#define MOST_FILE_BYTES (INT64_C(136) << 20)
+#define MOST_PART_BYTES (INT64_C(64) << 20)
+enum { EMPTY_PAGE_BYTES = 128 << 10 /* of a small part */, LEAST_PART_BYTES = 32 << 10 };
+enum { SLICE_RANKS = 2048, MISSED_WRITES = 3 };
 
 bool entry_is_huge(const struct entry *entry)
 {
-    int64_t ranks = 0;
+    int64_t bytes = 0;
 
-    if (entry->state.bytes <= WHOLE_BYTES || entry->state.bytes > WHOLE_BYTES_OF_FEW_RANKS)
-        return entry->state.bytes > WHOLE_BYTES;
-    for (size_t i = 0; i < entry->file_count && ranks <= FEW_RANKS; i++)
-        ranks += MAX(file_process_count(entry->files[i].path), 0);
-    return ranks > FEW_RANKS;
+    if (entry->file_count == 1)
+        return entry->state.bytes > MOST_FILE_BYTES;
+    for (size_t i = 0; i < entry->file_count && bytes <= MOST_PART_BYTES; i++)
+        bytes += MAX(MIN(entry->files[i].state.bytes, MOST_FILE_BYTES) - EMPTY_PAGE_BYTES, LEAST_PART_BYTES);
+    return bytes > MOST_PART_BYTES;
 }
 
 struct reading {

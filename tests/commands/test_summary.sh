@@ -141,3 +141,20 @@ PY
   summary spool --by "$by" --notes --format json
   expect_json "$OUT" '.runs == 13 and .skipped == 1'
 done
+
+step "a run that is too large to hold has the same hours"
+mkdir small large
+make_run --slurm --slow 3 --ranks 400 --nodes 4 --parts small/run.db
+cp -r small/run.db.parts large
+truncate -s 20M large/run.db.parts/*/*.db # SQLite ignores what follows its pages
+summary small --format json
+mv "$OUT" small.json
+summary large --format json
+jq --slurpfile small small.json '. + {small: $small[0]}' "$OUT" >both.json
+# shellcheck disable=SC2016
+expect_json both.json '.small as $s | .runs_without_findings == 1 and $s.runs_without_findings == 0
+  and .top_finding == null and .main_cause == "imbalance" and .rows[0].run == "large/run.db"
+  and .endings == $s.endings and .memory_used_bytes == $s.memory_used_bytes
+  and (.core_hours | near($s.core_hours; 1e-6)) and (.wasted_core_hours | near($s.wasted_core_hours; 1e-6))'
+summary large
+expect_text "$OUT" 'findings of 1 very large run are left out'

@@ -27,7 +27,7 @@ function choiceTable({ columns, rows }, label, shown, choose) {
   /** @type {Column<number>[]} */
   const drawn = columns.map(({ label: title, layout }, i) => ({
     title,
-    kind: layout === 'text' ? 'text' : '',
+    kind: layout === 'text' ? 'text' : layout === 'percent' ? 'share' : '',
     cell: (index) => (i ? drawCell(rows[index][i], layout, null) : name(index)),
     order: (index) => (layout === 'text' ? cellText : cellAmount)(rows[index][i]),
   }));
