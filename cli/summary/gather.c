@@ -130,7 +130,7 @@ int gather(struct gathered *all, char *const *operands, size_t count, bool use_c
         all->cache = cache_open(operands, count);
     if (rc == 0)
         rc = fill(all, &catalog, err);
-    progress_stop();
+    progress_clear();
     catalog_clear(&catalog);
     return rc;
 }

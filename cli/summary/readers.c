@@ -60,7 +60,8 @@ static _Noreturn void work(const struct team *team, size_t reader, int fd)
 {
     FILE *out = must_have(fdopen(fd, "w"));
 
-    progress_stop();
+    setenv("TERM", "dumb", 1); /* the line on the terminal is the parent's */
+    progress_start();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (const struct entry *entry; (entry = take(team, reader)) != NULL; team->queue->done++) {
         struct record *record = digests_of(entry);

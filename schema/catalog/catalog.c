@@ -56,7 +56,7 @@ static void add(struct catalog *catalog, const char *path, const struct stat *st
     }
     catalog->files = must_grow(catalog->files, catalog->file_count, sizeof *catalog->files);
     catalog->files[catalog->file_count++] = file;
-    progress_show("looking for runs", catalog->file_count, 0);
+    progress_show("listing the runs", catalog->file_count, 0);
 }
 
 /* Asking for access each time also shows that the reader has left a group. */
