@@ -17,6 +17,8 @@
 enum { READ_ATTEMPTS = 5 };
 /* A script may read a run as soon as the launcher of a failed job returns, before the last part is there. */
 enum { CLOSING_ATTEMPTS = 40, CLOSING_PAUSE_US = 25000 };
+/* So many parts may be those of a large run. */
+enum { MANY_PARTS = 64 };
 
 static unsigned flags_of(const struct open_options *options)
 {
@@ -176,9 +178,19 @@ static void list_unreadable(struct run *run, const struct pieces *pieces, const 
     }
 }
 
-/* Returns the newest launch. Merges each that is over; failing at that loses nothing, so it is only told. */
+static bool has_part(const struct piece *launch, size_t count)
+{
+    char output[PATH_MAX];
+
+    while (count && !part_output(launch[count - 1].path, output))
+        count--;
+    return count > 0;
+}
+
+/* Returns the newest launch. Merges each that is over; failing at that loses nothing, so it is only told.
+ * Sets `due` if there was or is something to merge. */
 static struct run *settle(struct pieces *pieces, const char *name, bool may_merge,
-                          const struct open_options *options, struct error *err)
+                          const struct open_options *options, bool *due, struct error *err)
 {
     struct run *run = NULL;
 
@@ -193,7 +205,9 @@ static struct run *settle(struct pieces *pieces, const char *name, bool may_merg
         if (!run)
             return NULL;
         list_unreadable(run, pieces, launch, count);
-        if (may_merge && over && !run->unreadable_count
+        over &= !run->unreadable_count;
+        *due |= over && has_part(launch, count);
+        if (may_merge && over
             && merge_launch(run, launch, count, name, newest ? PUBLISH_NEWEST : PUBLISH_NUMBERED, options,
                             err)
                    < 0)
@@ -233,7 +247,8 @@ static void explain_nothing(const char *name, struct error *err)
         error_set(err, "%s: holds no part: the job stopped, or could not write, before its first one", parts);
 }
 
-static struct run *open_name(const char *name, const struct open_options *options, struct error *err)
+static struct run *open_name(const char *name, const struct open_options *options, bool *due,
+                             struct error *err)
 {
     struct paths paths = { 0 };
     struct pieces pieces = { 0 };
@@ -256,7 +271,7 @@ static struct run *open_name(const char *name, const struct open_options *option
         if (pieces.refused.count)
             tell(options, "left out %zu unreadable file%s: %s", pieces.refused.count,
                  pieces.refused.count == 1 ? "" : "s", err->text);
-        run = settle(&pieces, name, may_merge && !pieces.vanished, options, err);
+        run = settle(&pieces, name, may_merge && !pieces.vanished, options, due, err);
     } else if (rc == 0 && !pieces.refused.count) {
         explain_nothing(name, err);
     }
@@ -265,46 +280,48 @@ static struct run *open_name(const char *name, const struct open_options *option
     return run;
 }
 
-static bool has_large_ended_launch(const char *name)
+/* A large launch is merged in little memory, and then read from its file like any other. That step fails if a
+ * rival merges meanwhile. */
+static struct run *open_in_steps(const char *name, const struct open_options *options, bool due,
+                                 struct error *err)
 {
-    struct paths paths = { 0 };
-    const size_t parts = list_pieces(&paths, name);
-    bool ended = parts_done(&paths) > LARGE_RUN_RANKS;
+    struct open_options look = { flags_of(options) | RUN_READ_ONLY, options ? options->notice : NULL };
+    const struct open_options merge = { flags_of(options) | RUN_FOR_MERGE, look.notice };
+    struct run *run = due ? NULL : open_name(name, &look, &due, err);
 
-    for (size_t i = 0; i < parts; i++)
-        ended &= part_is_final(paths.items[i]);
-    paths_free(&paths);
-    return ended;
+    if (!due)
+        return run;
+    run_free(run);
+    run = open_name(name, &merge, &due, err);
+    if (run && run->unreadable_count)
+        look.notice = NULL; /* they were told of already */
+    run_free(run);
+    return open_name(name, &look, &due, err);
 }
 
-/* Such a launch is merged in little memory, and then read from its file like any other. The first step
- * fails if a rival merges meanwhile. */
-static struct run *merge_and_open(const char *name, const struct open_options *options, struct error *err)
+static struct run *open_once(const char *name, const struct open_options *options, struct error *err)
 {
-    struct open_options step = { .flags = flags_of(options) | RUN_FOR_MERGE,
-                                 .notice = options ? options->notice : NULL };
-    struct run *merged = open_name(name, &step, err);
+    struct paths paths = { 0 };
+    const size_t parts = flags_of(options) & RUN_READ_ONLY ? 0 : list_pieces(&paths, name);
+    const bool may_be_large = parts >= MANY_PARTS || parts_done(&paths) > LARGE_RUN_RANKS;
+    bool due = true;
 
-    if (merged && merged->unreadable_count)
-        step.notice = NULL; /* it was told already */
-    run_free(merged);
-    step.flags = flags_of(options) | RUN_READ_ONLY;
-    return open_name(name, &step, err);
+    for (size_t i = 0; i < parts; i++)
+        due &= part_is_final(paths.items[i]);
+    paths_free(&paths);
+    return may_be_large ? open_in_steps(name, options, due, err) : open_name(name, options, &due, err);
 }
 
 struct run *run_open(const char *path, const struct open_options *options, struct error *err)
 {
     const int64_t until = wall_clock_ns() + NS_PER_S;
     char *name = resolve_name(path, err);
-    const bool in_steps = name && !(flags_of(options) & RUN_READ_ONLY) && has_large_ended_launch(name);
-    struct run *run = in_steps ? merge_and_open(name, options, err)
-                      : name   ? open_name(name, options, err)
-                               : NULL;
+    struct run *run = name ? open_once(name, options, err) : NULL;
 
     for (int i = 0; run && run->closing && run->opened_at < until && i < CLOSING_ATTEMPTS; i++) {
         run_free(run);
         usleep(CLOSING_PAUSE_US);
-        run = open_name(name, options, err);
+        run = open_once(name, options, err);
     }
     free(name);
     return run;

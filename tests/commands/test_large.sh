@@ -92,3 +92,15 @@ answer report run.db >merged
 [[ -f run.db && ! -e run.db.parts ]] || fail "the parts were not merged"
 answer report whole.db | diff - merged || fail "the merged run differs"
 expect_equal "$(sqlite3 run.db "PRAGMA quick_check; SELECT count(*), sum(count) FROM calls")" "ok"$'\n'"196800|$((16400 * 28264))"
+
+step "many parts stay while their job runs, and are merged once it is known to be over"
+make_run --ranks 64 --nodes 64 --running --parts run.db
+expect_status 0 rankscope status run.db
+expect_text "$OUT" "64 ranks on 64 nodes, .* running"
+[[ ! -e run.db ]] || fail "a running job was merged"
+parts=(run.db.parts/*/*)
+sqlite3 "${parts[0]}" "UPDATE launch SET launcher_status = 1"
+expect_status 0 rankscope status run.db
+expect_text "$OUT" "ranks 0-63 gone"
+[[ ! -e run.db.parts ]] || fail "the parts were not merged"
+expect_equal "$(sqlite3 run.db "SELECT count(*) FROM calls")" 768
