@@ -14,10 +14,14 @@ struct stamp {
     int64_t inode, size, modified_at, owner;
     int64_t commits; /* grows with each part that one writer makes, however coarse the file's times are */
     int64_t format, page_size, usable_size;
+    int64_t has_log; /* 1 if somebody has turned on SQLite's write-ahead log */
 };
 
 /* Opens the file and checks its header. Returns the descriptor, or -1 with the reason and errno set. */
 int file_open(const char *path, struct stamp *stamp, struct error *err);
+
+/* Returns -1, with the reason, if a change by SQLite is not yet in the file, or only half. */
+int file_check_settled(const char *path, const struct stamp *stamp, struct error *err);
 
 /* Reads only the header. Returns the format version, or -1 with the reason and errno set. */
 int file_version(const char *path, struct error *err);

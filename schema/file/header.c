@@ -3,6 +3,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,9 +14,11 @@ enum {
     SMALLEST_PAGE = 512,
     SMALLEST_USABLE = 480,
     AT_PAGE_SIZE = 16,
+    AT_READ_VERSION = 19,   /* 2 with a write-ahead log */
     AT_RESERVED_BYTES = 20, /* of each page */
     AT_CHANGE_COUNTER = 24,
     AT_PAGE_COUNT = 28,
+    AT_ENCODING = 56, /* 2 and 3 are UTF-16 */
     AT_USER_VERSION = 60,
     AT_APPLICATION_ID = 68
 };
@@ -53,6 +57,8 @@ static int judge(const char *path, const unsigned char *header, int64_t size, st
     int64_t whole = page * big_endian(header + AT_PAGE_COUNT, 4);
     if (page < SMALLEST_PAGE || page & (page - 1) || page - header[AT_RESERVED_BYTES] < SMALLEST_USABLE)
         return error_set(err, "%s: damaged: its pages have no valid size", path);
+    if (big_endian(header + AT_ENCODING, 4) > 1)
+        return error_set(err, "%s: it was rewritten with its text in UTF-16; a run has UTF-8", path);
     if (size < whole)
         return error_set(err, "%s: the file is truncated: %lld of %lld bytes", path, (long long)size,
                          (long long)whole);
@@ -86,6 +92,7 @@ int file_open(const char *path, struct stamp *stamp, struct error *err)
                                  .owner = status.st_uid,
                                  .commits = big_endian(header + AT_CHANGE_COUNTER, 4),
                                  .format = judge(path, header, status.st_size, err),
+                                 .has_log = header[AT_READ_VERSION] == 2,
                                  .page_size = page_size(header),
                                  .usable_size = page_size(header) - header[AT_RESERVED_BYTES] };
     }
@@ -95,6 +102,35 @@ int file_open(const char *path, struct stamp *stamp, struct error *err)
         close(fd);
     errno = cause;
     return -1;
+}
+
+/* SQLite leaves a log or a journal empty, or zeroes its start, once the file holds everything. */
+static bool is_in_use(const char *path, const char *suffix)
+{
+    char name[PATH_MAX + sizeof "-journal"], first = 0;
+
+    snprintf(name, sizeof name, "%s%s", path, suffix);
+    const int fd = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (fd < 0)
+        return errno == EACCES;
+    const bool is_used = read(fd, &first, 1) == 1 && first;
+
+    close(fd);
+    return is_used;
+}
+
+int file_check_settled(const char *path, const struct stamp *stamp, struct error *err)
+{
+    char target[PATH_MAX];
+    const char *suffix = stamp->has_log ? "-wal" : "-journal";
+    const char *file = readlink(path, target, sizeof target) > 0 && realpath(path, target) ? target : path;
+
+    if (!is_in_use(file, suffix))
+        return 0;
+    return error_set(err,
+                     "%s: SQLite has unfinished changes to it in %s%s; close the program that makes them, or "
+                     "run `sqlite3 RUN .tables` once",
+                     path, file, suffix);
 }
 
 int file_version(const char *path, struct error *err)

@@ -53,8 +53,9 @@ void run_adopt(struct run *run, struct run *from);
 int run_index(struct run *run);
 int run_list_members(struct run *run); /* only the last of those steps */
 
-/* A large run has a file of a few megabytes, or more ranks than this. Threads are worth starting for it. */
-enum { LARGE_RUN_RANKS = 16384 };
+/* A large run has a file of this size, or more ranks than this. Threads are worth starting for it, and a
+ * smaller one is always read whole. */
+enum { LARGE_FILE_BYTES = 4 << 20, LARGE_RUN_RANKS = 16384 };
 bool run_is_large(const struct run *run);
 
 const char *run_setting(const struct run *run, const char *name); /* NULL if it was not set */

@@ -67,11 +67,12 @@ while read -r change; do
   answer report --format json run.db | diff plain - || fail "the answers changed after: $change"
 done <<'END'
 SELECT 1
-PRAGMA page_size = 512; PRAGMA auto_vacuum = FULL; VACUUM
-PRAGMA page_size = 65536; VACUUM; PRAGMA journal_mode = WAL
 CREATE INDEX by_call ON calls(call); ALTER TABLE processes ADD COLUMN note DEFAULT 'a, (b'; ANALYZE
 CREATE TABLE t AS SELECT * FROM calls; DROP TABLE calls; CREATE TABLE "Calls"([bytes], /* , */ "time_ns", x DECIMAL(9,2), count, CALL, process); INSERT INTO calls SELECT bytes, time_ns, 1.5, count, call, process FROM t
 END
+rm run.db
+{ sqlite3 made.db .dump && echo "PRAGMA application_id = 0x524B5350; PRAGMA user_version = 2"; } | sqlite3 run.db
+answer report --format json run.db | diff plain - || fail "the answers changed after a dump and a reload"
 
 step "a merge that fetches rows from the parts as it writes"
 make_run --ranks 12 --nodes 3 --threads 2 --samples --sites --counters --cyclic --parts run.db

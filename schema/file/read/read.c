@@ -6,8 +6,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* A smaller run is always held whole. */
-#define LARGE_FILE_BYTES (4 << 20)
 enum { MOST_OPEN_FILES = 16 };
 
 #define FOR_OUTLINE (RUN_FILE_STAYS << 1)
@@ -219,13 +217,15 @@ struct run *file_read_as(const char *path, unsigned flags, struct library *libra
 
     if (fd < 0)
         return NULL;
-    if (stamp->format > RUN_FORMAT_VERSION)
+    int cause = EINVAL;
+
+    if (stamp->format > RUN_FORMAT_VERSION) {
         error_set(err, "%s: format version %d is newer than this rankscope, which reads up to %d: upgrade it",
                   path, (int)stamp->format, RUN_FORMAT_VERSION);
-    else
+    } else if (file_check_settled(path, stamp, err) == 0) {
         run = read_open_file(fd, path, stamp, flags, library ? library : own, err);
-
-    const int cause = stamp->format > RUN_FORMAT_VERSION ? EINVAL : errno;
+        cause = errno;
+    }
     library_release(own);
     close(fd);
     errno = cause;
