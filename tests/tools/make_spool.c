@@ -6,13 +6,11 @@
 #include "tests/support/unit.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static const char usage[] = "usage: make_spool DIRECTORY RUNS [USERS [hostile]]\n";
 
@@ -95,22 +93,23 @@ static struct run *make_job(long number, long user, const char *suffix)
     return run;
 }
 
-/* Unlike run_save(), this does not wait for the disk. */
-static int save(struct run *run, const char *spool, long user, struct error *err)
+/* This is several times as quick as run_save(). */
+static int save(struct image *image, struct run *run, const char *spool, long user, struct error *err)
 {
     const char *directory = synthetic_text(run, "%s/%ld", spool, user);
     const char *path = synthetic_text(run, "%s/%s.db", directory, run->job);
 
     mkdir(spool, 0755);
     mkdir(directory, 0755);
-    const int fd = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+    size_t size;
+    const void *bytes = image_of(image, run, &size, err);
+    FILE *file = bytes ? fopen(path, "we") : NULL;
 
-    if (fd < 0)
-        return error_set(err, "%s: %s", path, strerror(errno));
-    const int rc = file_write(run, fd, path, err);
+    if (!file)
+        return bytes ? error_set(err, "%s: %s", path, strerror(errno)) : -1;
+    const bool written = fwrite(bytes, size, 1, file) == 1;
 
-    close(fd);
-    return rc;
+    return fclose(file) == 0 && written ? 0 : error_set(err, "%s: %s", path, strerror(errno));
 }
 
 int main(int argc, char **argv)
@@ -124,13 +123,17 @@ int main(int argc, char **argv)
         fputs(usage, stderr);
         return 2;
     }
+    struct image *image = image_new(&err);
+
+    REQUIRE(image);
     srand48(1);
     for (long number = 0; number < runs && rc == 0; number++) {
         struct run *run = make_job(number, number % user_count, argc > 4 ? HOSTILE : "");
 
-        rc = save(run, argv[1], number % user_count, &err);
+        rc = save(image, run, argv[1], number % user_count, &err);
         run_free(run);
     }
+    image_free(image);
     if (rc < 0)
         fprintf(stderr, "make_spool: %s\n", err.text);
     return rc < 0 ? 2 : 0;
