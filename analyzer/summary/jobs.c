@@ -10,6 +10,7 @@
 #define SAME_START_NS (2 * NS_PER_S)        /* schedulers give whole seconds */
 #define LONGEST_PAUSE_NS (24 * NS_PER_HOUR) /* between launches of a job whose start is unknown */
 #define NEGLIGIBLE_OVERLAP 0.05             /* of the time; the hosts of two steps have different clocks */
+#define SAME_SHARE 1e-6
 
 int compare_jobs(const struct digest *a, const struct digest *b)
 {
@@ -161,6 +162,33 @@ static void share_allocation(struct digest **runs, struct stretch *all)
     }
 }
 
+static double unused_share(struct hours hours)
+{
+    return hours.unused / (hours_held(hours) - hours.unmeasured);
+}
+
+/* A launch's own report may advise a smaller allocation, which a larger launch of its job would not fit. */
+static void protect_larger_launches(struct digest **runs, size_t count)
+{
+    double cores = 1, gpus = 1; /* the least unused shares */
+
+    for (size_t i = 0; i < count; i++) {
+        cores = fmin(cores, unused_share(runs[i]->cores));
+        gpus = fmin(gpus, unused_share(runs[i]->gpus));
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct advice *advice = &runs[i]->on_allocation;
+
+        if (advice->id
+            && (unused_share(runs[i]->cores) > cores + SAME_SHARE
+                || unused_share(runs[i]->gpus) > gpus + SAME_SHARE)) {
+            advice->fix = "Another launch of this job uses more of the allocation. Run this one in a smaller "
+                          "job of its own, or let it use the rest.";
+            advice->launch_line = NULL;
+        }
+    }
+}
+
 static void settle(struct digest **runs, const struct job *job)
 {
     int64_t counted_to = job->started_at;
@@ -189,6 +217,7 @@ struct job *jobs_settle(struct digest **runs, size_t count)
     for (size_t first = 0; first < count; first += job++->run_count) {
         *job = gather(runs + first, count - first);
         job->peak_bytes = peak_bytes(runs + first, job->run_count);
+        protect_larger_launches(runs + first, job->run_count);
         settle(runs + first, job);
         for (size_t i = first; i < first + job->run_count; i++)
             runs[i]->job_number = (size_t)(job - jobs);

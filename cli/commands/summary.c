@@ -49,6 +49,12 @@ static void show(FILE *out, const struct summary *summary, const struct invocati
         doc->detail = detail_asked(call);
     put_summary(doc, summary, flag_value(call, "notes"));
     doc_end(doc);
+    if (format_is(call, "text") && summary->total.run_count && !flag_value(call, "notes")) {
+        fputc('\n', out);
+        text_styled(out, STYLE_DIM, "More: %s--notes, or -o summary.html",
+                    summary->question.by == BY_JOB ? "" : "--by job, --user NAME, ");
+        fputc('\n', out);
+    }
     for (size_t i = 0; format_is(call, "csv") && i < summary->skipped_count; i++)
         cli_note("skipped %s: %s", summary->skipped[i]->path, summary->skipped[i]->problem);
 }

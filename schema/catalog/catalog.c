@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -138,6 +139,20 @@ static int add_directory(struct catalog *catalog, const char *path)
     return rc;
 }
 
+/* A site's spool lets a user enter their own directory, but not list the others. */
+static void explain_refusal(const char *path, struct error *err)
+{
+    const int cause = errno;
+    const struct passwd *reader = cause == EACCES ? getpwuid(geteuid()) : NULL;
+    char *own = reader ? must_format("%s/%s", path, reader->pw_name) : NULL;
+
+    if (own && access(own, R_OK) == 0)
+        error_set(err, "%s: %s; your own runs are in %s", path, strerror(cause), own);
+    else
+        error_set(err, "%s: %s", path, strerror(cause));
+    free(own);
+}
+
 static int add_operand(struct catalog *catalog, const char *operand, struct error *err)
 {
     size_t length = strlen(operand);
@@ -158,7 +173,7 @@ static int add_operand(struct catalog *catalog, const char *operand, struct erro
     else
         add_file(catalog, path, &status);
     if (rc < 0)
-        error_set(err, "%s: %s", operand, strerror(errno));
+        explain_refusal(path, err);
     free(parts);
     free(path);
     return rc;

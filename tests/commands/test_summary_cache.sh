@@ -110,3 +110,11 @@ chmod 0 spool/1
 expect_status 0 "${reader[@]}" summary spool --format json
 expect_json "$OUT" '.runs == 1 and .skipped_files == [{path: "spool/0/1000.db", reason: "Permission denied"},
   {path: "spool/1", reason: "Permission denied"}]'
+
+echo "== a user who may not list the spool is led to their own directory"
+((EUID == 0)) && reader=(setpriv --reuid nobody ./rankscope)
+name=$(if ((EUID == 0)); then echo nobody; else id -un; fi)
+mkdir -p "site/$name"
+chmod 311 site
+expect_status 2 "${reader[@]}" summary site --no-cache
+expect_text "$ERR" "Permission denied; your own runs are in site/$name"

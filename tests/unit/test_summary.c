@@ -139,6 +139,19 @@ static void test_a_job_holds_its_allocation_once(void)
     }
 }
 
+static void test_advice_never_shrinks_a_job_below_its_largest_launch(void)
+{
+    for (int64_t ranks = 2; ranks <= 8; ranks += 6) {
+        struct spool spool = { 0 };
+
+        add(&spool, run_of((struct step){ 0, 2, 2, 1, "1" }));
+        add(&spool, run_of((struct step){ 2, 1, ranks, 1, "1" }));
+        CHECK_CONTAINS("fix", sum(&spool)->advice->fix,
+                       ranks == 2 ? "--ntasks=2" : "a smaller job of its own");
+        clear(&spool);
+    }
+}
+
 static void test_the_scheduler_tells_when_a_job_began(void)
 {
     struct spool spool = { 0 };
@@ -217,7 +230,7 @@ static void test_unknown_is_neither_useful_nor_wasted(void)
     struct run *run = run_of((struct step){ 0, 1, 8, 0.5, "1" });
 
     synthetic_drop(run, 7);
-    synthetic_drop(run, 6);
+    run->processes[6].mpi_ns = UNKNOWN;
     add(&spool, run);
     const struct row *total = sum(&spool);
 
@@ -410,9 +423,11 @@ static void test_slices_give_the_same_hours(void)
     clear(&spool);
 }
 
-UNIT_MAIN(TEST(test_a_job_holds_its_allocation_once), TEST(test_the_scheduler_tells_when_a_job_began),
-          TEST(test_a_step_that_sees_part_of_its_job), TEST(test_taking_turns_on_busy_cores_wastes_none),
-          TEST(test_unknown_is_neither_useful_nor_wasted), TEST(test_format_1_counts_for_what_it_holds),
-          TEST(test_gpus_count_once_too), TEST(test_the_costliest_finding_over_all_runs_comes_first),
+UNIT_MAIN(TEST(test_a_job_holds_its_allocation_once),
+          TEST(test_advice_never_shrinks_a_job_below_its_largest_launch),
+          TEST(test_the_scheduler_tells_when_a_job_began), TEST(test_a_step_that_sees_part_of_its_job),
+          TEST(test_taking_turns_on_busy_cores_wastes_none), TEST(test_unknown_is_neither_useful_nor_wasted),
+          TEST(test_format_1_counts_for_what_it_holds), TEST(test_gpus_count_once_too),
+          TEST(test_the_costliest_finding_over_all_runs_comes_first),
           TEST(test_a_failure_does_not_hide_a_costlier_finding), TEST(test_periods_and_the_trend_add_up),
           TEST(test_the_file_s_owner_is_the_witness), TEST(test_slices_give_the_same_hours))

@@ -99,6 +99,7 @@ static struct totals totals_of(const struct analysis *analysis)
     const int64_t ns = span_ns(analysis->run, resources), peak = resources->total.used_memory_bytes;
     const double per_hour = ns ? (double)NS_PER_HOUR / (double)ns : 0;
     struct totals totals = { .ranks = (int64_t)analysis->run->process_count,
+                             .timed_ranks = timed_ranks(analysis->run),
                              .span_ns = ns,
                              .idle_cores = resources->idle_cores,
                              .rank_cores = analysis->account->cores,

@@ -127,6 +127,7 @@ void sliced_add(struct sliced *sliced, const struct run *slice)
         sliced->sums.cpu_ns += window_cpu_ns(p) + outside_cpu_ns(p);
     }
     totals->ranks += (int64_t)slice->process_count;
+    totals->timed_ranks += timed_ranks(slice);
     add_account(sliced, slice);
     alone.world_size = (int64_t)slice->process_count; /* the other ranks are not missing */
     const struct job_ending ending = job_ending_of(&alone);

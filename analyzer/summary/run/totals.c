@@ -3,6 +3,15 @@
 #include <math.h>
 #include <sys/param.h>
 
+int64_t timed_ranks(const struct run *run)
+{
+    int64_t count = 0;
+
+    for (size_t i = 0; i < run->process_count; i++)
+        count += process_useful_ns(&run->processes[i]) != UNKNOWN;
+    return count;
+}
+
 void totals_add_node(struct totals *totals, const struct grant *grant)
 {
     const struct allotment *given = &grant->allotment;
@@ -74,9 +83,12 @@ static void count_cores(struct digest *digest, const struct totals *totals, doub
         digest->cores.unmeasured = digest->held_cores * hours;
         return;
     }
-    divide_by_cause(digest, totals, whole_ns, occupied * hours);
+    const double timed = (double)totals->timed_ranks / (double)totals->ranks;
+
+    divide_by_cause(digest, totals, whole_ns, timed * occupied * hours);
+    digest->cores.unmeasured = (1 - timed) * occupied * hours;
     if (digest->world_size == UNKNOWN || digest->world_size > totals->ranks)
-        digest->cores.unmeasured = free_hours;
+        digest->cores.unmeasured += free_hours;
     else
         digest->cores.unused = free_hours;
 }

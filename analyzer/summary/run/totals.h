@@ -12,7 +12,7 @@ struct totals {
     double allotted_cpus, allotted_threads, allotted_gpus; /* as far as the scheduler told */
     bool requested;
 
-    int64_t ranks, span_ns;
+    int64_t ranks, timed_ranks, span_ns;
     double idle_cores;
     double rank_cores, busy_cores; /* a rank counts once for each OpenMP thread; and by CPU time */
     double part_ns[PART_COUNT];    /* as in the account */
@@ -20,6 +20,7 @@ struct totals {
     double held_gpus, busy_gpus, unused_gpus;
 };
 
+int64_t timed_ranks(const struct run *run); /* the others never left MPI_Init */
 void totals_add_node(struct totals *totals, const struct grant *grant);
 
 /* Sets the digest's time, hours and memory. Its names and its start must be set. `job_cpus` and `job_nodes`
