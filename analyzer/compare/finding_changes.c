@@ -65,7 +65,7 @@ static const char *silence_of(const struct draft *draft, size_t finding, size_t 
     if (!runs[run].timed)
         return why_not_timed(&runs[run]);
     if (strcmp(id, "imported-run") == 0) /* no fault of the job, so nothing to cure */
-        return "is no import";
+        return "was not imported";
     if (draft->runs[run].too_short && draft->rests_on_time[finding])
         return "lasted under a second";
     return rests_on_account(id) && !draft->runs[run].has_account ? "has no account of its time outside MPI"

@@ -90,7 +90,7 @@ function drawBlocks(data, run) {
   );
   for (const block of data.blocks) {
     if (block.kind === 'title')
-      header.append(el('h1', breakable(block.text ?? 'Run')), el('p.quiet', block.remark));
+      header.append(el('h1', breakable(block.text ?? 'Run')), el('p.quiet', breakable(block.remark ?? '')));
     else if (block.kind === 'section') open(block.id, block.text, block.remark);
     else {
       if (block.kind === 'headline') open('verdict', 'Verdict', null);

@@ -84,3 +84,20 @@ for size in "${sizes[@]}"; do
   study+=("n${size%:*}.db")
 done
 both 0 study compare "${study[@]}"
+
+# summary NAME ARGUMENT...
+summary() {
+  rankscope summary "${@:2}" --no-cache -o "$1.html"
+  rankscope summary "${@:2}" --no-cache --notes -o "$1.json"
+}
+
+make_spool spool 36
+echo >spool/text.db
+make_spool ugly 6 2 hostile
+cp gpus.db long.db ugly
+mkdir empty
+summary users spool
+summary ana spool --user ana
+summary ugly-users ugly
+summary jobs spool --by job
+summary empty empty

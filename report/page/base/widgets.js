@@ -21,7 +21,7 @@ function facts(pairs) {
   const present = pairs.filter(([, value]) => value);
   return el(
     'dl.facts',
-    present.map(([name, value]) => el('div', el('dt', name), el('dd', value))),
+    present.map(([name, value]) => el('div', el('dt', breakable(name)), el('dd', value))),
   );
 }
 

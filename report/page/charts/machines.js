@@ -83,7 +83,11 @@ function cpuBox(run, cpus, seat, coreInUse) {
   const [cpu] = cpus;
   const description = describeCpus(run, cpus, seat);
   const use = cpu.use === 'idle' && coreInUse ? 'spare' : cpu.use;
-  if (!seat) return tooltip(el(`div.cpu.${use}`, use === 'idle' && 'idle'), description);
+  if (!seat)
+    return tooltip(
+      el(`div.cpu.${use}`, use === 'idle' && (cpus.length > 1 ? `${cpus.length} idle` : 'idle')),
+      description,
+    );
   const { processes } = seat;
   const box = button(
     [seatLabel(run, seat), placed(el('i'), { width: cpu.busy })],

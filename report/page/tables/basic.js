@@ -5,7 +5,7 @@
  * @typedef {object} Column
  * @property {Content} title
  * @property {(row: Row) => Content} cell
- * @property {string} [kind] The cells' class, such as "text", "prose" or "wide" (with a bar).
+ * @property {string} [kind] The cells' class, such as "text", "share" or "wide" (the last two with a bar).
  * @property {(row: Row) => number | string} [order] What a SearchableTable sorts by. It also searches text.
  */
 

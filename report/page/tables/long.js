@@ -16,6 +16,7 @@ class LongTable extends Table {
     super(label, columns, decorate);
     this.first = 0;
     this.inView = ROWS_IN_VIEW;
+    this.inViewOfMany = ROWS_IN_VIEW;
     /** Rows that wrap differ in height, and the page must not jump as they pass. */
     this.tallest = { width: 0, height: 0 };
     this.spacer = el('div');
@@ -27,7 +28,7 @@ class LongTable extends Table {
   /** @param {Row[]} rows */
   show(rows) {
     this.rows = rows;
-    this.inView = rows.length > ROWS_SHOWN_WHOLE ? ROWS_IN_VIEW : ROWS_SHOWN_WHOLE;
+    this.inView = rows.length > ROWS_SHOWN_WHOLE ? this.inViewOfMany : ROWS_SHOWN_WHOLE;
     this.tallest.height = 0;
     this.scroller.classList.toggle('long', this.lastFirst() > 0);
     this.spacer.style.height = `${this.lastFirst() * this.rowScroll()}px`;

@@ -38,6 +38,7 @@ function matchWords(found, among, text) {
   return found ? `“${text}” finds ${fixed(found)} of ${among}.` : `Nothing matches “${text}”.`;
 }
 
+const TALL_TEXT = 60; // characters, which wrap over several lines
 const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
 /** Unknown goes last either way. @param {boolean} descending */
@@ -67,7 +68,15 @@ class SearchableTable extends LongTable {
     );
     if (rows.length > ROWS_SHOWN_WHOLE) this.element.prepend(el('div.toolbar', this.box, this.status));
     this.setColumns(columns.map((column) => ({ ...column, title: this.sorter(column) })));
+    // A scroller that is taller than a phone's screen would take every swipe.
+    if (rows.slice(0, ROWS_IN_VIEW).some((row) => this.textsOf(row).some(({ length }) => length > TALL_TEXT)))
+      this.inViewOfMany = ROWS_IN_VIEW / 2;
     this.show(this.all);
+  }
+
+  /** @param {Row} row */
+  textsOf(row) {
+    return this.columns.map(({ order }) => order?.(row)).filter((text) => typeof text === 'string');
   }
 
   /** Numbers are sorted largest first, and text from A. @param {Column<Row>} column */
@@ -85,10 +94,8 @@ class SearchableTable extends LongTable {
     const typed = this.box.value.trim();
     const words = typed.toLowerCase().split(/\s+/);
     /** @param {Row} row */
-    const matches = (row) => {
-      const texts = this.columns.map(({ order }) => order?.(row)).filter((text) => typeof text === 'string');
-      return words.every((word) => texts.some((text) => text.toLowerCase().includes(word)));
-    };
+    const matches = (row) =>
+      words.every((word) => this.textsOf(row).some((text) => text.toLowerCase().includes(word)));
     this.first = 0;
     this.show(typed ? this.all.filter(matches) : this.all);
     this.status.textContent = typed && matchWords(this.rows.length, counted(this.all.length, 'row'), typed);

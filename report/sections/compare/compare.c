@@ -51,7 +51,7 @@ static void put_runs(struct doc *doc, const struct comparison *c)
 static void put_finding_card(struct doc *doc, const struct comparison *c, const struct compared_finding *f)
 {
     static const enum style styles[] = { STYLE_NOTE, STYLE_WARNING, STYLE_CRITICAL };
-    const bool present = f->fate == FATE_NEW || f->fate == FATE_KEPT;
+    const bool present = f->severities[c->run_count - 1];
     char *remark = NULL;
     size_t size, last = 0, found = 0;
     FILE *out = must_have(open_memstream(&remark, &size));

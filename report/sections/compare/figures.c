@@ -171,7 +171,7 @@ void put_changes(struct doc *doc, const struct comparison *c)
     }
     if (alone) {
         doc_section(doc, "unknown", "Cannot be compared");
-        doc_add(doc, "only one run holds these figures; a dash is unknown");
+        doc_add(doc, "only one run holds these figures");
         put_rows(doc, c, ROW_ALONE);
     }
 }

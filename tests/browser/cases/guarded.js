@@ -9,8 +9,11 @@ import { test } from '../harness.js';
 const WIDTHS = [390, 768, 1280];
 const EVERYTHING = process.env.SLOW_TESTS === '1';
 const REPORTS = ['long#rank=11', 'large', 'gpus', 'hung', 'table'];
-const OTHERS = ['long-paths', 'study', 'many-hosts'];
+const OTHERS = ['long-paths', 'study', 'many-hosts', 'ugly-users'];
 const MORE = [
+  'users',
+  'jobs',
+  'empty',
   'long',
   'run',
   'run#rank=3',
@@ -27,8 +30,8 @@ const MORE = [
   'refused',
   'sequential',
 ];
-const WITHOUT_FIGURES = ['table', 'log'];
-const WITH_AXE = ['long#rank=11', 'study', 'many-hosts'];
+const WITHOUT_FIGURES = ['table', 'log', 'empty'];
+const WITH_AXE = ['long#rank=11', 'study', 'many-hosts', 'ugly-users'];
 
 for (const address of [...REPORTS, ...OTHERS, ...(EVERYTHING ? MORE : [])])
   test(`${address} passes the guards`, address, async (page, json) => {

@@ -23,6 +23,7 @@ const TABLES = [
     (json) => json.hosts,
     { 'Slots used': 'procs', Memory: 'memory_bytes', 'Memory taken': 'committed_memory_bytes' },
   ],
+  [':is(#rows, #jobs)', (json) => json.rows, { Wasted: 'wasted_core_hours' }],
 ];
 
 /** `checked` counts the figures, so that a caller can tell a page with none. */

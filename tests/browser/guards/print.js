@@ -18,7 +18,8 @@ function omissions() {
       .map((cell) => [cell].flat()[0]);
   };
   const { blocks } = JSON.parse(`${document.getElementById('data').textContent} `);
-  const words = blocks.filter(({ id }) => id !== 'rank-panels').flatMap(wordsOf);
+  // These two show one rank, or one row's jobs, at a time.
+  const words = blocks.filter(({ id }) => !['rank-panels', 'summary-jobs'].includes(id)).flatMap(wordsOf);
   const hidden = [...document.querySelectorAll('.flame button, .cpu, .plot')].filter(
     (part) => !part.checkVisibility(),
   );
