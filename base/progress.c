@@ -44,7 +44,8 @@ void progress_show(const char *doing, size_t done, size_t total)
     if (total)
         fprintf(stderr, "rankscope: %s: %zu%%\033[K\r", doing, 100 * done / total);
     else
-        fprintf(stderr, "rankscope: %s: %zu rows\033[K\r", doing, done);
+        fprintf(stderr, "rankscope: %s: %zu\033[K\r", doing, done);
+    fflush(stderr);
     line.is_shown = true;
     line.doing = doing;
     line.shown_at = now;
@@ -52,8 +53,10 @@ void progress_show(const char *doing, size_t done, size_t total)
 
 void progress_clear(void)
 {
-    if (line.is_shown)
-        fputs("\033[K", stderr);
+    if (!line.is_shown)
+        return;
+    fputs("\033[K", stderr);
+    fflush(stderr);
     line.is_shown = false;
 }
 
@@ -68,5 +71,5 @@ struct row_progress progress_of_rows(FILE *out)
 void progress_row(struct row_progress *progress)
 {
     if (progress->shows && ++progress->rows % ROWS_PER_LOOK == 0)
-        progress_show("writing", progress->rows, 0);
+        progress_show("writing rows", progress->rows, 0);
 }

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 void progress_start(void); /* does nothing unless standard error is a terminal that is ours to write on */
-/* "reading the parts: 40%", or with a `total` of 0, "writing: 120000 rows". It reads the clock, so a loop
+/* "reading the parts: 40%", or with a `total` of 0, "writing rows: 120000". It reads the clock, so a loop
  * calls it every so often. */
 void progress_show(const char *doing, size_t done, size_t total);
 void progress_clear(void); /* before other output */

@@ -9,6 +9,9 @@
 
 static void work_slowly(void)
 {
+    static char buffer[BUFSIZ];
+
+    setvbuf(stderr, buffer, _IOLBF, sizeof buffer); /* as main() has it */
     progress_start();
     usleep(550000);
     progress_show("reading", 1, 4);
@@ -66,7 +69,7 @@ static void test_only_a_terminal_gets_the_line(void)
                                start_on_pipe(&piped) };
 
     check_output("a terminal", children[0], terminal,
-                 "rankscope: reading: 25%\033[K\rrankscope: writing: 7 rows\033[K\r\033[K");
+                 "rankscope: reading: 25%\033[K\rrankscope: writing: 7\033[K\r\033[K");
     check_output("one that cannot erase", children[1], dumb, "");
     check_output("a pipe", children[2], piped, "");
 }
