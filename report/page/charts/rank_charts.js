@@ -5,7 +5,7 @@
 
 const MOST_RANK_ROWS = 192; // two pixels each
 const ZOOM = 8;
-const OUTLIER_PX = 8; // the least thickness of a named outlier's bar, and of the band that picks it
+const OUTLIER_PX = 8; // where rows are thinner, a named outlier's bar is this thick, and is picked from as far
 const FLAG_PX = 24; // the height of its name
 const OUTLIERS_NAMED = 5;
 

@@ -193,9 +193,6 @@ function showDetails(run) {
     run.select(NONE);
   };
   run.enterPanel = () => {
-    const section = document.activeElement?.closest('section');
-    if (section)
-      giveBack = document.activeElement === section ? () => focusOn(section) : focusKeeper(section);
     panel.scrollTop = 0;
     focusOn(panel);
   };
@@ -206,6 +203,9 @@ function showDetails(run) {
   run.watch(() => {
     const open = run.selected !== NONE;
     const wasOpen = document.body.classList.contains('selecting');
+    const section = document.activeElement?.closest('section');
+    if (section)
+      giveBack = document.activeElement === section ? () => focusOn(section) : focusKeeper(section);
     panel.hidden = !open;
     document.body.classList.toggle('selecting', open);
     fill(panel, open && rankPanel(run, run.selected, close));

@@ -229,6 +229,7 @@ function topologyTree(run) {
     view.toolbar(),
     view.status,
     view.table.element,
+    el('p.note.on-paper', 'What lies below a folded row (►) is not printed. Unfold it before printing.'),
     run.details.length < run.processes.length &&
       note(
         `To keep this file small, threads and calls are listed for ${fixed(run.details.length)} of the ${fixed(run.processes.length)} processes: the extremes and outliers first. `,

@@ -8,7 +8,9 @@ const ROWS_PRINTED_OF_MORE = 40;
 function paperTable(table, chosen, rows) {
   const columns = chosen.map((i) => table.columns[i]);
   // Plain words, as Chromium leaves buttons out where it repeats the titles on a new sheet.
-  const titles = chosen.map((i) => el(`th.${table.columns[i].kind ?? ''}`, table.head.children[i].textContent));
+  const titles = chosen.map((i) =>
+    el(`th.${table.columns[i].kind ?? ''}`, table.head.children[i].textContent),
+  );
   const body = indexes(rows).map((index) => table.drawRow(index, columns));
   for (const row of body) row.removeAttribute('id');
   return el('table', el('thead', el('tr', titles)), el('tbody', body));
@@ -55,6 +57,9 @@ function preparePrinting() {
   });
   addEventListener('afterprint', () => {
     for (const details of unfolded.splice(0)) details.toggleAttribute('open', false);
-    for (const { paper } of tablesOnPage()) fill(paper);
+    for (const table of tablesOnPage()) {
+      fill(table.paper);
+      table.show(table.rows); // a hidden scroller may forget its place
+    }
   });
 }

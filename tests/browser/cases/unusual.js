@@ -97,6 +97,9 @@ test('one slow rank among 20,000 stays in sight, with its details', 'large', asy
 test('what a large run leaves out is named', 'large#rank=19999', async (page, { ranks }) => {
   assert.match(await page.textContent('#topology'), /listed for [\d,]+ of the 20,000 processes/);
   assert.match(await page.textContent('aside'), /left out/);
+  await page.evaluate(() => dispatchEvent(new Event('beforeprint')));
+  await page.emulateMedia({ media: 'print' });
+  assert.match(await page.innerText('#topology'), /first 40 of 300 rows are printed.*folded row/s);
   assertShows(await fact(page, 'aside', 'In MPI'), ranks[19999].mpi_s);
 });
 
