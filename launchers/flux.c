@@ -1,5 +1,5 @@
 /* `flux run` and `flux submit`, from flux-core's source. They forward the environment. */
-#include "base/memory.h"
+#include "launchers/common/cpu_lists.h"
 #include "launchers/launcher.h"
 
 #include <stdlib.h>
@@ -61,15 +61,10 @@ static void bind_ranks(struct launch_line *line, const struct layout *layout)
 
 static void pin(struct launch_line *line, const struct words *cpus)
 {
-    char *list = NULL;
-
-    for (size_t i = 0; i < cpus->count; i++)
-        list_append(&list, ';', cpus->items[i]);
-    char *map = must_format("map:%s", list);
+    char *map = cpus_joined("map:", cpus, ';');
 
     set_affinity(line, map);
     free(map);
-    free(list);
 }
 
 static void show_all_gpus(struct launch_line *line)

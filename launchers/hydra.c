@@ -23,7 +23,7 @@ const struct launcher_signs hydra_signs = {
     .rank = "PMI_RANK",
     .local_rank = "MPI_LOCALRANKID",
     .size = "PMI_SIZE",
-    .proxy = { "hydra_pmi_proxy" },
+    .proxy = { "hydra_pmi_proxy", "flux-shell" }, /* a nearer one of Flux hides it, and gives no key */
     .proxy_keys = { "--control-port", "--pgid" },
     .commands = { "mpirun", "mpiexec" },
 };
@@ -97,6 +97,40 @@ static void unforward(struct words *words)
         if (word_is_option(words->items[i], "env genv")
             && strcmp(words->items[i + 1], "RANKSCOPE_RUN_ID") == 0)
             words_remove(words, i, 3);
+}
+
+/* Joins the pieces that follow a list, up to an option or a program. Returns the position after them. */
+static size_t join_pieces(struct words *command, size_t list)
+{
+    size_t at = list + 1;
+
+    for (; at < command->count; at++) {
+        const char *piece = command->items[at];
+        char *program = forward_find(piece);
+        const bool ends = program || strchr("-:", piece[0]) || strchr(piece, '/');
+
+        free(program);
+        if (ends)
+            break;
+        list_append(&command->items[list], piece[strspn(piece, "0123456789")] ? ',' : ':', piece);
+        words_remove(command, at, 1);
+    }
+    return at;
+}
+
+/* Hydra splits some lists in place, so /proc shows `-hosts a:2,b` as `-hosts a 2 b`. */
+static void mend(struct words *command)
+{
+    for (size_t at = 1; at < command->count; at++) {
+        while (at < command->count && command->items[at][0] == '-') {
+            const struct launch_option option = option_read(&hydra_launcher.options, command, at);
+            const bool is_list = option_is(&option, "envexcl envlist genvexcl genvlist host hostlist hosts");
+
+            at = is_list && option.word_count == 2 ? join_pieces(command, at + 1) : at + option.word_count;
+        }
+        while (at < command->count && strcmp(command->items[at], ":") != 0)
+            at++;
+    }
 }
 
 static void set(struct launch_line *line, const char *name, const char *value)
@@ -192,7 +226,7 @@ static void pin_intel(struct launch_line *line, const struct words *cpus)
         .hosts = "host hostlist hosts", \
         .host_files = "f hostfile machine machinefile", \
     }, \
-    .forward = forward, .unforward = unforward, \
+    .forward = forward, .unforward = unforward, .mend = mend, \
     .host_option = "-hosts", .place = place, .set = set
 /* clang-format on */
 

@@ -18,6 +18,7 @@ struct launcher {
      */
     void (*forward)(struct launch *launch);
     void (*unforward)(struct words *words);
+    void (*mend)(struct words *command); /* undoes what the launcher did to its own words in memory */
 
     /* Correcting a line. A launcher that has `place` also has `bind`. */
     const char *subcommands; /* one of these follows its name */

@@ -1,6 +1,6 @@
 /* HPE's Parallel Application Launch Service: mpiexec on a Cray EX, from the option table in HPE's craycli.
  * It forwards the environment. Its aprun has other options, so that line is not corrected. */
-#include "base/memory.h"
+#include "launchers/common/cpu_lists.h"
 #include "launchers/launcher.h"
 
 #include <stdlib.h>
@@ -50,10 +50,8 @@ static void bind_ranks(struct launch_line *line, const struct layout *layout)
 
 static void pin(struct launch_line *line, const struct words *cpus)
 {
-    char *list = must_format("list");
+    char *list = cpus_joined("list:", cpus, ':');
 
-    for (size_t i = 0; i < cpus->count; i++)
-        list_append(&list, ':', cpus->items[i]);
     line_drop(line, "cpu-bind");
     line_drop_with(line, "mem-bind", ":");
     line_add(line, "--cpu-bind");

@@ -21,7 +21,7 @@ struct launcher_signs {
     const struct launcher_signs *(*imitator)(char *const *environment);
 
     /* Ancestors of a rank, by how their names start. */
-    const char *proxy[2], *proxy_keys[3]; /* a daemon, and its options that serve as keys */
+    const char *proxy[3], *proxy_keys[3]; /* a daemon, and its options that serve as keys */
     const char *commands[5];              /* the process that holds the launch line */
     const char *becomes, *typed_as;       /* a longer name that this process takes, and what the user typed */
 };

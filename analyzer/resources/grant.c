@@ -65,7 +65,7 @@ struct allotment allotment_of(const struct run *run, const struct node *node, in
     struct allotment given = { told->scheduler_cpus, told->scheduler_cpus, told->scheduler_memory_bytes,
                                told->scheduler_gpus };
 
-    if (given.cpus > 0 && counts_cores(run, given.cpus, threads, cores))
+    if (given.cpus > 0 && cores > 0 && counts_cores(run, given.cpus, threads, cores))
         given.threads = given.cpus * threads / cores;
     return given;
 }

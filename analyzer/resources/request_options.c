@@ -11,8 +11,9 @@
 
 #define GIB (1024 * MIB)
 #define ASK_SIZE (ASK_NODES | ASK_CPUS | ASK_GPUS | ASK_MEMORY)
-#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.=" /* safe in a job script \
-                                                                                    */
+#define PLAIN                                                                                    \
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.=" /* safe in a job script \
+                                                                          */
 
 /* Whole MiB, with one of the scheduler's two suffixes. */
 static struct label as_size(int64_t bytes, const char *mib, const char *gib)
@@ -196,12 +197,13 @@ const struct scheduler *scheduler_of(const struct run *run)
     static const struct scheduler pbs = { "pbs", "PBS", "#PBS", "-l place=excl", spell_pbs };
     static const struct scheduler torque = { "torque", "Torque", "#PBS", "-n", spell_torque };
     static const struct scheduler lsf = { "lsf", "LSF", "#BSUB", "-x", spell_lsf };
+    const char *version = run_setting(run, "PBS_VERSION");
 
     switch (run_scheduler(run)) {
     case GRANT_SLURM:
         return &slurm;
     case GRANT_PBS:
-        return run_setting(run, "PBS_NUM_PPN") ? &torque : &pbs;
+        return version && strstr(version, "TORQUE") ? &torque : &pbs;
     case GRANT_LSF:
         return &lsf;
     default:

@@ -38,7 +38,8 @@ static void extend_variable(struct launch *launch, const char *name)
 
 static void set_variables(struct launch *launch, const char *output)
 {
-    static const char *const optional[] = { "RANKSCOPE_EVENTS", "RANKSCOPE_REGIONS", "RANKSCOPE_SAMPLING" };
+    static const char *const optional[] = { "RANKSCOPE_EVENTS", "RANKSCOPE_REGIONS", "RANKSCOPE_SAMPLING",
+                                            "RANKSCOPE_DEVICES" };
     const char *named = output ? output : getenv("RANKSCOPE_OUTPUT");
     char *name = default_name(launch);
 
@@ -103,8 +104,7 @@ int launch_prepare(struct launch *launch, char *const *words, const char *collec
     forward_adopt_assignments(launch);
     if (override_site(launch, was_preloaded, err) < 0)
         return -1;
-    if (launch->launcher->forward)
-        launch->launcher->forward(launch);
+    forward_all(launch);
     return 0;
 }
 

@@ -55,6 +55,15 @@ static char *print_each(const struct words *lists, void (*print)(FILE *out, cons
     return must_have(text);
 }
 
+char *cpus_joined(const char *start, const struct words *lists, char separator)
+{
+    char *text = must_format("%s%s", start, lists->items[0]);
+
+    for (size_t i = 1; i < lists->count; i++)
+        list_append(&text, separator, lists->items[i]);
+    return text;
+}
+
 char *cpus_each_named(const struct words *lists)
 {
     return print_each(lists, print_numbers);

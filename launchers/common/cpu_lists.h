@@ -4,7 +4,8 @@
 
 #include "launchers/common/words.h"
 
-char *cpus_each_named(const struct words *lists); /* "0+1,2+3" */
-char *cpus_as_masks(const struct words *lists);   /* "0x3,0xc" */
+char *cpus_joined(const char *start, const struct words *lists, char separator); /* "list:0-1:2-3" */
+char *cpus_each_named(const struct words *lists);                                /* "0+1,2+3" */
+char *cpus_as_masks(const struct words *lists);                                  /* "0x3,0xc" */
 
 #endif

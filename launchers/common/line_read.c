@@ -10,7 +10,8 @@ static bool is_misread(const struct launch_line *line, const char *program)
 {
     const struct option_table *table = &line->launcher->options;
     const struct words *options = &line->options;
-    bool after_switch = options->count && options->items[options->count - 1][0] == '-' && !table->switches;
+    const bool after_switch =
+        options->count && options->items[options->count - 1][0] == '-' && !table->switches;
 
     for (size_t i = 0; i < line->program.count; i++) {
         const char *word = line->program.items[i];
@@ -23,6 +24,17 @@ static bool is_misread(const struct launch_line *line, const char *program)
             return true;
     }
     return words_name(options, program);
+}
+
+/* Whether what is taken for the program may be a host that the launcher split from its list. */
+static bool may_be_host(const struct launch_line *line, const char *program)
+{
+    const struct words *options = &line->options;
+    const char *first = line->program.items[0];
+
+    return line->launcher->mend && options->count > 1
+           && word_is_option(options->items[options->count - 2], line->launcher->options.hosts)
+           && !strchr(first, '/') && strcmp(first, basename(program)) != 0;
 }
 
 /* Reads from `at` to the end. Returns whether every program was understood. */
@@ -41,7 +53,7 @@ static bool read_programs(struct launch_line *line, const struct words *all, siz
             (struct launch_line){ .launcher = line->launcher, .job = line->job, .follows_colon = true };
     }
     return (!line->next || read_programs(line->next, all, end + 1, program)) && start < end
-           && !is_misread(line, program);
+           && !is_misread(line, program) && !may_be_host(line, program);
 }
 
 /* The position of the first option, or more than the count if this is not a command of the launcher. */

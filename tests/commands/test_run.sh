@@ -29,8 +29,8 @@ expect_line() {
   expect_status 0 rankscope run -o /r.db -- "${@:2}"
   expect_equal "$(sed -E 's/ID [0-9a-f]{12}/ID id/g' "$OUT")" "$1"
 }
-X='-x LD_PRELOAD -x RANKSCOPE_OUTPUT -x RANKSCOPE_RUN_ID -x ASAN_OPTIONS'
-NAMES=LD_PRELOAD,RANKSCOPE_OUTPUT,RANKSCOPE_RUN_ID,ASAN_OPTIONS
+X='-x LD_PRELOAD -x RANKSCOPE_OUTPUT -x RANKSCOPE_RUN_ID -x ASAN_OPTIONS -x RANKSCOPE_LINE'
+NAMES=LD_PRELOAD,RANKSCOPE_OUTPUT,RANKSCOPE_RUN_ID,ASAN_OPTIONS,RANKSCOPE_LINE
 
 step "a pasted line that already starts with rankscope run"
 expect_line "$X -n 2 app" rankscope run -- mpirun -n 2 app
@@ -50,7 +50,7 @@ expect_line "$X -n 1 a : $X -n 2 b" mpirun -n 1 a : -n 2 b
 expect_line "$X -n 1 a" env A=1 mpirun -n 1 a
 # shellcheck disable=SC2086
 expect_line "$X a" mpirun $X a
-RANKSCOPE_EVENTS=A,B expect_line "$X -x RANKSCOPE_EVENTS a" mpirun a
+RANKSCOPE_EVENTS=A,B expect_line "${X/RANKSCOPE_LINE/RANKSCOPE_EVENTS} -x RANKSCOPE_LINE a" mpirun a
 expect_line "${X#* * } -x LD_PRELOAD=p.so:$OURS a : $X b" mpirun -x LD_PRELOAD=p.so a : b
 VERSION='(Open MPI) 5.0.3' expect_line "${X#* * } -x LD_PRELOAD=p.so:$OURS a : ${X#* * } b" mpirun -x LD_PRELOAD=p.so a : b
 expect_line "$X env LD_PRELOAD=p.so:$OURS a LD_PRELOAD=word" mpirun env LD_PRELOAD=p.so a LD_PRELOAD=word
@@ -95,6 +95,11 @@ SHOW=SLURM_EXPORT_ENV SLURM_EXPORT_ENV=NONE expect_line "$NAMES" srun a
 SHOW=LD_PRELOAD expect_status 1 rankscope run -- srun --export=ALL,LD_PRELOAD=p.so a # or it would beat the list's
 expect_line "--export=ALL a" srun --export=ALL a
 expect_line "--export=LD_PRELOAD=p.so:$OURS,${NAMES#*,} a" srun --export=LD_PRELOAD=p.so a
+
+step "the ranks are told the line, without its secrets, and never that of an earlier launch"
+SHOW=RANKSCOPE_LINE expect_line "nice srun -n2 a 'b c' '--token=***'" nice srun -n2 a 'b c' --token=x
+SHOW=RANKSCOPE_LINE expect_line "" srun a "$(printf '%9000s' .)"
+RANKSCOPE_LINE="srun a" expect_status 1 rankscope run -- printenv RANKSCOPE_LINE
 
 step "as one rank of many, run makes no id; in a shell from srun --pty it does"
 SLURM_STEP_NUM_TASKS=2 expect_status 1 rankscope run -- printenv RANKSCOPE_RUN_ID

@@ -1,5 +1,8 @@
 /* The corrected launch line, for each launcher and for commands as people type them. */
+#include "launchers/launcher.h"
 #include "tests/support/diagnosis.h"
+
+#include <stdlib.h>
 
 #define FOUR_CORES "pack:1 core:4 pu:1"
 
@@ -97,6 +100,29 @@ static void test_no_line_is_guessed(void)
     CHECK("a script of Flux's", !line_for(cramped("flux", "flux alloc -n2 ./job.sh", FOUR_CORES)));
     CHECK("CPUs counted another way",
           !line_for(cramped("srun", "srun --tres-per-task=cpu=1 ./app", FOUR_CORES)));
+}
+
+static void test_the_lists_that_hydra_split_are_joined(void)
+{
+    static const char *const cases[][2] = {
+        { "mpiexec -hosts a 2 10.0.0.2 2 -n 4 ./app -hosts x y",
+          "mpiexec -hosts a:2,10.0.0.2:2 -n 4 ./app -hosts x y" },
+        { "mpiexec -genvlist A B -host a b sh x : -host c 1 ./b",
+          "mpiexec -genvlist A,B -host a,b sh x : -host c:1 ./b" },
+        { "mpiexec -hosts", "mpiexec -hosts" },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct words command = { 0 };
+        char *text = NULL;
+
+        words_split(&command, cases[i][0]);
+        hydra_launcher.mend(&command);
+        words_append(&text, &command);
+        CHECK_TEXT(cases[i][0], text, cases[i][1]);
+        free(text);
+        words_free(&command);
+    }
+    CHECK("as format 1 has it", !line_for(cramped("hydra", "mpiexec -n 2 -hosts a b ./app", FOUR_CORES)));
 }
 
 static void test_hardware_threads_differ_between_open_mpi_4_and_5(void)
@@ -273,11 +299,17 @@ static void test_intel_mpi_is_told_to_overrule_the_scheduler(void)
     }
 }
 
-static void test_hidden_values_are_pointed_out(void)
+static void test_what_the_line_lacks_is_pointed_out(void)
 {
     CHECK_CONTAINS("quoted", line_for(cramped("openmpi", "mpirun -x TOKEN=*** -n 2 ./app", FOUR_CORES)),
                    "'TOKEN=***'");
     CHECK_CONTAINS("fix", found("threads-share-cpu")->fix, "will not work until you put back");
+
+    struct run *run = cramped("openmpi", "mpirun -n 2 ./app", FOUR_CORES);
+
+    synthetic_setting(run, "APPTAINER_NAME", "a.sif");
+    line_for(run);
+    CHECK_CONTAINS("a container", found("threads-share-cpu")->fix, "the container a.sif");
 }
 
 static void test_ranks_move_between_nodes(void)
@@ -298,7 +330,7 @@ static void test_ranks_move_between_nodes(void)
     CHECK_TEXT("evened out", found("uneven-nodes")->launch_line, "srun --ntasks-per-node=2 -n4 ./app");
 }
 
-UNIT_MAIN(TEST(test_ranks_move_between_nodes),
+UNIT_MAIN(TEST(test_the_lists_that_hydra_split_are_joined), TEST(test_ranks_move_between_nodes),
           TEST(test_open_mpi_4_parts_modifiers_by_commas_and_5_by_colons),
           TEST(test_open_mpi_maps_by_slot_only_where_there_is_no_other_host),
           TEST(test_open_mpi_4_is_never_given_both_its_list_and_x),
@@ -307,4 +339,5 @@ UNIT_MAIN(TEST(test_ranks_move_between_nodes),
           TEST(test_hardware_shapes_the_options), TEST(test_a_job_too_large_for_its_cpus_is_cut_down),
           TEST(test_the_shells_settings_are_carried_or_undone), TEST(test_rankscope_run_is_put_back),
           TEST(test_a_new_order_leaves_size_and_binding_alone),
-          TEST(test_an_unseen_line_gets_only_the_options_to_change), TEST(test_hidden_values_are_pointed_out))
+          TEST(test_an_unseen_line_gets_only_the_options_to_change),
+          TEST(test_what_the_line_lacks_is_pointed_out))

@@ -100,7 +100,7 @@ static void test_torque(void)
 {
     struct run *run = job("PBS_JOBID", 4, NULL);
 
-    synthetic_setting(run, "PBS_NUM_PPN", "16");
+    synthetic_setting(run, "PBS_VERSION", "TORQUE-6.1.3");
     give_gpus(run, 1);
     CHECK_TEXT("lines", directives(run),
                "#PBS -l nodes=2:ppn=4:gpus=1\n#PBS -l mem=5632mb\n#PBS -l walltime=00:15:00\n");

@@ -47,7 +47,7 @@ static void test_variables_and_files(void)
         { "PBS_JOBID=7.a;PBS_NODEFILE=f;NCPUS=2", "n1\nn1\n", UNKNOWN, UNKNOWN }, /* 2 or 4 */
         { "PBS_JOBID=7.a;PBS_NODEFILE=f;NCPUS=2", "n2\n", UNKNOWN, UNKNOWN },
         { "PBS_JOBID=7.a;PBS_NODEFILE=gone;NCPUS=2", "", UNKNOWN, UNKNOWN },
-        { "PBS_JOBID=7.a;PBS_NODEFILE=f;PBS_GPUFILE=g;PBS_NUM_PPN=2", "n1\nn1\nn2\nn2\n", 2, 2 },
+        { "PBS_JOBID=7.a;PBS_NODEFILE=f;PBS_GPUFILE=g;PBS_VERSION=TORQUE-6", "n1\nn1\nn2\nn2\n", 2, 2 },
         { "LSB_JOBID=7;LSB_MCPU_HOSTS=n10 1 n1 4 n2 8 ", "", 4, UNKNOWN },
         { "LSB_JOBID=7;LSB_MCPU_HOSTS=n1 x", "", UNKNOWN, UNKNOWN },
         { "LSB_JOBID=7;LSB_MCPU_HOSTS=n1 2;LSB_AFFINITY_HOSTFILE=f", "n1 0,1,2 0 2\nn1 3,4,5\nn2 0\n", 6,

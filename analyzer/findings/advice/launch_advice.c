@@ -26,10 +26,24 @@ static void say_changes(struct finding *finding, const struct launch_line *line)
     free(additions);
 }
 
+/* The recorded line starts at the launcher, so it lacks a container that is around the launcher too. */
+static void point_out_container(struct finding *finding, const struct launch_line *line)
+{
+    const char *image = line_setting(line, "APPTAINER_NAME");
+
+    image = image ? image : line_setting(line, "SINGULARITY_NAME");
+    if (image && !strstr(finding->launch_line, "apptainer") && !strstr(finding->launch_line, "singularity"))
+        finding_advise(finding,
+                       "If the launcher ran in the container %s, as the ranks did, start this line there.",
+                       image);
+}
+
 void finding_launch(struct finding *finding, struct launch_line *line)
 {
     say_changes(finding, line);
     finding->launch_line = line_finish(line);
+    if (finding->launch_line)
+        point_out_container(finding, line);
     if (finding->launch_line && strstr(finding->launch_line, HIDDEN_VALUE))
         finding_advise(finding,
                        "The line will not work until you put back what is hidden as `" HIDDEN_VALUE "`.");

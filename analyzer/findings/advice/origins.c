@@ -94,7 +94,8 @@ void change_threads(struct rule_context *context, struct finding *finding, struc
 
     if (option) {
         finding_advise(finding, "Change the program's own option `%s` to %zu.", option, layout->threads);
-        for (struct launch_line *part = line; part; part = part->next)
+        line->usable &= rewrite_thread_options(&line->program, layout);
+        for (struct launch_line *part = line->next; part; part = part->next)
             line->usable &= rewrite_thread_options(&part->program, layout);
         if (line->usable && line_setting(line, "OMP_NUM_THREADS"))
             line_set(line, "OMP_NUM_THREADS", as_integer((int64_t)layout->threads).text);

@@ -37,21 +37,33 @@ static const char *keep_command(struct run *run, struct words *command)
     return kept;
 }
 
-const char *command_text(struct run *run, const char *words, size_t size)
+static const char *launcher_text(struct run *run, const char *words, size_t size,
+                                 const struct launcher *launcher)
 {
-    struct words command = { 0 };
+    struct words command = { 0 }, mended = { 0 };
 
     for (const char *word = words; word < words + size; word += strlen(word) + 1)
         words_add(&command, "%s", word);
-    const char *text = keep_command(run, &command);
+    if (launcher->mend)
+        launcher->mend(&command);
+    for (size_t i = 0; i < command.count; i++)
+        words_copy(&mended, &command, i, i + (command.items[i] != NULL));
+    const char *text = keep_command(run, &mended);
 
+    words_free(&mended);
     words_free(&command);
     return text;
 }
 
-/* A launcher that took another name gets back the one that the user typed, and would type again. */
-static const char *read_command(struct run *run, int64_t pid, const struct launcher_signs *signs)
+const char *command_text(struct run *run, const char *words, size_t size)
 {
+    return launcher_text(run, words, size, &none_launcher);
+}
+
+/* A launcher that took another name gets back the one that the user typed, and would type again. */
+static const char *read_command(struct run *run, int64_t pid, const struct launcher *launcher)
+{
+    const struct launcher_signs *signs = launcher->signs;
     char *words = malloc(MOST_COMMAND_BYTES + sizeof "..."), *start = words;
     size_t size = words ? read_process_file(pid, "cmdline", words, MOST_COMMAND_BYTES) : 0;
 
@@ -60,14 +72,14 @@ static const char *read_command(struct run *run, int64_t pid, const struct launc
     if (size && signs->becomes && strcmp(basename(words), signs->becomes) == 0)
         start =
             memcpy(words + strlen(words) - strlen(signs->typed_as), signs->typed_as, strlen(signs->typed_as));
-    const char *text = command_text(run, start, size - (size_t)(start - words));
+    const char *text = launcher_text(run, start, size - (size_t)(start - words), launcher);
     free(words);
     return text;
 }
 
 const char *command_of(struct run *run, int64_t pid)
 {
-    return read_command(run, pid, &none_signs);
+    return read_command(run, pid, &none_launcher);
 }
 
 /* The process is the surer witness, but only `rankscope run` knows of `salloc` or the like before it. */
@@ -82,7 +94,7 @@ const char *command_of_launcher(struct run *run, int64_t rank_pid, const char *n
     if (at < command.count && (at > 0 || pid == UNKNOWN))
         text = keep_command(run, &command);
     else if (pid != UNKNOWN)
-        text = read_command(run, pid, launcher->signs);
+        text = read_command(run, pid, launcher);
     words_free(&command);
     return text;
 }

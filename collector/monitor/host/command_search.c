@@ -23,14 +23,15 @@ static FILE *open_process_file(int64_t pid, const char *name)
 /* Whether the process has our value for the variable; `if_unset` if it has none. */
 static bool shares_variable(int64_t pid, const char *name, bool if_unset)
 {
-    FILE *in = getenv(name) ? open_process_file(pid, "environ") : NULL;
+    const char *ours = getenv(name);
+    FILE *in = ours ? open_process_file(pid, "environ") : NULL;
     char *entry = NULL;
     size_t room = 0;
     bool shares = if_unset;
 
     while (in && getdelim(&entry, &room, '\0', in) > 0)
         if (word_names(entry, name) && entry[strlen(name)])
-            shares = strcmp(entry + strlen(name) + 1, getenv(name)) == 0;
+            shares = strcmp(entry + strlen(name) + 1, ours) == 0;
     if (in)
         fclose(in);
     free(entry);

@@ -10,14 +10,14 @@
 #define MOST_ANSWER_BYTES (4 << 20) /* qstat names every node several times */
 
 /* A node file has a line per rank under PBS, and per CPU under Torque, whose GPU file has "HOST-gpuN". */
-static int64_t lines_for(const char *path, const char *host, const char *suffix)
+static int64_t lines_for(const char *path, const char *host, bool of_gpus)
 {
     FILE *in = path ? fopen(path, "re") : NULL;
     char name[256];
     int64_t count = 0;
 
     while (in && fscanf(in, "%255s", name) == 1) {
-        const char *end = suffix ? strstr(name, suffix) : NULL;
+        const char *end = of_gpus ? strrchr(name, '-') : NULL;
 
         count += names_host(name, end ? (size_t)(end - name) : strlen(name), host);
     }
@@ -31,12 +31,13 @@ static int64_t lines_for(const char *path, const char *host, const char *suffix)
 void pbs_describe(struct run *run)
 {
     struct node *node = run->nodes;
-    const int64_t lines = lines_for(getenv("PBS_NODEFILE"), node->host, NULL),
+    const char *version = getenv("PBS_VERSION");
+    const int64_t lines = lines_for(getenv("PBS_NODEFILE"), node->host, false),
                   threads = positive_count(getenv("NCPUS"), NULL);
 
-    if (getenv("PBS_NUM_PPN")) {
+    if (version && strstr(version, "TORQUE")) {
         node->scheduler_cpus = lines;
-        node->scheduler_gpus = lines_for(getenv("PBS_GPUFILE"), node->host, "-gpu");
+        node->scheduler_gpus = lines_for(getenv("PBS_GPUFILE"), node->host, true);
     } else if (lines != UNKNOWN && threads != UNKNOWN && (lines == 1 || threads == 1)) {
         node->scheduler_cpus = lines * threads;
     }
