@@ -1,12 +1,13 @@
 /* A stand-in for libnvidia-ml.so.1, built against NVIDIA's header so that its types are the real ones. A GPU
  * has 40 GiB and takes 100 W. The rest of its state is in $RANKSCOPE_DEVICE_ROOT/nvml/ADDRESS:
  *
- *     compute/PID, mps/PID, graphics/PID    the bytes that a process holds, and the percent that it keeps
- * busy mig/N/                                an instance, laid out like a GPU FUNCTION what that call does
- * instead: a status, "hang" or "crash"
+ *     compute/PID   the bytes that a process holds and the percent that it keeps busy; mps/, graphics/ too
+ *     mig/N/        an instance, laid out like a GPU
+ *     FUNCTION      what that call does instead: a status, or "crash"
+ *     uuid          is read once in each round
  *
- * The last may also lie one level up, for all GPUs. A call that hangs makes the file `hangs` there. The file
- * `uuid` is read once in each round. */
+ * FUNCTION may also lie one level up, for all GPUs. There "hang" makes the file `hangs`, and blocks the call
+ * for as long as it stays. */
 #if __has_include(<nvml.h>) /* the linter runs without it */
 #define NVML_NO_UNVERSIONED_FUNC_DEFS
 #include <dirent.h>
@@ -63,8 +64,10 @@ static nvmlReturn_t status_of(nvmlDevice_t device, const char *function)
         return NVML_SUCCESS;
     if (strcmp(text, "crash") == 0)
         abort();
-    while (strcmp(text, "hang") == 0 && chdir(driver.path) == 0 && creat("hangs", 0666) >= 0)
-        pause();
+    if (strcmp(text, "hang") == 0 && chdir(driver.path) == 0)
+        close(creat("hangs", 0666));
+    while (strcmp(text, "hang") == 0 && read_file(&driver, function, text, sizeof text))
+        usleep(10000);
     return (nvmlReturn_t)atoi(text);
 }
 

@@ -138,10 +138,12 @@ static void test_amd_through_sysfs(void)
 {
     struct inventory *inventory = find_devices();
     static struct gpu_reading reading;
+    const struct kfd_listing listing = { 77, &reading };
 
     drm_read(inventory->gpus, &reading);
     CHECK("no files", reading.busy_percent == UNKNOWN && reading.used_bytes == UNKNOWN && reading.reason[0]);
-    CHECK("no list", !drm_list_users(77, &reading));
+    drm_list_users(&listing, 1);
+    CHECK("no list", !reading.lists_users);
     scratch_write(MI250 "gpu_busy_percent", "83\n");
     scratch_write(MI250 "hwmon/hwmon7/power1_average", "0\n");
     drm_read(inventory->gpus, &reading);
@@ -158,7 +160,8 @@ static void test_amd_through_sysfs(void)
     scratch_write("sys/class/kfd/kfd/proc/42/vram_77", "8192\n");
     scratch_write("sys/class/kfd/kfd/proc/42/queues/0/gpuid", "77");
     scratch_write("sys/class/kfd/kfd/proc/42/queues/1/gpuid", "77");
-    CHECK("queues", drm_list_users(77, &reading) && reading.user_count == 1);
+    drm_list_users(&listing, 1);
+    CHECK("queues", reading.lists_users && reading.user_count == 1);
     CHECK("queues", reading.users->pid == 42 && reading.users->bytes == 8192);
     inventory_free(inventory);
 }

@@ -16,6 +16,7 @@ struct holdings {
 
     /* From their open files. The sets have a bit for the number in a file's name. */
     int64_t scanned_ns, next_scan_ns;
+    int64_t driverless_ns; /* the last scan before it had opened a GPU's driver */
     bool opened_nvidia, opened_kfd;
     uint64_t opened_render, opened_verbs, opened_cxi;
     size_t render_count;
@@ -24,7 +25,8 @@ struct holdings {
     } renders[MAX_RENDER_DESCRIPTORS];
 
     /* From the drivers. */
-    int64_t listed_ns; /* when they last told of every GPU that it could use */
+    int64_t listed_ns;      /* when they last told of every GPU that it could use */
+    int64_t longest_gap_ns; /* for which they did not, since it opened one of them */
     uint64_t used;
     int64_t peak_bytes, peak_bytes_on[RUN_MAX_DEVICES];
 };

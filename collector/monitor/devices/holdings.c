@@ -86,6 +86,8 @@ static void scan(struct member *member)
         is_whole = scan_process(holdings, family_pid(&member->family, i)) != UNKNOWN && is_whole;
     if (is_whole)
         holdings->scanned_ns = member->seen.ns;
+    if (is_whole && !holdings->opened_nvidia && !holdings->opened_kfd && !holdings->opened_render)
+        holdings->driverless_ns = member->seen.ns;
 
     const int64_t gap_ns =
         gpu_view_has_any(holdings->view) ? within(age_ns / 16, 0, LONGEST_GPU_GAP_NS) : age_ns;

@@ -103,7 +103,7 @@ static int64_t main_gpu(const struct holdings *holdings)
     return UNKNOWN;
 }
 
-/* A context lasts until its process ends, so one look near the end shows that there was none. */
+/* Only if the looks lasted to the end, and left no gap in which a context could have come and gone. */
 static bool used_none(const struct member *member, struct sight sight)
 {
     const struct holdings *holdings = &member->holdings;
@@ -112,7 +112,9 @@ static bool used_none(const struct member *member, struct sight sight)
 
     if (!sight.allowed)
         return sight.is_known;
-    return member->stage >= STAGE_OPEN && looked_ns && !is_stale(member, looked_ns);
+    return member->stage >= STAGE_OPEN && looked_ns && !is_stale(member, looked_ns)
+           && holdings->longest_gap_ns
+                  <= OVERDUE_NS + (member_window_end(member).ns - member->opened.at.ns) / 8;
 }
 
 static void describe_gpus(struct run *run, struct process *p, const struct member *member)

@@ -109,6 +109,8 @@ static bool judge_list(const struct round *round, size_t gpu)
 static void list_amd_users(struct round *round)
 {
     struct kfd_node nodes[MAX_GPU_FILES] = { 0 };
+    struct kfd_listing listings[MAX_GPU_FILES];
+    size_t count = 0;
 
     for (struct member *member = node_members(); member; member = member->next) {
         pthread_mutex_lock(&member->lock);
@@ -120,11 +122,10 @@ static void list_amd_users(struct round *round)
     for (const struct kfd_node *node = nodes; node < nodes + MAX_GPU_FILES; node++) {
         const int64_t gpu = node->gpu_id ? inventory_find_kfd(survey.inventory, node) : UNKNOWN;
 
-        if (gpu != UNKNOWN && round->asked & BIT(gpu)) {
-            round->readings[gpu].lists_mps_clients = true;
-            round->readings[gpu].lists_users = drm_list_users(node->gpu_id, &round->readings[gpu]);
-        }
+        if (gpu != UNKNOWN && round->asked & BIT(gpu))
+            listings[count++] = (struct kfd_listing){ node->gpu_id, &round->readings[gpu] };
     }
+    drm_list_users(listings, count);
 }
 
 /* Intel's driver has no list, but says of each descriptor what was run through it. Returns the GPUs it told
@@ -166,8 +167,15 @@ static void note_coverage(const struct round *round, struct member *member)
     const uint64_t reached = holdings->view ? sight_of(survey.inventory, holdings->view).visible
                                                   & holdings_reach(holdings, survey.inventory)
                                             : 0;
-    if (reached && !(reached & ~told) && !member->row.ended && !lifeline_is_cut(&member->block->rank_lives))
+    if (reached && !(reached & ~told) && !member->row.ended && !lifeline_is_cut(&member->block->rank_lives)) {
+        const int64_t since_ns = holdings->listed_ns
+                                     ? holdings->listed_ns
+                                     : within(holdings->driverless_ns, member->started_ns, INT64_MAX);
+
+        holdings->longest_gap_ns =
+            within(clock_ns(CLOCK_MONOTONIC) - since_ns, holdings->longest_gap_ns, INT64_MAX);
         holdings->listed_ns = round->began_ns;
+    }
     pthread_mutex_unlock(&survey.lock);
     pthread_mutex_unlock(&member->lock);
 }

@@ -55,23 +55,27 @@ void drm_read(const struct gpu_device *gpu, struct gpu_reading *reading)
 }
 
 /* A process holds a little memory on every GPU that it can see, but has queues only where it runs kernels. */
-bool drm_list_users(uint32_t gpu_id, struct gpu_reading *reading)
+void drm_list_users(const struct kfd_listing *listings, size_t count)
 {
     char path[DEVICE_PATH_BYTES];
     const size_t prefix = strlen(device_path(path, KFD_PROCESSES));
-    const bool is_listed = access(path, R_OK) == 0;
     glob_t queues;
 
+    if (!count || access(path, R_OK) < 0)
+        return;
+    for (size_t at = 0; at < count; at++)
+        listings[at].reading->lists_users = listings[at].reading->lists_mps_clients = true;
     device_files(device_path(path, KFD_PROCESSES "[0-9]*/queues/*/gpuid"), &queues);
     for (size_t i = 0; i < queues.gl_pathc; i++) {
         const long long pid = labelled_number(queues.gl_pathv[i] + prefix, "");
+        const long long gpu_id = device_number(queues.gl_pathv[i]);
 
-        if (device_number(queues.gl_pathv[i]) == gpu_id)
-            reading_add_user(reading, pid,
-                             device_number(device_path(path, KFD_PROCESSES "%lld/vram_%u", pid, gpu_id)));
+        device_path(path, KFD_PROCESSES "%lld/vram_%lld", pid, gpu_id);
+        for (size_t at = 0; at < count; at++)
+            if (listings[at].gpu_id == gpu_id)
+                reading_add_user(listings[at].reading, pid, device_number(path));
     }
     globfree(&queues);
-    return is_listed;
 }
 
 /* The keys are those of the kernel's "DRM client usage stats": i915 counts time, and xe cycles. */

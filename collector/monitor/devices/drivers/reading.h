@@ -32,8 +32,14 @@ void nvml_hang_up(void); /* from any thread; it does not wait */
 
 /* An AMD or Intel GPU. */
 void drm_read(const struct gpu_device *gpu, struct gpu_reading *reading);
-/* Adds the processes that have a queue on this node of AMD's driver. Returns whether it could tell. */
-bool drm_list_users(uint32_t gpu_id, struct gpu_reading *reading);
+
+/* Adds to each reading the processes that have a queue on that node of AMD's driver. */
+struct kfd_listing {
+    uint32_t gpu_id;
+    struct gpu_reading *reading;
+};
+void drm_list_users(const struct kfd_listing *listings, size_t count);
+
 /* Whether work was ever run through this descriptor of a render node: 1, 0 or UNKNOWN. */
 int64_t drm_was_used(int64_t pid, int fd);
 
