@@ -6,6 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define QUICK_MAP_SIZE 250000 /* ranks, and pairs of them with traffic: about half a second */
+#define MAP_GAIN_OF_OFF_NODE 0.2
+#define MAP_GAIN_OF_TOTAL 0.1
+
 const char *const pattern_names[] = { "block", "cyclic", "plane", "irregular", NULL };
 
 /* Ranks are distinct and sorted, so the last one tells whether they are 0 to n - 1. */
@@ -169,11 +173,46 @@ static bool traffic_measured(const struct run *run)
     return false;
 }
 
+static bool is_quick_to_map(const struct run *run)
+{
+    size_t size = run->process_count;
+
+    for (size_t i = 0; i < run->process_count && size <= QUICK_MAP_SIZE; i++)
+        size += run->processes[i].traffic_count;
+    return size <= QUICK_MAP_SIZE;
+}
+
+const struct rank_map *placement_map(const struct placement *placement, const struct run *run,
+                                     enum map_effort effort)
+{
+    struct rank_map *map = placement->map;
+
+    if (map->node_of || map->why_none)
+        return map;
+    if (isnan(placement->off_node.total))
+        map->why_none = "the run has no measured traffic";
+    else if (!placement->modelled)
+        map->why_none = "ranks are missing";
+    else if (effort == MAP_AT_ANY_SIZE || is_quick_to_map(run))
+        *map = rank_map_compute(run);
+    return map;
+}
+
+/* Bytes whose destination is unknown may all be made worse. */
+bool map_beats(const struct rank_map *map, const struct off_node *off, double others)
+{
+    double gain = others - map->off_node_bytes - off->unlisted;
+
+    return gain > 0 && gain >= MAP_GAIN_OF_OFF_NODE * others && gain >= MAP_GAIN_OF_TOTAL * off->total;
+}
+
 struct placement *placement_compute(const struct run *run)
 {
     struct placement *placement = must_calloc(1, sizeof *placement);
     double none = traffic_measured(run) ? 0 : NAN; /* a sum that starts unknown stays so */
 
+    placement->map = must_calloc(1, sizeof *placement->map);
+    placement->map->off_node_bytes = NAN;
     placement->plane_size = UNKNOWN;
     placement->modelled = has_every_rank(run);
     placement->hosts = must_calloc(run->node_count, sizeof *placement->hosts);
@@ -201,5 +240,7 @@ void placement_free(struct placement *placement)
         return;
     free(placement->hosts);
     free(placement->moved);
+    free(placement->map->node_of);
+    free(placement->map);
     free(placement);
 }

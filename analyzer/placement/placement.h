@@ -2,7 +2,7 @@
 #ifndef ANALYZER_PLACEMENT_PLACEMENT_H
 #define ANALYZER_PLACEMENT_PLACEMENT_H
 
-#include "schema/run/run.h"
+#include "analyzer/rank_map/rank_map.h"
 
 enum pattern { PATTERN_BLOCK, PATTERN_CYCLIC, PATTERN_PLANE, PATTERN_IRREGULAR, PATTERN_UNKNOWN };
 
@@ -37,10 +37,19 @@ struct placement {
     size_t moved_count;
 
     struct off_node off_node;
+    struct rank_map *map; /* for placement_map() */
 };
 
 struct placement *placement_compute(const struct run *run);
 void placement_free(struct placement *placement); /* NULL is fine */
+
+enum map_effort { MAP_IF_QUICK /* it would not keep a report waiting */, MAP_AT_ANY_SIZE };
+
+/* The rank map, which is looked for when it is first asked for. Borrowed from the placement. */
+const struct rank_map *placement_map(const struct placement *placement, const struct run *run,
+                                     enum map_effort effort);
+/* Whether a map is worth offering, beside a placement under which `others` bytes leave their nodes. */
+bool map_beats(const struct rank_map *map, const struct off_node *off, double others);
 
 /* The index in run.nodes at which the model puts a rank; UNKNOWN without a model. */
 int64_t placement_model_node(const struct placement *placement, const struct run *run, int64_t rank);

@@ -1,8 +1,15 @@
 /* Rules for how ranks were placed on nodes. */
 #include "analyzer/findings/advice/layout.h"
 #include "analyzer/findings/rule_context.h"
+#include "analyzer/rank_map/launch/map_launch.h"
+#include "base/memory.h"
+#include "launchers/common/secrets.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 #define AVOIDABLE_TRAFFIC_SHARE 0.2
+#define LEAST_MAP_COST 0.02            /* a map is more trouble than an option */
 #define SLOW_NETWORK_BYTES_PER_S 125e6 /* a rule of thumb */
 #define SLOW_NETWORK_MESSAGE_S 50e-6   /* a rule of thumb */
 
@@ -98,22 +105,94 @@ static double cost_of_bytes(const struct rule_context *context, double avoidable
                : NAN;
 }
 
+static struct finding *add_off_node_traffic(struct rule_context *context, const char *better, double bytes)
+{
+    const struct off_node *off = &context->placement->off_node;
+    struct finding *finding = finding_add(context, cost_of_bytes(context, off->observed - bytes));
+
+    finding_lead(finding, "Ranks that talk to each other were placed on different nodes");
+    finding_say(finding, "%s of the %s sent point to point left its node. Under %s %s would.",
+                as_percent(off->observed / off->total).text, as_bytes(off->total).text, better,
+                as_percent(bytes / off->total).text);
+    return finding;
+}
+
+/* The line writes the map first, so that it names the hosts of whichever allocation it runs in. */
+static void advise_map(struct rule_context *context, const char *format, const struct map_launch *launch,
+                       double bytes)
+{
+    struct finding *finding = add_off_node_traffic(context, "a rank map that follows the traffic,", bytes);
+    const char *command = keep(context, map_command(context->run, format, USUAL_MAP_PATH));
+
+    finding_advise(finding,
+                   "Launch with a rank map. It holds for this input, and for as many ranks on each node.");
+    for (size_t i = 0; i < launch->notes.count; i++)
+        finding_advise(finding, "%s", launch->notes.items[i]);
+    if (launch->whole && !strstr(launch->line, HIDDEN_VALUE))
+        finding->launch_line = must_format("%s >/dev/null && %s", command, launch->line);
+    else
+        finding_advise(finding, "In the job script, run `%s`, and then `%s`.", command, launch->line);
+}
+
+/* Returns whether it made the finding. */
+static bool offer_map(struct rule_context *context, double to_beat)
+{
+    const struct off_node *off = &context->placement->off_node;
+    const char *format = map_format_of(context->run);
+
+    if (!format || !(off->observed > 0) || cost_of_bytes(context, off->observed) < LEAST_MAP_COST)
+        return false; /* which spares the search */
+    const struct rank_map *map = placement_map(context->placement, context->run, MAP_IF_QUICK);
+
+    if (!map_beats(map, off, to_beat)
+        || cost_of_bytes(context, off->observed - map->off_node_bytes) < LEAST_MAP_COST)
+        return false;
+    struct map_launch launch =
+        map_launch_of(context->run, &(struct map_request){ .format = format, .path = USUAL_MAP_PATH });
+    bool sound = !launch.refusal && !launch.drawback;
+
+    if (sound)
+        advise_map(context, format, &launch, map->off_node_bytes);
+    map_launch_clear(&launch);
+    return sound;
+}
+
+/* Whether block or cyclic placement would put more memory on a node than it has. */
+static bool overfills_a_node(const struct rule_context *context, bool cyclic)
+{
+    const struct run *run = context->run;
+    double *held = must_calloc(run->node_count, sizeof *held);
+    bool overfills = false;
+
+    for (size_t rank = 0; rank < run->process_count; rank++)
+        held[cyclic ? rank % run->node_count
+                    : (size_t)placement_model_node(context->placement, run, (int64_t)rank)] +=
+            fmax((double)process_peak_bytes(&run->processes[rank]), 0);
+    for (size_t i = 0; i < run->node_count; i++) {
+        const struct node_resources *node = &context->resources->nodes[i];
+
+        overfills |= node->grant.memory_bytes != UNKNOWN && held[i] > (double)node->grant.memory_bytes
+                     && held[i] > (double)node->used_memory_bytes;
+    }
+    free(held);
+    return overfills;
+}
+
 void rule_off_node_traffic(struct rule_context *context)
 {
     const struct off_node *off = &context->placement->off_node;
     bool cyclic = off->cyclic < off->block;
     double best = cyclic ? off->cyclic : off->block, avoidable = off->observed - best;
+    bool option_helps = avoidable > 0 && avoidable >= AVOIDABLE_TRAFFIC_SHARE * off->total
+                        && context->placement->pattern != (cyclic ? PATTERN_CYCLIC : PATTERN_BLOCK)
+                        && !overfills_a_node(context, cyclic);
 
-    if (!(avoidable > 0 && avoidable >= AVOIDABLE_TRAFFIC_SHARE * off->total)
-        || context->placement->pattern == (cyclic ? PATTERN_CYCLIC : PATTERN_BLOCK))
+    if (offer_map(context, option_helps ? best : off->observed) || !option_helps)
         return;
-    struct finding *finding = finding_add(context, cost_of_bytes(context, avoidable));
+    struct finding *finding =
+        add_off_node_traffic(context, cyclic ? "cyclic placement" : "block placement", best);
     struct layout layout = layout_placed(context, 0);
 
-    finding_lead(finding, "Ranks that talk to each other were placed on different nodes");
-    finding_say(finding, "%s of the %s sent point to point left its node. Under %s placement %s would.",
-                as_percent(off->observed / off->total).text, as_bytes(off->total).text,
-                cyclic ? "cyclic" : "block", as_percent(best / off->total).text);
     finding_advise(finding, cyclic ? "Place the ranks round-robin across the nodes."
                                    : "Fill each node with consecutive ranks.");
     layout.cyclic = cyclic;

@@ -1,9 +1,12 @@
 /* Which ranks ran on which host, the block model beside that, and the traffic that left a node. */
 #include "analyzer/placement/placement.h"
 #include "analyzer/placement/binding.h"
+#include "analyzer/rank_map/launch/map_launch.h"
+#include "base/memory.h"
 #include "report/sections/shared.h"
 
 #define USUAL_HOSTS 16
+#define USUAL_RANKS 16
 
 static void put_pattern(struct doc *doc, const struct run *run, const struct placement *placement)
 {
@@ -54,14 +57,43 @@ static void put_model(struct doc *doc, const struct run *run, const struct place
     doc_close(doc);
 }
 
-static void put_traffic(struct doc *doc, const struct run *run, const struct off_node *off)
+static void offer_map(struct doc *doc, const struct run *run, const struct off_node *off,
+                      const struct rank_map *map)
 {
+    const char *format = map_format_of(run);
+
+    if (map->why_none) {
+        doc_explain(doc, "There is no rank map, as %s.", map->why_none);
+    } else if (!map->node_of) {
+        doc_say(doc, "For a run this large, only `rankscope placement` looks for a better rank map.");
+    } else if (!map_beats(map, off, fmin(off->observed, fmin(off->block, off->cyclic)))) {
+        doc_explain(doc, "No rank map was found that does much better than the best of these.");
+    } else {
+        doc_say(doc, "Under a rank map that follows the traffic, %s would.",
+                as_percent(map->off_node_bytes / off->total).text);
+        if (!format)
+            return;
+        char *command = map_command(run, format, USUAL_MAP_PATH), *line = must_format("%s\n", command);
+
+        doc_add(doc, " This writes it:");
+        doc_command(doc, line);
+        free(line);
+        free(command);
+    }
+}
+
+static void put_traffic(struct doc *doc, const struct run *run, const struct placement *placement)
+{
+    const struct off_node *off = &placement->off_node;
+    const struct rank_map *map = placement_map(placement, run, MAP_IF_QUICK);
+
     doc_put(doc, "sent_bytes", NULL, value_byte_sum(off->total));
     doc_put(doc, "unlisted_bytes", NULL, value_byte_sum(off->unlisted));
     doc_object(doc, "off_node_bytes", true);
     doc_put(doc, "observed", NULL, value_byte_sum(off->observed));
     doc_put(doc, "block", NULL, value_byte_sum(off->block));
     doc_put(doc, "cyclic", NULL, value_byte_sum(off->cyclic));
+    doc_put(doc, "optimized", NULL, value_byte_sum(map->off_node_bytes));
     doc_close(doc);
     if (off->total > 0 && run->node_count > 1) {
         doc_say(doc, "%s of %s sent point to point left its node",
@@ -70,6 +102,8 @@ static void put_traffic(struct doc *doc, const struct run *run, const struct off
             doc_add(doc, "; under block placement %s, under cyclic %s",
                     as_percent(off->block / off->total).text, as_percent(off->cyclic / off->total).text);
         doc_add(doc, ".");
+        if (placement->modelled && off->observed > 0 && run->process_count > run->node_count)
+            offer_map(doc, run, off, map);
     }
     if (off->unlisted > 0)
         doc_say(doc, "%s went to ranks whose host is not known, and is in no share.",
@@ -119,6 +153,36 @@ static void put_hosts(struct doc *doc, const struct run *run, const struct place
     doc_left_out(doc, run->node_count - rows, "host");
 }
 
+/* Only an imported log has these. They cannot be drawn, as its hardware is unknown. */
+static void put_reported_bindings(struct doc *doc, const struct run *run)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; run->source == SOURCE_PLACEMENT_LOG && i < run->process_count; i++)
+        count += run->processes[i].bound_to != NULL;
+
+    size_t rows = doc_rows(doc, count, 0, USUAL_RANKS);
+    if (count)
+        doc_explain(
+            doc,
+            "Open MPI counts cores and hardware threads in their logical order, not as the kernel does.");
+    if (!rows || !doc_table(doc, "reported_bindings", FOR_PEOPLE | IN_JSON))
+        return;
+    for (size_t i = 0, left = rows; left; i++) {
+        const struct process *p = &run->processes[i];
+
+        if (!p->bound_to)
+            continue;
+        doc_row(doc);
+        doc_put(doc, "rank", "Rank", value_rank(p->rank));
+        doc_put(doc, "host", "Host", value_text(run->nodes[p->node].host));
+        doc_put(doc, "bound_to", "Bound to", value_text(p->bound_to));
+        left--;
+    }
+    doc_close(doc);
+    doc_left_out(doc, count - rows, "rank");
+}
+
 static void put_each_rank(struct doc *doc, const struct analysis *analysis)
 {
     const struct run *run = analysis->run;
@@ -145,8 +209,9 @@ void placement_section(struct doc *doc, const struct analysis *analysis)
     doc_section(doc, "placement", "Placement");
     put_pattern(doc, analysis->run, analysis->placement);
     put_model(doc, analysis->run, analysis->placement);
-    put_traffic(doc, analysis->run, &analysis->placement->off_node);
+    put_traffic(doc, analysis->run, analysis->placement);
     put_hosts(doc, analysis->run, analysis->placement);
+    put_reported_bindings(doc, analysis->run);
     put_each_rank(doc, analysis);
     doc_chart(doc, "traffic");
 }
