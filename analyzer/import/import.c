@@ -1,6 +1,6 @@
 #include "analyzer/import/import.h"
 
-#include "analyzer/import/log.h"
+#include "analyzer/import/log/log.h"
 #include "analyzer/import/table/table.h"
 #include "base/memory.h"
 
@@ -20,8 +20,10 @@ static int read_either(struct source *source, struct topology_table *table, stru
         return -1;
     if (table->begun)
         return topology_table_finish(table, source);
-    if (log->count > 0)
-        return job_log_finish(log, source);
+
+    int rc = job_log_finish(log, source);
+    if (rc <= 0)
+        return rc;
     if (source->saw_nul)
         return source_fail(source, 0, "is binary or UTF-16; import reads text, saved as UTF-8");
     if (source->bytes == 0)

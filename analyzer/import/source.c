@@ -116,16 +116,25 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(a, b);
 }
 
-const char *source_text(struct source *source, const char *text, size_t length)
+const char *source_known_text(const struct source *source, const char *text, size_t length)
 {
-    char *key = must_format("%.*s", (int)length, text);
+    char *key = must_have(strndup(text, length));
     const char **kept = tfind(key, &source->texts, compare_texts);
 
-    if (!kept)
-        kept =
-            must_have(tsearch(must_have((void *)run_text(source->run, key)), &source->texts, compare_texts));
     free(key);
-    return *kept;
+    return kept ? *kept : NULL;
+}
+
+const char *source_text(struct source *source, const char *text, size_t length)
+{
+    const char *known = source_known_text(source, text, length);
+
+    if (known)
+        return known;
+    char *copy = memcpy(source_alloc(source, length + 1, 1), text, length);
+
+    must_have(tsearch(copy, &source->texts, compare_texts));
+    return copy;
 }
 
 static void leave_to_the_run(void *text)

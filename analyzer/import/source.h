@@ -38,6 +38,8 @@ void source_doubt(struct source *source, size_t line, const char *format, ...)
 /* Both live as long as the run. Equal texts give the same pointer. */
 const char *source_text(struct source *source, const char *text, size_t length);
 void *source_alloc(struct source *source, size_t count, size_t size) __attribute__((returns_nonnull));
+/* What source_text() gave for this text before, or NULL. */
+const char *source_known_text(const struct source *source, const char *text, size_t length);
 void source_forget_texts(struct source *source);
 
 #endif

@@ -57,7 +57,9 @@ const struct command import_command = {
     .operands = "FILE -o RUN",
     .description =
         "Reads MAQAO ONE View's software-topology table, or job output that says which rank ran on "
-        "which host: MPI hello-world lines, xthi, or srun -l hostname, in any order and among other "
+        "which host, and on which CPUs and GPUs: the binding reports of Open MPI, Intel MPI, Cray MPICH and "
+        "srun, "
+        "MPI hello-world lines, xthi, hello_jobstep, acheck and their like, in any order and among other "
         "lines. FILE may be - for standard input.\n"
         "What the text does not say stays unknown: neither kind has MPI time, and a table has no ranks.",
     .min_operands = 1,

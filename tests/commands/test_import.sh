@@ -64,6 +64,21 @@ expect_text "$ERR" "moved the earlier log.db to log.1.db"
 rankscope report log.db --format json >gap.json
 expect_json gap.json '.run.state == "incomplete" and any(.findings[]; .id == "missing-ranks")'
 
+step "Open MPI's logical cores are shown, but are no CPU mask"
+printf '%s\n' '[alpha:04101] MCW rank 0 bound to socket 0[core 0[hwt 0-1]]: [BB/..][../..]' \
+  '[beta] Rank 1 bound to package[1][core:L2-3]' >job.log
+expect_status 0 rankscope import job.log -o job.db
+expect_status 0 rankscope placement job.db
+expect_text "$OUT" '1 +beta +socket 1, cores 2-3'
+rankscope report job.db --format json >job.json
+expect_json job.json 'all(.ranks[]; .pid == null and .affinity == null) and .placement.reported_bindings[0].bound_to == "socket 0, core 0"'
+
+step "GPU columns reach the report"
+printf 'MPI 00%d - OMP 000 - HWT 001 - Node n1 - RT_GPU_ID 0 - GPU_ID %d - Bus_ID %s\n' 0 4 d1 1 5 d6 2 4 d1 >job.log
+expect_status 0 rankscope import job.log -o job.db
+rankscope report job.db --format json >job.json
+expect_json job.json '.devices | [.gpus[] | [.gpu, .address, .seen_by, .utilization]] == [[4, "d1", "0,2", null], [5, "d6", "1", null]]'
+
 step "Windows' UTF-16"
 echo 'Hello from rank 0 on a' >job.log
 iconv -t UTF-16 job.log >wide.log
