@@ -225,6 +225,7 @@ extern const char *const call_kind_names[];
     DEVICE_PROCESS_COLUMNS(X)                                                                                \
     X(unseen_call, TEXT, RUN_MAX_TEXT, 2,                                                                    \
       "an MPI call that it looked up in a dlopen handle, past the collector")                                \
+    X(bound_to, TEXT, RUN_MAX_TEXT, 2, "in an import: where Open MPI said it was, by logical numbers")       \
     X(unsampled, TEXT, RUN_MAX_TEXT, 2, "why some or all of its threads were not sampled; NULL if all were") \
     X(unrecorded, TEXT, RUN_MAX_TEXT, 2, "what could not be recorded of it, and why; NULL if nothing")
 
