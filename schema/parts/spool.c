@@ -105,8 +105,9 @@ static int add_name(struct walk *walk, const char *name, size_t length, bool as_
     errno = ENAMETOOLONG;
     if (length > NAME_MAX || end > walk->path + PATH_MAX - SPARE_BYTES)
         return -1;
-    if (stat(walk->path, &walk->parent) < 0)
-        walk->parent = (struct stat){ 0 };
+    walk->parent = (struct stat){ 0 };
+    if (stat(walk->path, &walk->parent) < 0 && walk->makes)
+        return -1;
     for (int tried = 0; tried < NAMES_TRIED; tried++) {
         const struct unique digits = unique_digits();
 

@@ -42,7 +42,7 @@ expect_tree "5\.1\.db 5\.db 5/rankscope-ring-$id\.db"
 step "a short job leaves nothing, however it ends; nor does one that opts out"
 export RANKSCOPE_OUTPUT=spool/%u/%p.db
 RANKSCOPE_MIN_SECONDS=600 quietly launch mpich 2 "$ending" none 0.2
-RANKSCOPE_MIN_SECONDS=600 expect_status 7 launch mpich 2 "$ending" abort 0
+RANKSCOPE_MIN_SECONDS=600 expect_status 7 launch mpich 2 "$ending" abort 0.1
 RANKSCOPE_OUTPUT='' RANKSCOPE_MIN_SECONDS=600 quietly launch mpich 2 "$ring"
 RANKSCOPE_DISABLE=1 quietly launch mpich 2 "$ring"
 expect_tree ""

@@ -42,6 +42,17 @@ for user in bob helen; do
   expect_status 1 as $user mv "$SPOOL/alice" "$SPOOL/gone"
 done
 
+step "a run that is passed off as another user's is named, and not counted"
+as bob mkdir -m 750 "$SPOOL/bob"
+install -o bob -g support -m 640 "$RUN" "$SPOOL/bob/forged.db"
+sqlite3 "$SPOOL/bob/forged.db" "UPDATE launch SET id = 'forged', job = '8'"
+as bob ln -s "$RUN" "$SPOOL/bob/soft.db"
+ln "$RUN" "$SPOOL/bob/hard.db" # which bob could do himself where fs.protected_hardlinks is off
+expect_status 0 as helen rankscope summary "$SPOOL" --no-cache --format json
+expect_json "$OUT" '.runs == 1 and [.rows[].key] == ["alice"] and .skipped == 2'
+cat "$ERR" >>"$OUT"
+expect_text "$OUT" 'forged\.db'
+
 step "a directory that another user made first is not used, whatever it is"
 install -d -o alice -m 777 "$SCRATCH/trap"
 for plant in "mkdir -m 777" "mkdir -m 0" mkfifo "ln -s $SCRATCH/trap"; do
@@ -157,8 +168,11 @@ step "nodes agree on a name although another user has taken their link and their
 new_spool
 as bob ln -s "$SPOOL/alice/stolen.db" "$SPOOL/.rankscope-$launch_id-0"
 as bob mkfifo "$SPOOL/.rankscope-$launch_id-1"
+as alice ln -s "$SPOOL/stolen.db" lure
+ln -P "$SCRATCH/home/alice/lure" "$SPOOL/.rankscope-$launch_id-2"
 as bob mkdir -m 777 "$SPOOL"/alice{,+alice}
 pair 0 elsewhere
+rm "$SPOOL/.rankscope-$launch_id-2"
 expect_run alice 'alice+????????????????/7.db'
 unset RANKSCOPE_RUN_ID
 
