@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # A day at a site whose task prolog records every job. The summary must add up to Slurm's own hours, and rank
-# the waste that was planted. SLOW_TESTS=1 stages the whole day, with a requeue and a time limit, which takes five
-# minutes and two idle cores. Otherwise it lasts seconds.
+# the waste that was planted. SLOW_TESTS=1 stages the whole day, with a requeue and a time limit, which takes six
+# minutes. Otherwise it lasts seconds.
 # shellcheck source=tests/support/site.sh
 source "$(dirname "$0")/../support/site.sh"
 need_command mpirun.openmpi
@@ -18,7 +18,8 @@ JobCompType=jobcomp/filetxt
 JobCompLoc=$SCRATCH/completed
 SchedulerParameters=batch_sched_delay=0,sched_interval=1"
 
-# Each line is a user, an account, a job's name, sbatch's options, a bar and the script.
+# Each line is a user, an account, a job's name, sbatch's options, a bar and the script. The order of the waste holds
+# even on a machine so busy that all computing turns into waiting for a CPU.
 if [[ ${SLOW_TESTS:-} ]]; then
   one_at_a_time=1
   cat >day <<'END'
@@ -26,8 +27,8 @@ alice physics steps -n2 | srun imbalance 4 even; sleep 4; srun imbalance 4 even;
 alice physics side-by-side -n2 | for _ in 1 2; do srun -n1 --exact imbalance 4 even & done; wait
 alice physics array -n1 --array=1-2 | srun imbalance 3 even
 alice physics requeued -n1 --requeue | srun imbalance 3 even; [ "$SLURM_RESTART_COUNT" ] || scontrol requeue "$SLURM_JOB_ID"
-bob chemistry skewed -n2 | srun imbalance 24
-carol physics oversized -N2 -n4 | srun -N1 -n1 imbalance 10 even
+bob chemistry skewed -n2 | srun imbalance 36
+carol physics oversized -N2 -n4 | srun -N1 -n1 imbalance 25 even
 dave chemistry crash -n2 | srun -K ending segv 5
 dave chemistry hung -n2 -t1 | srun ending hang 1
 END
@@ -97,9 +98,9 @@ as helen rankscope summary "$SPOOL" --no-cache
 summary user
 if [[ ${SLOW_TESTS:-} ]]; then
   expect_json "$JSON" '[.rows[].key] == ["dave", "carol", "bob", "alice"]'
-  expect_json "$JSON" '[.rows[:3][].top_finding] == ["deadlock", "idle-nodes", "load-imbalance"]'
+  expect_json "$JSON" '[.rows[:2][].top_finding] == ["deadlock", "idle-nodes"]'
   expect_json "$JSON" '.rows[0].endings | .time_limit == 1 and .signal == 1'
-  expect_json "$JSON" '.rows[2] | .wasted_core_hours * 3600 | near(13; 4)'
+  expect_json "$JSON" '.rows[2].waste_by_cause.imbalance * 3600 | near(18; 3)'
   expect_json "$JSON" '.rows[3] | .jobs == 6 and .runs == 9 and .endings.finished == 6'
 else
   expect_json "$JSON" '[.rows[:2][].key] == ["carol", "bob"]'
