@@ -87,7 +87,8 @@ static void mark_launches(struct piece *pieces, size_t count, struct holder *hol
         bool other_world =
             world_size != UNKNOWN && run->world_size != UNKNOWN && run->world_size != world_size;
 
-        if (i == 0 || strcmp(run->id, previous->id) != 0 || pieces[i].stamp.owner != pieces[first].stamp.owner || other_world || run->source != SOURCE_COLLECTOR
+        if (i == 0 || strcmp(run->id, previous->id) != 0 || pieces[i].stamp.owner != pieces[first].stamp.owner
+            || other_world || run->source != SOURCE_COLLECTOR
             || pieces[i].began_at - CLOCK_SKEW_NS > seen_at) {
             first = i;
             seen_at = world_size = UNKNOWN;

@@ -26,9 +26,17 @@ int64_t run_length_ns(const struct run *run);
 int merge_launch(const struct run *run, const struct piece *pieces, size_t count, const char *output,
                  enum publish_as as, const struct open_options *options, struct error *err);
 
+/* The same for a final part with every rank, which is already the run: it is neither read nor written again.
+ */
+int merge_only_part(const char *part, const char *output, struct error *err);
+
+/* Whether a process is merging the parts of which this is the first by path. */
+bool merge_is_claimed(const char *part, const char *output);
+
 /* For a node's writer after its final part: merges if final parts cover the world, however the job ended,
  * or joins them to what was published of this launch before. A run below `shortest_ns` is removed instead.
  * It waits only while another process is merging, and for two seconds at most. */
-int merge_if_complete(const char *output, const char *launch, int64_t world_size, int64_t shortest_ns, struct error *err);
+int merge_if_complete(const char *output, const char *launch, int64_t world_size, int64_t shortest_ns,
+                      struct error *err);
 
 #endif

@@ -42,7 +42,8 @@ static int open_own_directory(struct part *part, int parent, const char *name)
     struct stat status;
     int fd = openat(parent, name, flags);
 
-    if (fd < 0 && errno == ENOENT && (mkdirat(parent, name, part->group_reads ? 0750 : 0700) == 0 || errno == EEXIST))
+    if (fd < 0 && errno == ENOENT
+        && (mkdirat(parent, name, part->group_reads ? 0750 : 0700) == 0 || errno == EEXIST))
         fd = openat(parent, name, flags);
     if (fd < 0)
         return -1;

@@ -125,8 +125,8 @@ int give_name(const char *from, const char *path, enum publish_as as, const stru
     return error_set(err, "%s: cannot write: %s", path, strerror(errno));
 }
 
-int publish(const struct run *run, const char *path, const char *temporary_stem, mode_t mode, enum publish_as as,
-            const struct open_options *options, struct error *err)
+int publish(const struct run *run, const char *path, const char *temporary_stem, mode_t mode,
+            enum publish_as as, const struct open_options *options, struct error *err)
 {
     char temporary[PATH_MAX];
     int fd = -1;

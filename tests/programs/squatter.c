@@ -21,7 +21,9 @@ static int hold(const char *how, const char *name, int number)
     if (bind(fd, (struct sockaddr *)&address, size) < 0
         || (strcmp(how, "bind") != 0 && listen(fd, stuffs ? 0 : 16) < 0))
         exit(1);
-    while (stuffs && connect(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0), (struct sockaddr *)&address, size) == 0)
+    while (stuffs
+           && connect(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0), (struct sockaddr *)&address, size)
+                  == 0)
         ;
     return fd;
 }
