@@ -11,6 +11,7 @@
 #include "collector/monitor/host/settings.h"
 #include "collector/monitor/host/slurm.h"
 #include "collector/monitor/node.h"
+#include "collector/monitor/output/guard.h"
 #include "collector/monitor/output/output.h"
 #include "collector/monitor/rows/describe.h"
 #include "collector/monitor/watcher.h"
@@ -83,7 +84,9 @@ static int describe_fixed(int64_t rank_pid, struct error *err)
     run->launcher = identity->launcher;
     run->launcher_size = identity->launcher_size;
     run->directory = identity->directory;
+    guard_enter(); /* the user database may be on a server too */
     job_describe(run);
+    guard_leave();
     scheduler_describe(run);
     name_part(run->nodes->host);
     writer.fixed = run;
