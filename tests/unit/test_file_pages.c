@@ -109,8 +109,8 @@ static void test_every_value_is_what_sqlite_reads(void)
         "PRAGMA page_size = 65536; VACUUM",
         "PRAGMA journal_mode = WAL; UPDATE calls SET count = 5",
         "PRAGMA journal_mode = PERSIST; UPDATE calls SET count = 5",
-        "CREATE INDEX by_time ON calls(time_ns); CREATE TABLE notes(calls); INSERT INTO notes VALUES (1); "
-        "ANALYZE",
+        "CREATE INDEX by_time ON calls(time_ns); ANALYZE",
+        "CREATE TABLE notes(calls); INSERT INTO notes VALUES (1)",
         "ALTER TABLE threads ADD COLUMN note; UPDATE threads SET note = 1.5 WHERE id % 2",
         "DELETE FROM path_times WHERE rowid % 3 = 0 OR process > 30; DELETE FROM profiles",
         "UPDATE processes SET program = printf('%.*c', 1000 * id, 'x'), written_bytes = 1 << id",

@@ -71,13 +71,13 @@ static bool enter(struct cursor *cursor, struct tree_level *level, uint32_t numb
     return true;
 }
 
-/* NULL if it lies outside the page. */
-static inline const unsigned char *cell_at(const struct cursor *cursor, size_t index)
+/* Its place in the current page, or 0 if it lies outside. */
+static inline size_t cell_at(const struct cursor *cursor, size_t index)
 {
     const struct tree_level *level = cursor->level;
     const size_t at = two_bytes(level->page + level->pointers + 2 * index);
 
-    return at >= level->content && at < cursor->pages.usable ? level->page + at : NULL;
+    return at >= level->content && at < cursor->pages.usable ? at : 0;
 }
 
 /* An interior page has one child more than it has cells. */
@@ -85,10 +85,9 @@ static bool enter_next_child(struct cursor *cursor)
 {
     struct tree_level *level = cursor->level;
     const size_t index = level->next++;
-    const unsigned char *child =
-        index == level->cells ? level->page + level->header + AT_LAST_CHILD : cell_at(cursor, index);
+    const size_t child = index == level->cells ? level->header + AT_LAST_CHILD : cell_at(cursor, index);
 
-    return enter(cursor, level + 1, child ? page_number(child) : 0);
+    return enter(cursor, level + 1, child ? page_number(level->page + child) : 0);
 }
 
 /* The first cell of the current page whose key is at least `id`. An interior key is its child's highest. */
@@ -97,14 +96,14 @@ static size_t find_cell(const struct cursor *cursor, int64_t id)
     size_t low = 0, high = cursor->level->cells;
 
     while (low < high) {
-        const size_t middle = (low + high) / 2;
-        const unsigned char *at = cell_at(cursor, middle);
+        const size_t middle = (low + high) / 2, cell = cell_at(cursor, middle);
+        const unsigned char *at = cursor->level->page + cell;
 
-        if (at && cursor->level->is_leaf)
+        if (cursor->level->is_leaf)
             take_varint(&at);
-        else if (at)
+        else
             at += PAGE_NUMBER_BYTES;
-        if (at && (int64_t)take_varint(&at) < id)
+        if (cell && (int64_t)take_varint(&at) < id)
             low = middle + 1;
         else
             high = middle;
@@ -195,8 +194,9 @@ bool cursor_next(struct cursor *cursor, struct record *record)
 {
     if ((!cursor->level->is_leaf || cursor->level->next >= cursor->level->cells) && !reach_row(cursor))
         return false;
-    const unsigned char *at = cell_at(cursor, cursor->level->next++);
-    if (!at)
+    const size_t cell = cell_at(cursor, cursor->level->next++);
+    const unsigned char *at = cursor->level->page + cell;
+    if (!cell)
         return fail(cursor, EINVAL);
 
     const size_t size = take_varint(&at), usable = cursor->pages.usable;

@@ -65,9 +65,13 @@ static struct word next_token(const char **sql, const char *end)
     *sql = at;
     while (*sql < end && is_in_name(**sql))
         ++*sql;
-    if (*sql == at && at < end)
-        *sql =
-            *at && strchr("'\"`[", *at) ? after(at + 1, end, (char[]){ *at == '[' ? ']' : *at, 0 }) : at + 1;
+    if (*sql == at && at < end) {
+        const char quote[] = { *at, 0 };
+
+        *sql = *at == '['                   ? after(at + 1, end, "]")
+               : *at && strchr("'\"`", *at) ? after(at + 1, end, quote)
+                                            : at + 1;
+    }
     return (struct word){ at, (size_t)(*sql - at) };
 }
 
@@ -135,7 +139,8 @@ static void read_entry(struct layout *layouts, enum table_id end, int format, st
     record_take(entry); /* the table that an index belongs to */
     const struct cell root = record_take(entry), sql = record_take(entry);
 
-    if (!is((struct word){ type.text, type.length }, "table") || sql.type != CELL_TEXT)
+    if (type.type != CELL_TEXT || name.type != CELL_TEXT || sql.type != CELL_TEXT
+        || !is((struct word){ type.text, type.length }, "table"))
         return;
     for (enum table_id id = 0; id < end; id++)
         if (tables[id].format <= format && is((struct word){ name.text, name.length }, tables[id].name)) {

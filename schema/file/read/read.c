@@ -89,8 +89,8 @@ static bool keep_open(struct reader *reader, struct stored *stored)
 {
     int *fd = run_alloc(reader->run, 1, sizeof *fd);
 
-    if (!allocated(reader, fd && arena_on_free(&reader->run->arena, close_kept, fd) ? fd : NULL))
-        return false;
+    if (!fd || !arena_on_free(&reader->run->arena, close_kept, fd))
+        return allocated(reader, NULL);
     stored->pages.fd = *fd = fcntl(reader->pages.fd, F_DUPFD_CLOEXEC, 0);
     reader->library->open_files++;
     reader->fault.cause = *fd < 0 ? errno : 0;

@@ -164,7 +164,8 @@ static bool take_rows(struct work *work, struct worker *worker, enum table_id id
             if (!take_row(worker, id, taken, &record))
                 return false;
             if (++taken % ROWS_PER_REPORT == 0)
-                progress_show("reading the run", work->fields_done += per_report, work->fields);
+                progress_show("reading the run", atomic_fetch_add(&work->fields_done, per_report),
+                              work->fields);
         }
     if (worker->cursor->cause)
         return fault_of_cursor(&worker->fault, worker->cursor, tables[id].name);
