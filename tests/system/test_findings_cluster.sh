@@ -21,7 +21,7 @@ expect_finding off-node-traffic '.launch_line == null and (.fix | contains("--ma
 
 step "a ring dealt round the nodes"
 on_two_hosts bad.db "rankscope run -- mpirun.openmpi --host node1:2,node2:2 -n 4 --map-by node $ring"
-expect_json "$JSON" '.placement | .pattern == "cyclic" and .off_node_bytes == {observed: 320000, block: 160000, cyclic: 320000}'
+expect_json "$JSON" '.placement | .pattern == "cyclic" and (.off_node_bytes | {observed, block, cyclic}) == {observed: 320000, block: 160000, cyclic: 320000}'
 line=$(suggested off-node-traffic)
 on_two_hosts fixed.db "$line"
 expect_json "$JSON" '.placement | .pattern == "block" and .off_node_bytes.observed == 160000'

@@ -131,6 +131,18 @@ static void test_rebound_ranks_stay_beside_their_gpus(void)
     CHECK_TEXT("line", crowding(run)->launch_line, "mpiexec --cpu-bind list:2-3:0-1 -n 2 ./gpu.sh ./app");
 }
 
+static void test_a_rank_with_a_gpu_is_not_split_among_domains(void)
+{
+    struct run *run = synthetic_run(
+        (struct synthetic){ .ranks = 1, .threads = 4, .hardware = "pack:2 numa:1 core:2 pu:1" });
+
+    synthetic_gpus(run, (struct synthetic_gpus){ .count = 1 });
+    synthetic_bind(run, 0, "0-3");
+    diagnose(run);
+    CHECK("no line", !found("numa-span")->launch_line);
+    CHECK_CONTAINS("fix", found("numa-span")->fix, "Keep the ranks per GPU");
+}
+
 /* Two ranks of four threads, with four CPUs from Slurm on a node of 8 cores and 16 hardware threads. */
 static void test_one_thread_per_core_is_kept(void)
 {
@@ -224,7 +236,7 @@ static void test_srun_gets_masks_only_if_the_step_has_every_cpu(void)
     }
 }
 
-UNIT_MAIN(TEST(test_every_program_is_corrected),
+UNIT_MAIN(TEST(test_a_rank_with_a_gpu_is_not_split_among_domains), TEST(test_every_program_is_corrected),
           TEST(test_open_mpi_keeps_the_mapping_of_programs_on_several_hosts),
           TEST(test_programs_keep_their_unequal_teams),
           TEST(test_ranks_are_not_taken_from_a_program_or_a_gpu),

@@ -161,7 +161,7 @@ struct layout layout_by_numa(const struct rule_context *context)
     const struct node_binding *first = &context->binding->nodes[0];
     size_t domains = first->room.numa;
 
-    if (!domains || job_has_gpus(context->resources) || programs_differ_in_threads(context)
+    if (!domains || programs_differ_in_threads(context)
         || !fit(&layout, context, domains, (first->workers + domains - 1) / domains))
         return layout_fitted(context);
     layout.ranks = domains * context->run->node_count;

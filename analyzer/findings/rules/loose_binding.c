@@ -1,7 +1,9 @@
 /* Rules for threads that were bound too loosely. */
 #include "analyzer/findings/advice/layout.h"
 #include "analyzer/findings/rule_context.h"
+#include "analyzer/findings/rules/device_advice.h"
 #include "analyzer/ranklist.h"
+#include "analyzer/resources/request.h"
 #include "base/cpulist.h"
 #include "base/memory.h"
 
@@ -36,8 +38,8 @@ static double migrations_in(const struct run *run, const struct seat *seat)
 static void advise_thread_binding(struct rule_context *context, struct finding *finding, bool openmp)
 {
     if (!openmp) {
-        finding_advise(finding,
-                       "Bind the program's threads to cores with its own setting, or run one rank per core.");
+        finding_advise(finding, "Bind the program's threads to cores with its own setting%s.",
+                       job_has_gpus(context->resources) ? "" : ", or run one rank per core");
         return;
     }
     struct launch_line line = line_open(context->run);
@@ -140,11 +142,26 @@ static size_t *find_spanning(const struct rule_context *context, size_t *count)
     return spanning;
 }
 
+static bool fits_beside_gpus(const struct rule_context *context, const struct layout *layout)
+{
+    struct words lists = { 0 };
+    const bool fits = near_cpu_lists(context, layout->threads, &lists);
+
+    words_free(&lists);
+    return fits;
+}
+
 static void advise_domains(struct rule_context *context, struct finding *finding)
 {
     struct layout layout = layout_fitted(context);
 
-    if (layout.threads > 1 && !layout.per_numa) {
+    if (layout.threads > 1 && !layout.per_numa && !fits_beside_gpus(context, &layout)) {
+        if (job_has_gpus(context->resources)) {
+            finding_advise(
+                finding,
+                "Keep the ranks per GPU, and give each rank no more threads than one domain holds for it.");
+            return;
+        }
         layout = layout_by_numa(context);
         if (!layout.per_numa) {
             finding_advise(
