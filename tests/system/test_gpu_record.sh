@@ -133,7 +133,8 @@ if unshare --map-root-user --pid --fork --mount-proc true 2>/dev/null; then
   gpu_node nvidia 1
   echo 100000 >"$GPU_ROOT/nvml/pid_offset"
   export -f bare launch
-  expect_status 0 unshare --map-root-user --pid --fork --mount-proc bash -c 'launch "$@"; exit' bash \
+  # As the root of its namespace, mpirun would take the real root's directory in /tmp.
+  TMPDIR=$SCRATCH expect_status 0 unshare --map-root-user --pid --fork --mount-proc bash -c 'launch "$@"; exit' bash \
     openmpi 1 "${ON_GPU_NODE[@]}" "$GPU" 0 0 "$(round_of 0)"
   expect_equal "$(rows 'busy_ns > 0', other_users FROM gpus) $(rows visible_gpus, used_gpus FROM processes)" '1|? 0|?'
 else
