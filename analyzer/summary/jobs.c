@@ -150,13 +150,14 @@ static void share_allocation(struct digest **runs, struct stretch *all)
 
     for (size_t i = 0; i < all->count; i++) {
         struct digest *run = runs[i];
+        const double held_alone = hours_held(run->cores);
 
         run->cores = hours_part(run->cores, all->cores, cores, weight_in(all, run));
         run->gpus = hours_part(run->gpus, all->gpus, gpus, weight_in(all, run));
         for (enum time_part part = 0; part < PART_COUNT; part++)
             run->lost[part] *= lost_factor;
         /* Its own report priced the finding by the whole allocation. */
-        run->on_ranks.core_hours = fmin(run->on_ranks.core_hours, run->cores.lost + run->cores.unused);
+        run->on_ranks.core_hours *= fmin(hours_held(run->cores) / held_alone, 1);
         if (all->run_hours > (1 + NEGLIGIBLE_OVERLAP) * hours)
             run->on_allocation = (struct advice){ 0 };
     }

@@ -94,7 +94,12 @@ PAGE_CHARTS['summary-jobs'] = ({ blocks, charts }) => {
       holder,
       el('h3', wrapping(cellText(rows.rows[index][0])), el('span.quiet', `: ${counted(row.jobs, 'job')}`)),
       summary.rows.length > 1 && trendPlots(summary, row),
-      note(hint, left > 0 && ` The ${counted(left, 'job')} with least waste can be seen with --by job.`),
+      note(
+        summary.rows.length > 1 &&
+          `These are the jobs of one of ${counted(summary.rows.length, rows.columns[0].label.toLowerCase())}. `,
+        hint,
+        left > 0 && ` The ${counted(left, 'job')} with least waste can be seen with --by job.`,
+      ),
       jobsWithNote(summary, jobs, shown),
     );
   };

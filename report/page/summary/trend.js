@@ -7,7 +7,7 @@ const TREND_LABELS = 4; // as many dates as fit on a phone
 function stepLabel({ step: unit, starts }, step) {
   const [day, time] = starts[step].split(' ');
   if (time) return starts.length > 24 && unit === 'hour' ? `${day.slice(5)} ${time}` : time;
-  return unit === 'day' || unit === 'week' ? day.slice(5) : day;
+  return unit === 'day' ? day.slice(5) : day;
 }
 
 /** @param {SummaryData} summary @param {[number, number, number][]} steps @param {string} what "Core" or "GPU". */
