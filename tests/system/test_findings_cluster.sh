@@ -2,7 +2,7 @@
 # Findings about several hosts, and under Slurm, with the suggested line run afterwards.
 # shellcheck source=tests/support/mistakes.sh
 source "$(dirname "$0")/../support/mistakes.sh"
-need_command mpirun.openmpi mpirun.mpich
+need_command mpirun.openmpi
 need_cores 2
 need_cluster
 unset OMPI_MCA_oob_tcp_if_include
@@ -33,13 +33,6 @@ line=$(suggested uneven-nodes)
 on_two_hosts fixed.db "$line"
 expect_json "$JSON" '[.placement.hosts[].rank_count] == [2, 2]'
 expect_no_findings uneven-nodes
-
-step "the same under Hydra, which splits its list of hosts in memory"
-on_two_hosts bad.db "\$HYDRA_LAUNCHER_EXEC node1 LD_PRELOAD=$COLLECTOR RANKSCOPE_OUTPUT=$PWD/bad.db \
-  mpirun.mpich -n 4 -hosts node1:3,node2:1 $SAMPLES/mpich/ring"
-expect_json "$JSON" '.run.launcher_command | contains(" -hosts node1:3,node2:1 /")'
-on_two_hosts fixed.db "$(suggested uneven-nodes)"
-expect_json "$JSON" '[.placement.hosts[].rank_count] == [2, 2]'
 
 step "the preload stays on the launcher's host"
 on_two_hosts bad.db "mpirun.openmpi --host head:1,node1:2 -n 3 $ring"

@@ -9,6 +9,10 @@ need_cores 2
 unset OMP_NUM_THREADS
 crunch=$SAMPLES/openmpi/crunch ring=$SAMPLES/openmpi/ring
 
+step "Hydra, which splits its list of hosts in memory"
+launch mpich 2 -hosts localhost:2,localhost:1 "$SAMPLES/mpich/ring"
+expect_equal "$(sql 'SELECT launcher_command FROM launch' | grep -o -- '-hosts [^/]*')" "-hosts localhost:2,localhost:1 "
+
 step "LSF"
 LSB_JOBID=7 LSB_MCPU_HOSTS="$(uname -n) 1 other 8" launch openmpi 1 "$ring"
 report_json
