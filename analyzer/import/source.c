@@ -11,7 +11,17 @@
 
 #define FNV_PRIME UINT64_C(0x100000001b3)
 
-/* Drops what a terminal or a web page adds to copied text: colour codes, and spaces that do not break. */
+/* The plain character for a dash, U+2010 to U+2015, or for a curly quote; otherwise 0. */
+static char plain_sign(const char *at)
+{
+    static const char plain[] = "------\0\0''\0\0\"\"";
+    unsigned offset = strncmp(at, "\xe2\x80", 2) == 0 ? (unsigned char)at[2] - 0x90U : sizeof plain;
+
+    return plain[offset < sizeof plain ? offset : sizeof plain - 1];
+}
+
+/* Undoes what a terminal, a web page or a word processor does to copied text: colour codes, spaces that do
+ * not break, dashes and quotes. */
 static void tidy(char *line)
 {
     char *to = line;
@@ -24,6 +34,9 @@ static void tidy(char *line)
             *to++ = ' ';
             from += 2;
         } else if (strncmp(from, "\xef\xbb\xbf", 3) == 0) { /* a byte-order mark */
+            from += 3;
+        } else if (plain_sign(from)) {
+            *to++ = plain_sign(from);
             from += 3;
         } else {
             *to++ = *from++;

@@ -12,21 +12,22 @@ struct file {
     const struct run *run;
     const uint32_t *node_of;
     const size_t *replaced; /* see ranks_replaced() */
-    char *const *hosts;     /* NULL to number them */
+    const struct words *hosts;
 };
 
-static int write_rankfile(const struct file *f, bool hardware_threads, struct error *err)
+static int write_rankfile(const struct file *f, const struct map_launch *launch, struct error *err)
 {
     int rc = 0;
 
     for (size_t rank = 0; rc == 0 && rank < f->run->process_count; rank++) {
-        char *slots = rank_slots(f->run, &f->run->processes[f->replaced[rank]], hardware_threads);
+        char *slots =
+            rank_slots(f->run, &f->run->processes[f->replaced[rank]], launch->seating.hardware_threads);
 
         if (strlen(slots) > MAX_SLOT_LIST)
             rc = error_set(err, "%s: the CPUs of rank %zu are too scattered for a rankfile", f->run->path,
                            f->replaced[rank]);
-        else if (f->hosts)
-            fprintf(f->out, "rank %zu=%s slot=%s\n", rank, f->hosts[f->node_of[rank]], slots);
+        else if (launch->names_hosts)
+            fprintf(f->out, "rank %zu=%s slot=%s\n", rank, f->hosts->items[f->node_of[rank]], slots);
         else
             fprintf(f->out, "rank %zu=+n%u slot=%s\n", rank, f->node_of[rank], slots);
         free(slots);
@@ -49,7 +50,7 @@ static void write_bound_blocks(const struct file *f)
     for (size_t rank = 0, end = 0; rank < f->run->process_count;) {
         while (end < f->run->process_count && f->node_of[end] == f->node_of[rank])
             end++;
-        fprintf(f->out, "%s:%zu binding=user:", f->hosts[f->node_of[rank]], end - rank);
+        fprintf(f->out, "%s:%zu binding=user:", f->hosts->items[f->node_of[rank]], end - rank);
         for (; rank < end; rank++) {
             write_binding(f, rank);
             fputc(rank + 1 < end ? ',' : '\n', f->out);
@@ -73,12 +74,12 @@ int rank_map_write(FILE *out, const struct run *run, const uint32_t *node_of, co
                    const struct words *hosts, struct error *err)
 {
     size_t *replaced = ranks_replaced(run, node_of);
-    const struct file f = { out, run, node_of, replaced, launch->names_hosts ? hosts->items : NULL };
+    const struct file f = { out, run, node_of, replaced, hosts };
     int rc = 0;
 
     switch (launch->file) {
     case MAP_RANKFILE:
-        rc = write_rankfile(&f, launch->seating.hardware_threads, err);
+        rc = write_rankfile(&f, launch, err);
         break;
     case MAP_HOSTS:
     case MAP_MACHINES:

@@ -99,6 +99,17 @@ cp "$open_mpi" other
 prove openmpi "mpirun.openmpi --host node1:2,node2:2 --bind-to core -n 1 $open_mpi : -n 3 ./other"
 expect_pairs node1 node2
 
+# prove_on_one_core MPIRUN PROGRAM: hwloc is told that CPUs 0 and 1 are the hardware threads of one core.
+prove_on_one_core() {
+  local -x HWLOC_SYNTHETIC='package:1 core:1 pu:2' HWLOC_THISSYSTEM=1
+  step "$1, bound to hardware threads"
+  on_same_hosts
+  prove openmpi "$1 --host node1:2,node2:2 -n 4 --use-hwthread-cpus --bind-to hwthread $2"
+  expect_pairs node1 node2
+  expect_json after.db.json "$CPUS_BY_NODE"' == [["0", "1"], ["0", "1"]]'
+}
+prove_on_one_core mpirun.openmpi "$open_mpi"
+
 if command -v lmp >/dev/null; then
   step "LAMMPS, on a grid of 2 by 2 by 4 ranks in a box that is long in x"
   printf '%s\n' 'processors 2 2 4 map xyz' 'lattice fcc 0.8442' 'region box block 0 24 0 8 0 12' 'create_box 1 box' \
@@ -126,6 +137,7 @@ if with_mpi openmpi; then
     prove openmpi "mpirun --host node1:2,node2:2 -n 4 $binding $built"
     expect_pairs node1 node2
   done
+  prove_on_one_core mpirun "$built"
   step "Open MPI 5 in another allocation"
   in_other_allocation
   prove openmpi "mpirun --map-by ppr:2:node --bind-to core $built"

@@ -244,6 +244,15 @@ static void test_other_launchers_files(void)
     run->launcher_command = "srun -N2 --ntasks-per-node=2 -c2 --cpu-bind=cores ./select_gpu ./app";
     check_file(run, "srun", "a\nb\nb\na\n",
                "srun -n 4 --distribution=arbitrary -c2 --cpu-bind=cores ./select_gpu ./app");
+    run->launcher_command = "srun -m block:block -n4 ./app";
+
+    struct map_launch launch = map_launch_of(run, &(struct map_request){ .format = "srun", .path = "map" });
+    run->mpi_library = "Open MPI v5.0.3";
+    CHECK_CONTAINS("PMI2", launch.drawback, "do not share memory");
+    map_launch_clear(&launch);
+    launch = map_launch_of(run, &(struct map_request){ .format = "srun", .path = "map" });
+    CHECK_CONTAINS("an order of sockets", launch.drawback, "sockets");
+    map_launch_clear(&launch);
     run->mpi_library = "MPI VERSION    : CRAY MPICH version 8.1.28.29 (ANL base 3.4a2)";
     CHECK_TEXT("a Cray's own", map_format_of(run), "cray");
     check_file(run, "cray", "0,3\n1,2\n", "MPICH_RANK_REORDER_METHOD=3 'MPICH_RANK_REORDER_FILE=a map'");

@@ -68,9 +68,9 @@ enum reading read_masks(struct source *source, struct statement *out)
     const char *kind = bind && bind - source->line >= 4 && strchr("-_", bind[-1]) ? bind - 4 : "";
     struct statement memory = no_statement;
 
-    if (scan_text(kind, "cpu") && read_srun(source, bind, out))
+    if (scan_text(kind, "cpu") && read_srun(source, kind, out))
         return STATED;
-    if (scan_text(kind, "mem") && read_srun(source, bind, &memory))
+    if (scan_text(kind, "mem") && read_srun(source, kind, &memory))
         return PASSED_OVER; /* that mask is of NUMA domains */
     return cray && read_cray(source, cray, out) ? STATED : NOT_MINE;
 }

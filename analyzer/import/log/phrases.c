@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define LOWEST_USUAL_PID 300
+#define MAX_OTHER_WORDS 40
 
 const struct statement no_statement = { .rank = UNKNOWN,
                                         .size = UNKNOWN,
@@ -76,7 +77,7 @@ static void take_device(struct draft *d, enum meaning meaning, struct span value
 static void take(struct draft *d, enum meaning meaning, struct span value)
 {
     int64_t number = number_of(value);
-    size_t digits = value.text ? strspn(value.text, DIGITS) : 0;
+    size_t digits = strspn(value.text, DIGITS);
 
     if (meaning == CPU && digits < value.length && !strchr(BLANKS, value.text[digits])
         && !strchr(BLANKS, value.text[digits + 1]))
@@ -103,10 +104,6 @@ static void take(struct draft *d, enum meaning meaning, struct span value)
     struct span last;
     if (meaning == THREADS && digits < value.length && scan_number(value.text + digits + 1, &last))
         d->said.last_thread = number_of(last);
-    if (meaning != HOST && meaning != PLAIN_HOST && meaning != PID && (value.text || meaning != FILLER))
-        d->counted = meaning;
-    d->named_host |= meaning == HOST;
-    d->deliberate |= meaning == GREETING || meaning == HOST || meaning == THREAD || d->said.size != UNKNOWN;
 }
 
 /* Takes one phrase and returns its end, or NULL if none starts here. */
@@ -117,7 +114,14 @@ static const char *take_phrase(struct draft *d, const char *at)
     /* A second greeting is the next rank's, written to the same line. */
     if (!found.end || (found.meaning == GREETING && d->said.rank != UNKNOWN && d->host.text))
         return NULL;
-    take(d, found.meaning, found.value);
+    if (found.value.text)
+        take(d, found.meaning, found.value);
+    if (found.meaning != HOST && found.meaning != PLAIN_HOST && found.meaning != PID
+        && (found.value.text || found.meaning != FILLER))
+        d->counted = found.meaning;
+    d->named_host |= found.meaning == HOST;
+    d->deliberate |=
+        found.meaning == GREETING || d->named_host || found.meaning == THREAD || d->said.size != UNKNOWN;
     d->said.open_ended = found.value.text && *found.end == '\0';
     return found.end;
 }
@@ -153,7 +157,8 @@ static const char *read_loosely(struct draft *d, const char *at)
     const char *after_value = at;
     struct draft so_far = *d;
 
-    while (*(at = skip_prefix(skip_punctuation(at)))) {
+    for (int other_words = 0;
+         other_words < MAX_OTHER_WORDS && !d->two_ranks && *(at = skip_prefix(skip_punctuation(at)));) {
         const char *end = take_phrase(d, at);
 
         /* Lines of two ranks have run together. The second may start with its host. */
@@ -166,6 +171,7 @@ static const char *read_loosely(struct draft *d, const char *at)
             after_value = end;
         } else {
             end = skip_word(at);
+            other_words++;
             d->counted = FILLER;
             if (d->said.rank == UNKNOWN && in_word(*at))
                 d->word_before = (struct span){ at, (size_t)(end - at) };

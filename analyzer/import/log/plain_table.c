@@ -77,7 +77,12 @@ static bool read_titles(const char *line, char separator, size_t gap, struct pla
 
 static int64_t whole_number(struct span cell)
 {
-    return cell.length && strspn(cell.text, DIGITS) >= cell.length ? number_of(cell) : UNKNOWN;
+    size_t digits = strspn(cell.text, DIGITS);
+    bool whole =
+        digits >= cell.length
+        || (cell.text[digits] == '.' && digits + 1 + strspn(cell.text + digits + 1, "0") >= cell.length);
+
+    return cell.length && digits && whole ? number_of(cell) : UNKNOWN;
 }
 
 static void read_cell(struct source *source, enum content content, struct span cell, struct statement *out)
@@ -116,6 +121,11 @@ enum reading read_plain_table(struct source *source, struct plain_table *table, 
         for (size_t i = 0;
              i < count && (count == table->columns || (table->separator && count + 1 == table->columns)); i++)
             read_cell(source, table->holds[i], cells[i], &row);
+        if (table->separator && count == table->columns && (row.rank == UNKNOWN || !row.host)) {
+            source_doubt(source, source->line_number, "this row is left out, as its %s",
+                         row.host ? "rank is no whole number" : "host is no name");
+            return PASSED_OVER;
+        }
     }
     if (row.rank == UNKNOWN || !row.host) {
         table->columns = 0;

@@ -51,18 +51,21 @@ static bool is_hex(const char *at)
     return at[0] == '0' && tolower((unsigned char)at[1]) == 'x' && isxdigit((unsigned char)at[2]);
 }
 
-/* Whether a number is the "4" of "0-3, 4 threads", and so no part of the list before it. */
+/* Whether a number is the "4" of "0-3, 4 threads", and so no part of the list before it. A word that has a
+ * value of its own, as in "0 128 gpu 1", is not what it counts. */
 static bool counts_something(const char *at)
 {
-    static const char *const things[] = { "threads", "cpus", "cores", "gpus", "ranks", "tasks" };
+    const char *word = at + strspn(at, DIGITS), *end;
 
-    for (size_t i = 0; i < sizeof things / sizeof *things; i++) {
-        const char *end = scan_text(at + strspn(at, DIGITS), things[i]);
-
-        if (end && strchr(BLANKS, at[-1]) && !isdigit((unsigned char)end[strspn(end, OPENERS)]))
-            return true;
-    }
-    return false;
+    word += strspn(word, BLANKS);
+    for (end = word; isalpha((unsigned char)*end);)
+        end++;
+    if (!strchr(BLANKS, at[-1]) || !strchr(BLANKS, word[-1]))
+        return false;
+    if (end == word)
+        return in_word(*word) && !isdigit((unsigned char)*word);
+    return strchr(BLANKS ",.;)", *end) && !scan_text(word, "on")
+           && !isdigit((unsigned char)end[strspn(end, OPENERS)]);
 }
 
 /* A colon makes a range only in square brackets: OpenMP's "{0:4}" is a start and a length. */
@@ -174,7 +177,7 @@ static hwloc_bitmap_t cpus_of_list(struct span list)
 
     for (const char *at = list.text; at < list.text + list.length; at++)
         if (!strchr(BLANKS, *at))
-            *to++ = *at == ':' ? '-' : *at;
+            *to++ = (char)(*at == ':' ? '-' : *at);
         else if (isdigit((unsigned char)at[-1]))
             *to++ = ',';
 

@@ -99,8 +99,16 @@ static void use_rankfile(struct draft *d)
 /* Since Slurm 23.11, --nodes may not stand beside an arbitrary distribution. */
 static void use_arbitrary_distribution(struct draft *d)
 {
-    const char *interface = line_setting(&d->line, "SLURM_MPI_TYPE");
+    const char *interface = line_setting(&d->line, "SLURM_MPI_TYPE"),
+               *order = line_value(&d->line, "m distribution");
 
+    order = order ? order : line_setting(&d->line, "SLURM_DISTRIBUTION");
+    if (order && strchr(order, ':'))
+        d->launch->drawback =
+            "The job chose how ranks are dealt to a node's sockets, which this distribution cannot "
+            "say. Check their CPUs with --cpu-bind=verbose.";
+    if (d->line.next)
+        d->launch->refusal = "each part of a heterogeneous step has nodes of its own";
     d->launch->file = MAP_HOSTS;
     d->launch->names_hosts = true;
     d->launcher_variable = "SLURM_HOSTFILE";
