@@ -205,18 +205,21 @@ const char *gpus_of(struct source *source, struct span value)
 {
     if (!value.text)
         return NULL;
-    char *plain = must_calloc(value.length + 1, 1), *to = plain;
+    char *list = must_have(strndup(value.text, value.length)), *to = list;
 
-    for (const char *at = value.text, *end; at < value.text + value.length; at += strspn(at, GPU_JOINTS)) {
-        if (to > plain)
+    for (const char *at = list, *end; (end = gpu_end(at, true)) != at; at += strspn(at, GPU_JOINTS)) {
+        const char *next = skip_remark(end);
+
+        if (to > list)
             *to++ = ',';
-        end = gpu_end(at, true);
         for (at += is_hex(at) ? 2 : 0; at < end; at++)
             *to++ = (char)tolower((unsigned char)*at);
-        at = skip_remark(end);
+        at = next;
+        if (!strspn(at, GPU_JOINTS))
+            break;
     }
 
-    const char *text = source_text(source, plain, (size_t)(to - plain));
-    free(plain);
+    const char *text = to > list ? source_text(source, list, (size_t)(to - list)) : NULL;
+    free(list);
     return text;
 }
