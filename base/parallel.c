@@ -73,12 +73,15 @@ void parallel_run(const struct jobs *jobs, bool shared)
     };
     pthread_t helpers[MOST_THREADS - 1];
     const int cpus = shared ? usable_cpus() : 1;
+    const unsigned outer_number = own_number; /* a job may have jobs of its own */
     int count = 0;
 
     while (count + 1 < cpus && count + 1 < MOST_THREADS
            && pthread_create(&helpers[count], NULL, help, &team) == 0)
         count++;
+    own_number = 0;
     work(&team);
+    own_number = outer_number;
     while (count)
         pthread_join(helpers[--count], NULL);
 }

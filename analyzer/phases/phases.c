@@ -50,20 +50,6 @@ static bool read_shares(const struct steps *steps, size_t process, double shares
     return true;
 }
 
-static void read_levels(const struct steps *steps, struct level *levels)
-{
-    double shares[MAX_LEVELS], weight = 1 / (double)steps->balance->measured;
-
-    for (size_t process = 0; process < steps->run->process_count; process++) {
-        if (!read_shares(steps, process, shares))
-            continue;
-        for (size_t i = 0; i < steps->count; i++) {
-            levels[i].mean += weight * shares[i];
-            levels[i].max = shares[i] > levels[i].max ? shares[i] : levels[i].max;
-        }
-    }
-}
-
 /* The steps that a phase's figures come from. One that it shares with a neighbour would blur them. */
 struct span {
     size_t first, end;
@@ -88,6 +74,24 @@ static double share_in(const struct steps *steps, struct span span, const double
     for (size_t i = span.first; i + 1 < span.end; i++)
         sum += shares[i];
     return sum / ((double)(span.end - 1 - span.first) + last);
+}
+
+/* Also gives each process's useful share of the whole run, as judge() takes it: most runs have one phase, and
+ * are then spared a second visit to their timelines. */
+static void read_levels(const struct steps *steps, struct level *levels, float *useful)
+{
+    const struct span whole = span_of(steps, 0, steps->end);
+    double shares[MAX_LEVELS], weight = 1 / (double)steps->balance->measured;
+
+    for (size_t process = 0; process < steps->run->process_count; process++) {
+        const bool timed = read_shares(steps, process, shares);
+
+        useful[process] = timed ? (float)share_in(steps, whole, shares) : -1;
+        for (size_t i = 0; timed && i < steps->count; i++) {
+            levels[i].mean += weight * shares[i];
+            levels[i].max = shares[i] > levels[i].max ? shares[i] : levels[i].max;
+        }
+    }
 }
 
 /* `useful` has each process's useful share of the phase, or a negative number. */
@@ -175,8 +179,9 @@ struct phases *phases_compute(const struct run *run, const struct balance *balan
     if (!balance->timeline.step_count || isnan(balance->load_balance))
         return phases;
     struct steps steps = steps_of(run, balance);
+    float *useful = must_calloc(run->process_count, sizeof *useful);
 
-    read_levels(&steps, levels);
+    read_levels(&steps, levels, useful);
     phases->count =
         1 + (balance->too_short ? 0 : find_changes(levels, steps.count, disturbance_of(balance), bounds + 1));
     bounds[phases->count] = steps.end;
@@ -188,8 +193,12 @@ struct phases *phases_compute(const struct run *run, const struct balance *balan
     phases->items[phases->count - 1].to_ns = balance->elapsed_ns;
     for (size_t i = 0; i < phases->count; i++)
         place_in_run(&phases->items[i], (double)balance->elapsed_ns);
-    measure_phases(phases, &steps, bounds);
-    if (phases->count == 1)
+    if (phases->count == 1) {
+        judge(phases->items, useful, run->process_count, balance->measured);
         take_whole_run(phases->items, balance);
+    } else {
+        measure_phases(phases, &steps, bounds);
+    }
+    free(useful);
     return phases;
 }

@@ -86,7 +86,7 @@ expect_status 0 rankscope merge run.db.parts -o large.db
 diff <(sqlite3 small.db .dump) <(sqlite3 large.db .dump) || fail "the merged runs differ"
 
 step "the first command merges the parts of over 16,384 ranks"
-shape=(--ranks 16400 --nodes 20 --slow 9 --cyclic)
+shape=(--ranks 16400 --nodes 260 --slow 9 --cyclic)
 make_run "${shape[@]}" whole.db
 make_run "${shape[@]}" --parts run.db
 answer report run.db >merged

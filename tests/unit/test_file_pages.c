@@ -112,6 +112,7 @@ static void test_every_value_is_what_sqlite_reads(void)
         "CREATE INDEX by_time ON calls(time_ns); ANALYZE",
         "CREATE TABLE notes(calls); INSERT INTO notes VALUES (1)",
         "ALTER TABLE threads ADD COLUMN note; UPDATE threads SET note = 1.5 WHERE id % 2",
+        "ALTER TABLE calls RENAME COLUMN bytes TO old; ALTER TABLE calls ADD COLUMN bytes",
         "DELETE FROM path_times WHERE rowid % 3 = 0 OR process > 30; DELETE FROM profiles",
         "UPDATE processes SET program = printf('%.*c', 1000 * id, 'x'), written_bytes = 1 << id",
         "UPDATE calls SET rowid = rowid + 1000000000000 WHERE process > 20",
@@ -226,6 +227,11 @@ static void test_a_computed_column_is_refused(void)
         "'CREATE TABLE traffic(process, extra AS (1), to_rank, messages, bytes)' WHERE name = 'traffic'");
     CHECK("refused", !file_read("run.db", false, &err));
     CHECK_CONTAINS("its cause", err.text, "no such column: to_rank");
+
+    run_free(saved_run());
+    change_file("ALTER TABLE calls RENAME COLUMN bytes TO old; ALTER TABLE calls ADD COLUMN bytes DEFAULT 7");
+    CHECK("so is a default", !file_read("run.db", false, &err));
+    CHECK_CONTAINS("its cause", err.text, "no such column: bytes");
 }
 
 UNIT_MAIN(TEST(test_every_value_is_what_sqlite_reads), TEST(test_pages_with_reserved_bytes),

@@ -62,7 +62,7 @@ static inline uint64_t take_varint(const unsigned char **at)
     return value << 8 | *(*at)++;
 }
 
-enum cell_type { CELL_NULL, CELL_INTEGER, CELL_TEXT, CELL_OTHER, CELL_MISSING };
+enum cell_type { CELL_NULL, CELL_INTEGER, CELL_TEXT, CELL_OTHER };
 
 /* One value of a row. A blob counts as text, and neither ends in a NUL. */
 struct cell {
@@ -99,14 +99,14 @@ static inline int64_t integer_at(const unsigned char *bytes, uint64_t type)
 
 static inline struct cell record_take(struct record *record)
 {
-    if (record->types >= record->types_end)
-        return (struct cell){ .type = CELL_MISSING };
+    if (record->types >= record->types_end) /* the column was added after the row */
+        return (struct cell){ .type = CELL_NULL };
     const uint64_t type = *record->types < 0x80 ? *record->types++ : take_varint(&record->types);
     const size_t length = length_of_type(type);
     const unsigned char *bytes = record->values;
 
     if (length > (size_t)(record->end - bytes))
-        return (struct cell){ .type = CELL_MISSING };
+        return (struct cell){ .type = CELL_OTHER };
     record->values += length;
     if (is_integer_type(type))
         return (struct cell){ .type = CELL_INTEGER, .number = integer_at(bytes, type) };

@@ -92,7 +92,7 @@ static uint8_t field_named(const struct table *table, int format, struct word na
     return FIELD_UNKNOWN;
 }
 
-/* Stops at a computed column, which may have no place in a row. */
+/* Stops at a computed column, and passes over one with a default, as a row may lack their values. */
 static void read_columns(struct layout *layout, const struct table *table, int format, struct cell sql)
 {
     const char *at = sql.text, *end = sql.text + sql.length;
@@ -105,6 +105,8 @@ static void read_columns(struct layout *layout, const struct table *table, int f
             count--;
             break;
         }
+        if (depth == 1 && count && is(token, "default"))
+            layout->fields[count - 1] = FIELD_UNKNOWN;
         if (depth == 1 && (*token.text == '(' || *token.text == ',')) {
             const uint8_t field = field_named(table, format, next_token(&at, end), expected);
 
