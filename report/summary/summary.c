@@ -41,8 +41,9 @@ static char *headline_of(const struct row_view *view)
                by_gpus = has_gpus && summary->question.gpus_first;
 
     if (!total->run_count)
-        return must_format("%s",
-                           summary->not_asked ? "No run is of that period or name." : "No run was found.");
+        return must_format("%s", summary->not_asked       ? "No run is of that period or name."
+                                 : summary->skipped_count ? "No run could be read."
+                                                          : "No run was found.");
     if (isnan(hours_wasted_share(total->cores)))
         return must_format("%s", "These runs do not tell what was wasted.");
     char *cores = waste_words_of(total->cores, "core", view->unit);
@@ -233,7 +234,8 @@ static void put_skipped(struct doc *doc, const struct summary *summary)
 {
     const size_t shown = doc_rows(doc, summary->skipped_count, USUAL_SKIPPED, USUAL_SKIPPED);
 
-    if (!doc_table(doc, "skipped_files", IN_JSON | IN_PAGE) && !doc_is(doc, IN_TEXT))
+    if (!doc_table(doc, doc_is(doc, IN_PAGE) ? "files" : "skipped_files", IN_JSON | IN_PAGE)
+        && !doc_is(doc, IN_TEXT))
         return;
     for (struct digest *const *file = summary->skipped; file < summary->skipped + shown; file++) {
         if (doc_is(doc, IN_TEXT)) {

@@ -5,8 +5,8 @@
 
 #include <sys/param.h>
 
-/* With these sizes a whole run and its analysis stay under 200 MB. Parts are all held in memory, while a large
- * file keeps most of its rows. */
+/* With these sizes a whole run and its analysis stay under 200 MB. Parts are all held in memory, while a
+ * large file keeps most of its rows. */
 #define MOST_FILE_BYTES (INT64_C(136) << 20)
 #define MOST_PART_BYTES (INT64_C(64) << 20)
 enum { EMPTY_PAGE_BYTES = 128 << 10 /* of a small part */, LEAST_PART_BYTES = 32 << 10 };

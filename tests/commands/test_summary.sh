@@ -77,6 +77,8 @@ expect_text "$OUT" '^  spool/cut.db: the file is truncated'
 summary spool --format csv
 expect_text "$ERR" 'skipped spool/foreign.db: not a rankscope run'
 expect_equal "$(wc -l <"$OUT")" 2
+summary spool/cut.db
+expect_text "$OUT" "No run could be read"
 expect_status 2 rankscope summary spool missing
 expect_text "$ERR" 'missing: No such file'
 
