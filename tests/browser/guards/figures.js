@@ -29,7 +29,8 @@ const TABLES = [
 /** `checked` counts the figures, so that a caller can tell a page with none. */
 export async function figureFaults(page, json) {
   const result = { checked: 0, faults: [] };
-  const check = (name, text, value) => {
+  // A column with no known figure is left out.
+  const check = (name, text = '–', value) => {
     result.checked++;
     if (value === null ? text !== '–' : !shows(text, value))
       result.faults.push(`${name}: "${text}" is not ${value}`);
