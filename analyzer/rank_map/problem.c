@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define WORK_SLACK 0.05         /* of the time of a node's ranks, so that noise does not decide the map */
+#define LEAST_WINDOW_NS 2e9     /* in a shorter run, one preemption would count as much work */
 #define MEMORY_SLACK 1.1        /* within the margin of the request that the report advises */
 #define USABLE_MEMORY_SHARE 0.9 /* of a node's grant; the rest is for daemons, and for peaks that vary */
 
@@ -88,7 +89,8 @@ static void set_limits(struct map_problem *problem, const struct run *run)
     for (size_t rank = 0; rank < run->process_count; rank++) {
         const struct process *p = &run->processes[rank];
 
-        time_per_rank += known(process_window_ns(p)) * cpus_of(p) / (double)run->process_count;
+        time_per_rank +=
+            fmax(known(process_window_ns(p)), LEAST_WINDOW_NS) * cpus_of(p) / (double)run->process_count;
         for (int load = 0; load < LOAD_COUNT; load++) {
             had[p->node].of[load] += problem->loads[rank].of[load];
             most.of[load] = fmax(most.of[load], had[p->node].of[load]);

@@ -76,6 +76,8 @@ expect_json job.json 'all(.ranks[]; .pid == null and .affinity == null) and .pla
 step "GPU columns reach the report"
 printf 'MPI 00%d - OMP 000 - HWT 001 - Node n1 - RT_GPU_ID 0 - GPU_ID %d - Bus_ID %s\n' 0 4 d1 1 5 d6 2 4 d1 >job.log
 expect_status 0 rankscope import job.log -o job.db
+expect_status 0 rankscope report job.db
+expect_text "$OUT" '^ +1 +n1 +1 +5$'
 rankscope report job.db --format json >job.json
 expect_json job.json '.devices | [.gpus[] | [.gpu, .address, .seen_by, .utilization]] == [[4, "d1", "0,2", null], [5, "d6", "1", null]]'
 

@@ -1,8 +1,8 @@
 #include "analyzer/import/log/log.h"
 
-#include "analyzer/import/log/phrases.h"
 #include "analyzer/import/log/ranks.h"
-#include "analyzer/import/log/values.h"
+#include "analyzer/import/log/readers/phrases.h"
+#include "analyzer/import/log/readers/values.h"
 #include "base/cpulist.h"
 #include "base/memory.h"
 

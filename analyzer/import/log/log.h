@@ -2,7 +2,7 @@
 #ifndef ANALYZER_IMPORT_LOG_LOG_H
 #define ANALYZER_IMPORT_LOG_LOG_H
 
-#include "analyzer/import/log/reports.h"
+#include "analyzer/import/log/readers/reports.h"
 
 /* Starts zeroed. */
 struct job_log {

@@ -30,7 +30,7 @@ struct statement {
     const char *gpu_names;   /* "c1,c6": PCI addresses, a part of each, or UUIDs */
     size_t line;
     enum voice voice;
-    bool maybe_pid;  /* the rank was called a process, and is too large to be likely */
+    bool maybe_pid;  /* it was called a process, and is too large to be a likely rank */
     bool open_ended; /* the line stops right at the end of a value */
 };
 

@@ -1,12 +1,15 @@
 /* Which ranks ran on which host, the block model beside that, and the traffic that left a node. */
 #include "analyzer/placement/placement.h"
+#include "analyzer/devices/gpus.h"
 #include "analyzer/placement/binding.h"
 #include "analyzer/rank_map/launch/map_launch.h"
+#include "base/cpulist.h"
 #include "base/memory.h"
 #include "report/sections/shared.h"
 
 #define USUAL_HOSTS 16
-#define USUAL_RANKS 16
+#define BRIEF_RANKS 8
+#define USUAL_RANKS 32
 
 static void put_pattern(struct doc *doc, const struct run *run, const struct placement *placement)
 {
@@ -153,34 +156,61 @@ static void put_hosts(struct doc *doc, const struct run *run, const struct place
     doc_left_out(doc, run->node_count - rows, "host");
 }
 
-/* Only an imported log has these. They cannot be drawn, as its hardware is unknown. */
+static bool is_described(const struct process *p)
+{
+    return p->bound_to || p->visible_gpus || (p->thread_count && p->threads[0].seen_cpus);
+}
+
+/* A log gives one CPU for each thread. */
+static char *cpus_seen(const struct process *p)
+{
+    hwloc_bitmap_t cpus = must_have(hwloc_bitmap_alloc());
+
+    for (size_t i = 0; i < p->thread_count; i++) {
+        hwloc_bitmap_t seen = cpulist_parse(p->threads[i].seen_cpus);
+
+        if (seen)
+            hwloc_bitmap_or(cpus, cpus, seen);
+        hwloc_bitmap_free(seen);
+    }
+
+    char *list = hwloc_bitmap_iszero(cpus) ? NULL : cpulist_format(cpus);
+    hwloc_bitmap_free(cpus);
+    return list;
+}
+
+static void put_described_rank(struct doc *doc, const struct node *node, const struct process *p)
+{
+    device_set gpus;
+
+    doc_row(doc);
+    doc_put(doc, "rank", "Rank", value_integer(p->rank));
+    doc_put(doc, "host", "Host", value_text(node->host));
+    doc_put(doc, "bound_to", "Bound to (logical)", value_text(p->bound_to));
+    doc_put(doc, "seen_cpus", "Ran on CPUs", value_taken(cpus_seen(p)));
+    doc_put(doc, "visible_gpus", "Saw GPUs",
+            value_taken(set_read(p->visible_gpus, node->gpu_count, &gpus) ? gpu_numbers(node, gpus) : NULL));
+}
+
+/* What an imported log says beside CPU masks. It cannot be drawn, as the hardware is unknown. */
 static void put_reported_bindings(struct doc *doc, const struct run *run)
 {
     size_t count = 0;
 
     for (size_t i = 0; run->source == SOURCE_PLACEMENT_LOG && i < run->process_count; i++)
-        count += run->processes[i].bound_to != NULL;
+        count += is_described(&run->processes[i]);
 
-    size_t rows = doc_rows(doc, count, 0, USUAL_RANKS);
-    if (count)
-        doc_explain(
-            doc,
-            "Open MPI counts cores and hardware threads in their logical order, not as the kernel does.");
+    size_t rows = doc_rows(doc, count, BRIEF_RANKS, USUAL_RANKS);
     if (!rows || !doc_table(doc, "reported_bindings", FOR_PEOPLE | IN_JSON))
         return;
-    for (size_t i = 0, left = rows; left; i++) {
-        const struct process *p = &run->processes[i];
-
-        if (!p->bound_to)
-            continue;
-        doc_row(doc);
-        doc_put(doc, "rank", "Rank", value_rank(p->rank));
-        doc_put(doc, "host", "Host", value_text(run->nodes[p->node].host));
-        doc_put(doc, "bound_to", "Bound to", value_text(p->bound_to));
-        left--;
-    }
+    for (const struct process *p = run->processes; rows && count; p++)
+        if (is_described(p)) {
+            put_described_rank(doc, &run->nodes[p->node], p);
+            rows--;
+            count--;
+        }
     doc_close(doc);
-    doc_left_out(doc, count - rows, "rank");
+    doc_left_out(doc, count, "rank");
 }
 
 static void put_each_rank(struct doc *doc, const struct analysis *analysis)

@@ -1,7 +1,7 @@
 /* Reads what launchers, MPI libraries and acheck print. Each has a fixed form, and some span several lines.
  */
-#ifndef ANALYZER_IMPORT_LOG_REPORTS_H
-#define ANALYZER_IMPORT_LOG_REPORTS_H
+#ifndef ANALYZER_IMPORT_LOG_READERS_REPORTS_H
+#define ANALYZER_IMPORT_LOG_READERS_REPORTS_H
 
 #include "analyzer/import/log/statement.h"
 #include "analyzer/import/source.h"

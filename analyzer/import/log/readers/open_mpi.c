@@ -1,7 +1,7 @@
 /* Open MPI counts cores in hwloc's logical order, and its output does not say how the kernel numbers them. So
  * they are kept as words, and never as a list of CPUs. The pid in "[host:pid]" is that of its daemon. */
-#include "analyzer/import/log/reports.h"
-#include "analyzer/import/log/values.h"
+#include "analyzer/import/log/readers/reports.h"
+#include "analyzer/import/log/readers/values.h"
 #include "base/memory.h"
 #include "base/ranges.h"
 #include "launchers/common/words.h"

@@ -1,6 +1,6 @@
 /* Hosts, and lists of CPUs and GPUs, in the many ways that programs print them. */
-#ifndef ANALYZER_IMPORT_LOG_VALUES_H
-#define ANALYZER_IMPORT_LOG_VALUES_H
+#ifndef ANALYZER_IMPORT_LOG_READERS_VALUES_H
+#define ANALYZER_IMPORT_LOG_READERS_VALUES_H
 
 #include "analyzer/import/source.h"
 

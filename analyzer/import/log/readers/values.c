@@ -1,4 +1,4 @@
-#include "analyzer/import/log/values.h"
+#include "analyzer/import/log/readers/values.h"
 
 #include "base/cpulist.h"
 #include "base/memory.h"

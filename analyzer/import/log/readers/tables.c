@@ -1,7 +1,7 @@
 /* The tables of Intel MPI and of acheck. */
-#include "analyzer/import/log/phrases.h"
-#include "analyzer/import/log/reports.h"
-#include "analyzer/import/log/values.h"
+#include "analyzer/import/log/readers/phrases.h"
+#include "analyzer/import/log/readers/reports.h"
+#include "analyzer/import/log/readers/values.h"
 #include "base/cpulist.h"
 #include "base/memory.h"
 

@@ -1,8 +1,8 @@
 /* The phrases with which programs say where they run. */
-#ifndef ANALYZER_IMPORT_LOG_VOCABULARY_H
-#define ANALYZER_IMPORT_LOG_VOCABULARY_H
+#ifndef ANALYZER_IMPORT_LOG_READERS_VOCABULARY_H
+#define ANALYZER_IMPORT_LOG_READERS_VOCABULARY_H
 
-#include "analyzer/import/log/values.h"
+#include "analyzer/import/log/readers/values.h"
 
 enum meaning {
     FILLER,

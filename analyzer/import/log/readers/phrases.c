@@ -1,9 +1,9 @@
 /* Everybody words these lines differently, so they are not matched whole. A statement is a run of phrases, in
  * any order and with any punctuation between them. One that gives CPUs or GPUs may have other words among
  * them too. Any other must be unbroken, or ordinary messages would pass for it. */
-#include "analyzer/import/log/phrases.h"
+#include "analyzer/import/log/readers/phrases.h"
 
-#include "analyzer/import/log/vocabulary.h"
+#include "analyzer/import/log/readers/vocabulary.h"
 
 #include <ctype.h>
 #include <string.h>

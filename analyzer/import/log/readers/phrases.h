@@ -1,7 +1,7 @@
 /* Reads what programs print of themselves, such as "Hello from rank 3, thread 0, on n1. (core affinity =
  * 4-7)". */
-#ifndef ANALYZER_IMPORT_LOG_PHRASES_H
-#define ANALYZER_IMPORT_LOG_PHRASES_H
+#ifndef ANALYZER_IMPORT_LOG_READERS_PHRASES_H
+#define ANALYZER_IMPORT_LOG_READERS_PHRASES_H
 
 #include "analyzer/import/log/statement.h"
 #include "analyzer/import/source.h"

@@ -1,7 +1,7 @@
 /* A table such as "task  thread  node name  core", or a CSV file. Its rows follow the titles with nothing
  * between. */
-#include "analyzer/import/log/reports.h"
-#include "analyzer/import/log/values.h"
+#include "analyzer/import/log/readers/reports.h"
+#include "analyzer/import/log/readers/values.h"
 
 #include <ctype.h>
 #include <string.h>

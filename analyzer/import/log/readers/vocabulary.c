@@ -1,4 +1,4 @@
-#include "analyzer/import/log/vocabulary.h"
+#include "analyzer/import/log/readers/vocabulary.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Reports that give a rank's CPUs as a mask. */
-#include "analyzer/import/log/reports.h"
-#include "analyzer/import/log/values.h"
+#include "analyzer/import/log/readers/reports.h"
+#include "analyzer/import/log/readers/values.h"
 #include "base/ranges.h"
 
 #include <stdlib.h>
