@@ -20,8 +20,11 @@ expect_json "$JSON" '[.ranks[].host] == ["node1", "node1", "node2", "node2", "no
 expect_equal "$(sql 'SELECT count(*) FROM topologies')" 1
 
 step "MPICH on three hosts"
-# Debian's MPICH 4.0 can hang in MPI_Finalize across hosts, preloaded or not. The parts are final by then.
-"$MINICLUSTER" 3 timeout -k 2 15 mpirun.mpich -hosts node1,node2,node3 -n 6 -genv LD_PRELOAD "$COLLECTOR" "$SAMPLES/mpich/ring" || true
+# Debian's MPICH 4.0 can hang in MPI_Finalize across hosts, preloaded or not. The monitors then write their last
+# parts after the launcher is killed, and the cluster must outlive them.
+# shellcheck disable=SC2016
+"$MINICLUSTER" 3 sh -c 'timeout -k 2 15 "$@"; timeout 60 sh -c "while pgrep rankscope-monit >/dev/null; do sleep 0.05; done"' sh \
+  mpirun.mpich -hosts node1,node2,node3 -n 6 -genv LD_PRELOAD "$COLLECTOR" "$SAMPLES/mpich/ring"
 report_json
 expect_one_run
 expect_json "$JSON" '.run.state == "finished" and .run.nodes == 3 and .placement.pattern == "cyclic"'
