@@ -1,15 +1,18 @@
 #include "analyzer/status/memory_trend.h"
 
 #include "analyzer/resources/grant.h"
+#include "base/memory.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #define SPANS 4           /* into which the last quarter of the timeline is cut */
 #define LEAST_GROWTH 0.02 /* of the node's memory over that quarter; less is an allocator's drift */
 #define LEAST_GROWTH_BYTES (1 << 20)
 
-struct memory_series node_memory_series(const struct run *run, const struct node *node)
+/* With its steps, but no bytes yet. */
+static struct memory_series empty_series(const struct run *run, const struct node *node)
 {
     struct memory_series series = { .step_ns = UNKNOWN };
     int64_t end_ns = 0;
@@ -23,14 +26,26 @@ struct memory_series node_memory_series(const struct run *run, const struct node
         end_ns = MAX(end_ns, p->step_ns * (int64_t)p->memory_kib.count);
     }
     series.count = (size_t)(end_ns / series.step_ns);
-    for (size_t i = 0; i < node->process_count; i++) {
-        const struct process *p = &run->processes[node->processes[i]];
-        size_t merged = (size_t)MIN(series.step_ns / p->step_ns, TIMELINE_STEPS);
-        const uint32_t *kib = process_series(p, &p->memory_kib);
+    return series;
+}
 
-        for (size_t step = 0; step < series.count; step++)
-            series.bytes[step] += 1024.0 * kib[MIN((step + 1) * merged, p->memory_kib.count) - 1];
-    }
+static void add_process(struct memory_series *series, const struct process *p)
+{
+    if (!series->count)
+        return;
+    const size_t merged = (size_t)MIN(series->step_ns / p->step_ns, TIMELINE_STEPS);
+    const uint32_t *kib = process_series(p, &p->memory_kib);
+
+    for (size_t step = 0; step < series->count; step++)
+        series->bytes[step] += 1024.0 * kib[MIN((step + 1) * merged, p->memory_kib.count) - 1];
+}
+
+struct memory_series node_memory_series(const struct run *run, const struct node *node)
+{
+    struct memory_series series = empty_series(run, node);
+
+    for (size_t i = 0; i < node->process_count; i++)
+        add_process(&series, &run->processes[node->processes[i]]);
     return series;
 }
 
@@ -49,10 +64,9 @@ static bool is_climbing(const double *first, size_t stride)
     return growth >= fmax(LEAST_GROWTH * now, LEAST_GROWTH_BYTES) && rises >= 2 && last_rise >= SPANS - 1;
 }
 
-static void follow_node(struct node_status *status, const struct run *run, const struct node *node)
+static void follow_node(struct node_status *status, const struct run *run, const struct node *node,
+                        struct memory_series series)
 {
-    struct memory_series series = node_memory_series(run, node);
-
     status->limit_bytes = grant_of_node(run, node).memory_bytes;
     status->memory_bytes = status->full_in_ns = UNKNOWN;
     status->growth_bytes_per_s = NAN;
@@ -90,9 +104,18 @@ static bool is_tighter(const struct node_status *a, const struct node_status *b)
 
 void status_add_memory_trend(struct status *status, const struct run *run)
 {
+    struct memory_series *series = must_calloc(run->node_count, sizeof *series);
+
+    /* In the order of the processes, in which a large run's file has them, however they were dealt to nodes.
+     */
+    for (size_t i = 0; i < run->node_count; i++)
+        series[i] = empty_series(run, &run->nodes[i]);
+    for (size_t i = 0; i < run->process_count; i++)
+        add_process(&series[run->processes[i].node], &run->processes[i]);
     for (size_t i = 0; i < run->node_count; i++) {
-        follow_node(&status->nodes[i], run, &run->nodes[i]);
+        follow_node(&status->nodes[i], run, &run->nodes[i], series[i]);
         if (is_tighter(&status->nodes[i], &status->nodes[status->tightest_node]))
             status->tightest_node = i;
     }
+    free(series);
 }
