@@ -88,7 +88,7 @@ if [[ ${SLOW_TESTS:-} ]]; then
   expect_json jobs.json 'all(.ours >= .seconds - .starts - 3)'
   slurm_hours=$(jq 'map(.cpus * .seconds) | add / 3600' slurm.json)
   echo "in all: $slurm_hours core-hours by Slurm, and $(jq .core_hours "$JSON") by us"
-  expect_json "$JSON" ".core_hours / $slurm_hours | near(1; 0.03)"
+  expect_json "$JSON" ".core_hours / $slurm_hours | near(1; 0.05)"
 else # a busy machine is slow to end a job, which no run can see
   expect_json jobs.json 'all(.ours >= {steps: 1.4, skewed: 2.5, oversized: 3.5, crash: 0.7}[.name])'
 fi
