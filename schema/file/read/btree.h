@@ -1,5 +1,5 @@
 /* The rows of a SQLite table, straight from the file's pages (sqlite.org/fileformat.html). The library would
- * take four times as long for a large run, and ten times for a small one, as it first compiles the schema.
+ * take three times as long for a large run, and nine times for a small one, as it first compiles the schema.
  * Nothing in a page is trusted. */
 #ifndef SCHEMA_FILE_READ_BTREE_H
 #define SCHEMA_FILE_READ_BTREE_H
