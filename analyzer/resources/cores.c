@@ -108,7 +108,9 @@ int64_t cpus_wanted(const struct process *p)
         return UNKNOWN;
     for (size_t i = 0; i < p->thread_count; i++) {
         const struct thread *t = &p->threads[i];
-        double ready = (or_zero(t->window_cpu_ns) + or_zero(t->cpu_wait_ns)) / window;
+        /* A thread's clocks are read a little outside the window, which matters if that is very short. */
+        double ready =
+            fmin((or_zero(t->window_cpu_ns) + or_zero(t->cpu_wait_ns)) / window, (double)t->folded);
         bool lasting = t->folded == 1 && or_zero(t->end_ns) - or_zero(t->start_ns) >= LASTING_SHARE * window;
 
         if (t->role == ROLE_MPI)

@@ -162,6 +162,16 @@ static void test_threads_squeezed_onto_one_cpu_still_want_their_own(void)
     release(run, r);
 }
 
+static void test_one_thread_never_wants_two_cpus(void)
+{
+    struct run *run = synthetic_run((struct synthetic){ .ranks = 1 });
+
+    run->processes[0].threads[0].window_cpu_ns = 2 * process_window_ns(run->processes);
+    struct resources *r = resources_compute(run, NULL);
+    CHECK("request", r->request.cpus_per_rank == 1);
+    release(run, r);
+}
+
 static void test_idle_hardware_threads_are_not_unused_cores(void)
 {
     struct run *run = synthetic_run((struct synthetic){ .ranks = 4, .hardware = "core:4 pu:2" });
@@ -382,8 +392,9 @@ static void test_any_host_name_survives_the_round_trip(void)
 UNIT_MAIN(TEST(test_tightest_source_binds), TEST(test_granted_against_used),
           TEST(test_spinning_and_helpers_are_busy_but_not_useful),
           TEST(test_threads_squeezed_onto_one_cpu_still_want_their_own),
-          TEST(test_idle_hardware_threads_are_not_unused_cores), TEST(test_sleep_is_neither_busy_nor_useful),
-          TEST(test_request_follows_the_job), TEST(test_shared_disk_counts_once),
-          TEST(test_the_whole_life_counts), TEST(test_the_request_allows_for_polled_rss),
-          TEST(test_idle_nodes_are_waste), TEST(test_requirements_replace_the_peaks),
-          TEST(test_no_advice_from_missing_figures), TEST(test_any_host_name_survives_the_round_trip))
+          TEST(test_one_thread_never_wants_two_cpus), TEST(test_idle_hardware_threads_are_not_unused_cores),
+          TEST(test_sleep_is_neither_busy_nor_useful), TEST(test_request_follows_the_job),
+          TEST(test_shared_disk_counts_once), TEST(test_the_whole_life_counts),
+          TEST(test_the_request_allows_for_polled_rss), TEST(test_idle_nodes_are_waste),
+          TEST(test_requirements_replace_the_peaks), TEST(test_no_advice_from_missing_figures),
+          TEST(test_any_host_name_survives_the_round_trip))
