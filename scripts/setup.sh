@@ -41,8 +41,8 @@ conda_install() {
   [[ ! -f $1/packages || $(<"$1/packages") != "${*:2}" ]] || return 0
   echo "Getting ${*:2}"
   rm -rf "$1"
-  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
-  echo "${*:2}" >"$1/packages"
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" &&
+    echo "${*:2}" >"$1/packages"
 }
 
 # The page's test and lint tools. The product needs none of them.
