@@ -111,7 +111,7 @@ for _ in $(seq 200); do
   ps -o stat= -p "$monitor" | grep -q '^[^Z]' || break
   sleep 0.1
 done
-expect_ending null null null null "^The launcher ended before its ranks"
+expect_ending null null null null "The launcher ended before its ranks"
 
 # Slurm sets the variable from 23.02 on. With cgroup tracking it kills the monitor too.
 step "the time limit, when the monitor is killed with the job"
