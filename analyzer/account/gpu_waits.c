@@ -37,6 +37,8 @@ struct gpu_wait account_gpu_wait(const struct account *account, size_t process)
     return account->gpu_ranks ? account->gpu_waits[process] : (struct gpu_wait){ 0 };
 }
 
+#define SMALLEST_SHOWN_SHARE 0.005 /* less would read as "at least 0%" */
+
 char *account_gpu_caveat(const struct account *account)
 {
     if (!account->gpu_ranks)
@@ -44,6 +46,8 @@ char *account_gpu_caveat(const struct account *account)
     if (account->unsampled_gpu_ranks)
         return must_format("Useful time includes waiting for a GPU, which cannot be told from computing "
                            "without samples.");
+    if (account->gpu_wait_share < SMALLEST_SHOWN_SHARE && !account->waits_on_gpus)
+        return must_format("No waiting for a GPU was seen, though useful time may include some.");
     return must_format("At least %s of the useful time is waiting for a GPU.%s",
                        as_percent(account->gpu_wait_share).text,
                        account->waits_on_gpus ? " That includes waiting for other ranks in NCCL or its like, "

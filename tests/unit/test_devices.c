@@ -166,6 +166,15 @@ static void test_spinning_for_a_gpu_is_not_computing(void)
                    "At least 67% of the useful time is waiting for a GPU");
 }
 
+static void test_no_wait_is_not_at_least_nothing(void)
+{
+    struct run *run = gpu_job((struct synthetic){ .useful = 0.9 }, 4);
+
+    samples_fill(run, "solve");
+    resources_of(run);
+    CHECK_CONTAINS("verdict", diagnosed()->verdict->headline, "No waiting for a GPU was seen");
+}
+
 static void test_samples_tell_of_a_gpu_that_was_not_recorded(void)
 {
     struct run *run = synthetic_run((struct synthetic){ .ranks = 1 });
@@ -212,6 +221,6 @@ static void test_sleep_counts_while_the_gpu_is_busy(void)
 
 UNIT_MAIN(TEST(test_lists_of_devices), TEST(test_whose_gpu_it_is), TEST(test_gpu_hours_and_energy),
           TEST(test_what_is_not_known_is_not_zero), TEST(test_a_gpu_that_is_only_there_is_not_the_jobs),
-          TEST(test_spinning_for_a_gpu_is_not_computing),
+          TEST(test_spinning_for_a_gpu_is_not_computing), TEST(test_no_wait_is_not_at_least_nothing),
           TEST(test_samples_tell_of_a_gpu_that_was_not_recorded),
           TEST(test_without_samples_the_verdict_says_so), TEST(test_sleep_counts_while_the_gpu_is_busy))
