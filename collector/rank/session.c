@@ -135,14 +135,19 @@ static enum verdict verdict(void)
 static bool settle_with_monitor(bool spawned, struct error *err)
 {
     bool moves = identity_revise(&record->identity, record->world_size, spawned);
+    const bool monitor_died = lifeline_is_cut(&block->answers.monitor_lives);
 
     if (moves) {
         record->identity.launcher_rank = UNKNOWN;
         address = 0;
     }
-    if ((moves || verdict() == VERDICT_NONE || lifeline_is_cut(&block->answers.monitor_lives))
-        && !attach(true, err))
+    if ((moves || verdict() == VERDICT_NONE || monitor_died) && !attach(true, err))
         return false;
+    /* A rank that came by here just before its death has stayed with it, and does not speak for the node. */
+    if (monitor_died && speaks_for_node())
+        complain(
+            "the monitor died during MPI_Init and was replaced; the job is not affected, but some ranks of "
+            "this node may not be recorded");
     RELEASE(record->stage, STAGE_PLACED);
     for (int tries = 0; link_ask(ASK_MS) && verdict() == VERDICT_FOREIGN; tries++) {
         address++;
