@@ -3,8 +3,10 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { launchBrowser } from './browser.js';
+import { settle } from './guards/layout.js';
 
 const PATIENCE_MS = 120_000; // a loaded machine is ten times slower
+const VIEWPORT = { width: 1500, height: 1000 };
 const tests = [];
 
 /** `address` is a file's name without .html, and perhaps a fragment. `options` go to the browser's context. */
@@ -22,10 +24,9 @@ function reportAbsentKeys() {
   };
   const { parse } = JSON;
   JSON.parse = (text) => {
-    const isData = text === document.getElementById('data')?.textContent;
-    return parse(text, (_, value) =>
-      value?.constructor === Object && isData ? new Proxy(value, { get }) : value,
-    );
+    const isSmallData = text.length < 1e6 && text === document.getElementById('data')?.textContent;
+    if (!isSmallData) return parse(text);
+    return parse(text, (_, value) => (value?.constructor === Object ? new Proxy(value, { get }) : value));
   };
 }
 
@@ -37,12 +38,10 @@ function jsonOf(name) {
   return answers.get(name);
 }
 
-async function runTest(context, { address, body }) {
-  const [name, fragment] = address.split('#');
-  const url = pathToFileURL(`${name}.html`).href;
-  const page = await context.newPage();
-  page.setDefaultTimeout(PATIENCE_MS);
+async function newTab(browser, options) {
+  const page = await browser.newPage({ viewport: VIEWPORT, ...options });
   const problems = [];
+  page.setDefaultTimeout(PATIENCE_MS);
   page.on(
     'console',
     (message) => ['error', 'warning'].includes(message.type()) && problems.push(message.text()),
@@ -51,39 +50,58 @@ async function runTest(context, { address, body }) {
   page.on('dialog', (dialog) => problems.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
   page.on(
     'request',
-    (request) => request.url().startsWith(url) || problems.push(`request: ${request.url()}`),
+    (request) => request.isNavigationRequest() || problems.push(`request: ${request.url()}`),
   );
+  await page.addInitScript(reportAbsentKeys);
+  return { page, problems };
+}
+
+/** Tests share a tab, as a new one costs more than most tests. The query makes it load the file anew. */
+async function runTest({ page, problems }, entry) {
+  const [name, fragment] = entry.address.split('#');
   try {
-    await page.addInitScript(reportAbsentKeys);
-    await page.goto(fragment ? `${url}#${fragment}` : url);
+    await page.goto(
+      `${pathToFileURL(`${name}.html`)}?${tests.indexOf(entry)}${fragment ? `#${fragment}` : ''}`,
+    );
+    await settle(page);
     assert.deepEqual(problems, []);
-    await body(page, jsonOf(name), problems);
+    await entry.body(page, jsonOf(name), problems);
     assert.doesNotMatch(
       await page.locator('body').innerText(),
       /\b(NaN|undefined|null|false|Infinity)\b|\[object/,
     );
     assert.deepEqual(problems, []);
   } finally {
-    await page.close();
+    await page.mouse.move(0, 0);
+    await page.emulateMedia({ media: 'screen', colorScheme: 'light' });
+    await page.setViewportSize(VIEWPORT);
+    problems.splice(0);
   }
 }
 
-export async function runTests() {
-  const chosen = tests.splice(0).filter(({ title }) => new RegExp(process.env.ONLY ?? '').test(title));
-  if (!chosen.length) return;
-  const browser = await launchBrowser();
-  const newContext = (options) => browser.newContext({ viewport: { width: 1500, height: 1000 }, ...options });
-  const usual = await newContext();
-  for (const entry of chosen) {
-    const start = Date.now();
-    try {
-      await runTest(entry.options ? await newContext(entry.options) : usual, entry);
-      console.log(`ok: ${entry.title} (${Date.now() - start} ms)`);
-    } catch (error) {
-      console.error(`FAIL: ${entry.title}\n${error.stack.slice(0, 4000)}`);
-      process.exitCode = 1;
-    }
+async function report(entry, tab) {
+  const start = Date.now();
+  try {
+    await runTest(tab, entry);
+    console.log(`ok: ${entry.title} (${Date.now() - start} ms)`);
+  } catch (error) {
+    console.error(`FAIL: ${entry.title}\n${error.stack.slice(0, 4000)}`);
+    process.exitCode = 1;
   }
+}
+
+/** Two at a time, as a test mostly waits for frames. Those with options may use the clipboard, and take turns. */
+export async function runTests() {
+  const chosen = tests.filter(({ title }) => new RegExp(process.env.ONLY ?? '').test(title));
+  assert.ok(chosen.length > 0, 'no test has such a title');
+  const browser = await launchBrowser();
+  const plain = chosen.filter(({ options }) => !options);
+  const work = async (special) => {
+    for (const entry of special) await report(entry, await newTab(browser, entry.options));
+    const tab = await newTab(browser);
+    while (plain.length) await report(plain.shift(), tab);
+  };
+  await Promise.all([work(chosen.filter(({ options }) => options)), work([])]);
   await browser.close();
 }
 

@@ -7,4 +7,4 @@ source "$SOURCE/tests/browser/make_pages.sh"
 make_run --ranks 20000 --slow 12345 large.db
 pages large
 
-browse cases/{figures,controls,links,search,keyboard,code,unusual,plan_and_compare,summary,guarded}
+browse cases/{guarded,unusual,search,figures,controls,links,keyboard,code,plan_and_compare,summary}

@@ -35,8 +35,7 @@ test('the slow rank is the one outlier', 'run', async (page) => {
 });
 
 test('a long table scrolls to its last row', 'run', async (page) => {
-  await page.locator('#topology .long').hover();
-  await page.mouse.wheel(0, 5000);
+  await page.locator('#topology .long').evaluate((scroller) => scroller.scrollBy(0, 5000));
   await page.getByText('Rows 23 to 36 of 36').waitFor();
   assert.equal((await treeRows(page)).pop(), 'Rank 31');
 });

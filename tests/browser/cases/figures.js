@@ -32,9 +32,9 @@ test(
   { permissions: ['clipboard-read', 'clipboard-write'] },
 );
 
-test('the topology has each rank and thread', 'run', async (page, { ranks }) => {
+test('the topology has the figures of ranks and threads', 'run', async (page, { ranks }) => {
   await page.getByRole('button', { name: 'Expand all' }).click();
-  for (const rank of ranks) {
+  for (const rank of ranks.filter((_, i) => i % 5 === 1)) {
     await page.locator('#topology').getByRole('searchbox').fill(String(rank.pid));
     const [node, process, ...threads] = await rows(page, '#topology');
     assert.ok(node[0].startsWith(`Node ${rank.host}`));

@@ -31,17 +31,17 @@ const MORE = [
   'sequential',
 ];
 const WITHOUT_FIGURES = ['table', 'log', 'empty'];
-const WITH_AXE = ['long#rank=11', 'study', 'many-hosts', 'ugly-users'];
+/** The others get only a phone's width and print, unless SLOW_TESTS=1. */
+const CLOSELY = ['long#rank=11', 'long-paths', 'ugly-users'];
 
 for (const address of [...REPORTS, ...OTHERS, ...(EVERYTHING ? MORE : [])])
   test(`${address} passes the guards`, address, async (page, json) => {
     const { checked, faults } = await figureFaults(page, json);
     assert.equal(checked > 0, !WITHOUT_FIGURES.includes(address));
-    for (const width of WIDTHS) {
+    for (const width of EVERYTHING || CLOSELY.includes(address) ? WIDTHS : [390]) {
       faults.push(...(await screenFaults(page, width)));
-      if (EVERYTHING || (width === 390 && WITH_AXE.includes(address)))
-        faults.push(...(await axeFaults(page)));
-      if (EVERYTHING || width === 1280) faults.push(...(await printFaults(page)));
+      if (EVERYTHING || (width === 390 && CLOSELY.includes(address))) faults.push(...(await axeFaults(page)));
+      if (EVERYTHING || width === 390) faults.push(...(await printFaults(page)));
     }
     if (EVERYTHING || address !== 'large') faults.push(...(await page.evaluate(focusFaults)));
     assert.deepEqual(faults, []);

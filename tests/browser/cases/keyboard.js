@@ -1,5 +1,6 @@
 // The main paths, by keyboard alone.
 import assert from 'node:assert/strict';
+import { settle } from '../guards/layout.js';
 import { selectedRank, test, treeRows } from '../harness.js';
 
 const focused = (page) =>
@@ -17,6 +18,7 @@ async function reach(page, section, selector, most) {
     assert.ok(tabs < most, `${selector} is over ${most} Tabs away`);
     await press(page, 'Tab');
   }
+  await settle(page);
 }
 
 test(

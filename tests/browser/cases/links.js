@@ -117,6 +117,8 @@ test(
       assert.ok(Math.abs((await topOf(target)) - before) < 3, selector);
       await page.keyboard.press('Escape');
     }
+    await page.locator('.heat-map .area').evaluate((area) => area.scrollIntoView({ block: 'center' }));
+    await settle(page); // a scroll is reported a frame late, and takes the tooltip away
     await page.locator('.heat-map .area').hover();
     await page.locator('.tip').waitFor();
     await page.evaluate(() => document.querySelector('#calls a').click());
