@@ -9,9 +9,10 @@
 /* Slurm can set PBS_JOBID too, for scripts that were written for Torque. */
 void scheduler_describe(struct run *run)
 {
+    slurm_read_deadline(run, false);
     if (getenv("SLURM_JOB_ID"))
-        slurm_read_deadline(run, false);
-    else if (getenv("PBS_JOBID"))
+        return;
+    if (getenv("PBS_JOBID"))
         pbs_describe(run);
     else if (getenv("LSB_JOBID"))
         lsf_describe(run);
