@@ -15,7 +15,7 @@ ranks-share-cpu|modifiers that the line needs|OMP_NUM_THREADS=1 mpirun.openmpi -
 threads-share-cpu|two teams and a list of variables|mpirun.openmpi --mca mca_base_env_list OMP_NUM_THREADS=2 -n 2 --bind-to core $open
 threads-share-cpu|OpenMP team on one core|OMP_NUM_THREADS=2 mpirun.openmpi -n 1 --bind-to core $open
 threads-share-cpu|pthreads on one core|mpirun.openmpi -n 1 --bind-to core $open 3 pthreads
-ranks-share-cpu|two programs on one core|OMP_NUM_THREADS=1 mpirun.openmpi -n 1 taskset -c 0 $open 1.5 : -n 1 taskset -c 0 $open 1.5
+ranks-share-cpu|two programs on one core|OMP_NUM_THREADS=1 mpirun.openmpi -n 1 taskset -c 0 $open : -n 1 taskset -c 0 $open
 threads-share-cpu|GOMP_CPU_AFFINITY=0|OMP_NUM_THREADS=2 GOMP_CPU_AFFINITY=0 mpirun.openmpi -n 1 --bind-to none $open
 EOF
       ;;
