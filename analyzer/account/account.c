@@ -145,15 +145,27 @@ static struct detour detour_of(const struct spread *detour, const struct spread 
                             detour->most_process };
 }
 
+/* For how long all ranks had been in the calls that they never left. */
+static int64_t standstill_ns(const struct run *run)
+{
+    int64_t shortest_ns = INT64_MAX;
+
+    EACH_TIMED(p, run)
+    {
+        shortest_ns = MIN(shortest_ns, p->ending == ENDING_UNSEEN ? MAX(p->in_call_ns, 0) : 0);
+    }
+    return shortest_ns == INT64_MAX ? 0 : shortest_ns;
+}
+
 /* What even the busiest rank spent in MPI, unless the call sites show that some of that was waiting too.
  * However rough they are, the time of a hang is no communication. */
 static int64_t communication_ns(const struct run *run, const struct spreads *all, const struct sites *sites)
 {
     const int64_t busiest_ns = all->longest_window_ns - all->busy.most;
 
-    return sites->transfer_ns == UNKNOWN || (sites->is_rough && !run_is_hung(run))
-               ? busiest_ns
-               : MIN(busiest_ns, sites->transfer_ns);
+    if (sites->transfer_ns == UNKNOWN)
+        return MAX(busiest_ns - standstill_ns(run), 0);
+    return sites->is_rough && !run_is_hung(run) ? busiest_ns : MIN(busiest_ns, sites->transfer_ns);
 }
 
 static void add_rank(struct account *account, const struct run *run, const struct balance *balance,

@@ -26,6 +26,11 @@ expect_no_text <(rankscope report run.db --expand account) 'kernel counted'
 sqlite3 run.db 'UPDATE processes SET written_bytes = 1 << 30'
 expect_text <(rankscope report run.db --expand account) 'kernel counted 4 GiB written'
 
+step "a hang of 15 s is waiting, also in a run without call sites"
+make_run --ranks 4 --hung run.db
+rankscope report run.db --format json >report.json
+expect_json report.json '.account.parts | map({(.name): .mean_s}) | add | .imbalance > 15 and .communication < 4'
+
 step "format 1"
 rankscope report "$SOURCE/tests/data/format-1.db" --format json >report.json
 expect_json report.json 'all(.ranks[].time[]; . == null) and .account.files[0].written_bytes == null
