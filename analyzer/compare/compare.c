@@ -40,6 +40,16 @@ static int64_t count_cores(const struct analysis *analysis)
     return llround(threads * (double)analysis->tree->ranks / (double)analysis->run->process_count);
 }
 
+static void note_what_was_recorded(struct draft_run *noted, const struct run *run)
+{
+    for (size_t i = 0; i < run->event_count; i++)
+        noted->asked_counters |= run->events[i].requested != 0;
+    for (size_t i = 0; i < run->node_count; i++) {
+        noted->has_gpus |= run->nodes[i].gpu_count > 0;
+        noted->has_nics |= run->nodes[i].nic_count > 0;
+    }
+}
+
 void comparison_add(struct comparison *comparison, const struct analysis *analysis)
 {
     struct draft *draft = (struct draft *)comparison;
@@ -61,6 +71,7 @@ void comparison_add(struct comparison *comparison, const struct analysis *analys
         .has_account = analysis->account->is_detailed,
         .lists_calls = run->source == SOURCE_COLLECTOR,
     };
+    note_what_was_recorded(&draft->runs[draft->added], run);
     for (enum time_part part = 0; part < PART_COUNT; part++)
         draft->runs[draft->added].part_s[part] = account_part_ns(analysis->account, part) / 1e9;
     figures_add(draft, analysis);

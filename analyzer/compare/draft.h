@@ -9,6 +9,7 @@ struct draft_run {
     double part_s[PART_COUNT]; /* for the mean core */
     bool too_short;
     bool has_account; /* of its time outside MPI, which format 1 lacks */
+    bool asked_counters, has_gpus, has_nics;
     bool lists_calls; /* so a call that is absent was never made */
 };
 

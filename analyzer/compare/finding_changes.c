@@ -43,14 +43,20 @@ void finding_changes_add(struct draft *draft, const struct analysis *analysis)
     }
 }
 
-static bool rests_on_account(const char *id)
+/* What the run did not record, if the finding rests on that. Or NULL. */
+static const char *lack_of(const struct draft_run *run, const char *id)
 {
-    static const char *const ids[] = { "io-bound", "blocked-outside-mpi", "slow-start", "slow-finish" };
+    static const char *const of_account[] = { "io-bound", "blocked-outside-mpi", "slow-start",
+                                              "slow-finish" };
 
-    for (size_t i = 0; i < sizeof ids / sizeof *ids; i++)
-        if (strcmp(id, ids[i]) == 0)
-            return true;
-    return false;
+    for (size_t i = 0; i < sizeof of_account / sizeof *of_account; i++)
+        if (!run->has_account && strcmp(id, of_account[i]) == 0)
+            return "has no account of its time outside MPI";
+    if (!run->has_gpus && strncmp(id, "gpu-", strlen("gpu-")) == 0)
+        return "recorded no GPUs";
+    if (!run->has_nics && strncmp(id, "nic-", strlen("nic-")) == 0)
+        return "recorded no network cards";
+    return !run->asked_counters && strcmp(id, "counters-refused") == 0 ? "asked for no counters" : NULL;
 }
 
 /* Why a run could not have shown a finding, or NULL if it could. One that crashed early or was imported lacks
@@ -68,8 +74,7 @@ static const char *silence_of(const struct draft *draft, size_t finding, size_t 
         return "was not imported";
     if (draft->runs[run].too_short && draft->rests_on_time[finding])
         return "lasted under a second";
-    return rests_on_account(id) && !draft->runs[run].has_account ? "has no account of its time outside MPI"
-                                                                 : NULL;
+    return lack_of(&draft->runs[run], id);
 }
 
 static void settle_fate(struct draft *draft, size_t index)

@@ -1,6 +1,7 @@
 #include "analyzer/analysis.h"
 #include "analyzer/compare/compare.h"
 #include "tests/support/synthetic.h"
+#include "tests/support/synthetic_devices.h"
 #include "tests/support/unit.h"
 
 #include <math.h>
@@ -105,6 +106,20 @@ static void test_fates(void)
     }
 }
 
+static void test_what_was_not_recorded_is_not_cured(void)
+{
+    static struct event refused = { .name = "PAPI_TOT_INS", .requested = 1, .refusal = "no such event" };
+    struct run *runs[] = { even_run(4, 10), even_run(4, 10) };
+
+    REQUIRE(synthetic_gpu_job(runs[0], 4, "piled"));
+    runs[0]->events = &refused;
+    runs[0]->event_count = 1;
+    struct comparison *c = compare_runs(runs, COUNT(runs));
+    CHECK_TEXT("GPUs", fate_of(c, "gpu-shared"), "unknown");
+    CHECK_TEXT("counters", fate_of(c, "counters-refused"), "unknown");
+    comparison_free(c);
+}
+
 static void test_scaling_is_by_cores_from_the_smallest(void)
 {
     struct run *runs[] = { synthetic_run((struct synthetic){ .ranks = 4, .threads = 4, .seconds = 900 }),
@@ -160,5 +175,6 @@ static void test_noise_is_no_difference(void)
     comparison_free(c);
 }
 
-UNIT_MAIN(TEST(test_before_and_after), TEST(test_fates), TEST(test_scaling_is_by_cores_from_the_smallest),
-          TEST(test_a_run_that_died_early_is_not_fast), TEST(test_noise_is_no_difference))
+UNIT_MAIN(TEST(test_before_and_after), TEST(test_fates), TEST(test_what_was_not_recorded_is_not_cured),
+          TEST(test_scaling_is_by_cores_from_the_smallest), TEST(test_a_run_that_died_early_is_not_fast),
+          TEST(test_noise_is_no_difference))
