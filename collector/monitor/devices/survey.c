@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A round comes after this share of the time so far. NVIDIA's utilization covers up to the last second. */
-enum { ROUND_SHARE = 16, STACK_BYTES = 1024 * 1024 };
+/* A round comes after this share of the time so far. NVIDIA's utilization covers up to the last second.
+ * Counters lose nothing between rounds, and every job pays for theirs. */
+enum { GPU_ROUND_SHARE = 16, COUNTER_ROUND_SHARE = 4, STACK_BYTES = 1024 * 1024 };
 #define SHORTEST_ROUND_NS (100 * NS_PER_MS)
 #define LONGEST_GPU_ROUND_NS NS_PER_S
 #define LONGEST_COUNTER_ROUND_NS (10 * NS_PER_S)
@@ -33,12 +34,12 @@ static void start_thread(void *(*routine)(void *))
 }
 
 /* Returns false once the ranks are gone. Ranks that finalize together get a round or two, not one each. */
-static bool await_round(uint32_t *heeded, int64_t longest_ns)
+static bool await_round(uint32_t *heeded, int64_t share, int64_t longest_ns)
 {
     const int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 
     futex_wait(&hurries, *heeded,
-               now_ns + within((now_ns - started_ns) / ROUND_SHARE, SHORTEST_ROUND_NS, longest_ns));
+               now_ns + within((now_ns - started_ns) / share, SHORTEST_ROUND_NS, longest_ns));
     *heeded = LOAD(hurries);
     return !LOAD(survey.stopped_ns);
 }
@@ -127,7 +128,7 @@ static void *watch_gpus(void *unused)
                 read_gpu(i, &readings[i]);
         if (asked && !LOAD(survey.stopped_ns))
             users_match(readings, asked, now_ns);
-    } while (await_round(&heeded, LONGEST_GPU_ROUND_NS));
+    } while (await_round(&heeded, GPU_ROUND_SHARE, LONGEST_GPU_ROUND_NS));
     free(readings);
     return unused;
 }
@@ -163,7 +164,7 @@ static void *watch_node(void *unused)
         start_thread(watch_gpus);
     do
         read_counters(inventory, &energy);
-    while (await_round(&heeded, LONGEST_COUNTER_ROUND_NS));
+    while (await_round(&heeded, COUNTER_ROUND_SHARE, LONGEST_COUNTER_ROUND_NS));
     return unused;
 }
 
