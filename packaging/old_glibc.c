@@ -1,6 +1,9 @@
 /* Linked into the tarball's programs. These are all that the monitor uses of a glibc after 2.17, so with them
  * it also records in a container that is as old as CentOS 7. */
+#include "collector/rank/old_glibc.h"
+
 #include <errno.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -36,5 +39,15 @@ int renameat2(int from_directory, const char *from, int to_directory, const char
 int statx(int directory, const char *restrict path, int flags, unsigned mask, struct statx *restrict status)
 {
     return (int)syscall(SYS_statx, directory, path, flags, mask, status);
+}
+
+/* The old one differs only in passing over links that lead nowhere. */
+__attribute__((visibility("default"))) int old_glob(const char *pattern, int flags,
+                                                    int (*on_error)(const char *, int), glob_t *found);
+__asm__(".symver old_glob, glob64@" FIRST_GLIBC);
+
+int glob(const char *restrict pattern, int flags, int (*on_error)(const char *, int), glob_t *restrict found)
+{
+    return old_glob(pattern, flags, on_error, found);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
