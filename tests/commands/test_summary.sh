@@ -134,12 +134,10 @@ for by in user account program job; do
   summary spool --by "$by" --notes --all
   LC_ALL=C expect_no_text "$OUT" $'[\x01-\x09\x0b-\x1f\xff]'
   summary spool --by "$by" --notes --format csv
-  python3 - "$OUT" <<'PY' || fail "the CSV by $by is ragged, or holds a formula"
-import csv, sys
-rows = list(csv.reader(open(sys.argv[1], encoding="utf-8")))
-assert len({len(row) for row in rows}) == 1 and len(rows) > 2
-assert not any(cell.startswith(("=", "+", "-", "@")) for row in rows for cell in row)
-PY
+  iconv -f UTF-8 -t UTF-8 "$OUT" >rows.csv
+  expect_status 0 sqlite3 -json :memory: '.import --csv rows.csv rows' 'SELECT * FROM rows'
+  expect_no_text "$ERR" . # where it complains of a ragged row
+  expect_json "$OUT" 'length > 1 and all(.[][]; test("^[=+@-]") | not)'
   summary spool --by "$by" --notes --format json
   expect_json "$OUT" '.runs == 13 and .skipped == 1'
 done
