@@ -16,7 +16,7 @@ struct identity {
     enum { KEYED_BY_LAUNCHER, KEYED_BY_PARENT, KEYED_BY_SELF } keyed;
     uint64_t key;
     char launch[LAUNCH_ID_DIGITS + 1];
-    char output[PATH_MAX];  /* absolute; or for a site, RANKSCOPE_OUTPUT as it is */
+    char output[PATH_MAX]; /* absolute; or for a site, RANKSCOPE_OUTPUT as it is */
     uint8_t for_site, spawned;
     uint64_t meeting_place; /* the same for the ranks that share a monitor */
 };

@@ -13,8 +13,8 @@ enum publish_as {
 };
 
 /* Writes and syncs a temporary file named `temporary_stem` and a suffix, then renames it. */
-int publish(const struct run *run, const char *path, const char *temporary_stem, mode_t mode, enum publish_as as,
-            const struct open_options *options, struct error *err);
+int publish(const struct run *run, const char *path, const char *temporary_stem, mode_t mode,
+            enum publish_as as, const struct open_options *options, struct error *err);
 
 /* Renames a file that no other process knows of. */
 int give_name(const char *from, const char *path, enum publish_as as, const struct open_options *options,
