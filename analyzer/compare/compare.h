@@ -90,6 +90,8 @@ struct comparison {
     size_t row_count;
     struct compared_finding *findings; /* by fate */
     size_t finding_count;
+    char **odd_hosts; /* that findings name, and that have a backtick, which elsewhere marks code */
+    size_t odd_host_count;
     struct scaling_point *scaling; /* per run, fewest cores first; NULL when all have the same size */
     size_t timed_sizes;            /* different counts of cores among the timed runs; a study takes two */
     size_t smallest, largest;      /* of those, as indexes into runs */

@@ -25,6 +25,16 @@ static size_t index_of(struct draft *draft, const char *id)
     return c->finding_count++;
 }
 
+static void note_odd_hosts(struct comparison *c, const struct run *run, const struct finding *found)
+{
+    for (const struct node *node = run->nodes; node < run->nodes + run->node_count; node++)
+        if (strchr(node->host, '`')
+            && (strstr(found->message, node->host) || strstr(found->fix, node->host))) {
+            c->odd_hosts = must_grow(c->odd_hosts, c->odd_host_count, sizeof *c->odd_hosts);
+            c->odd_hosts[c->odd_host_count++] = must_format("%s", node->host);
+        }
+}
+
 void finding_changes_add(struct draft *draft, const struct analysis *analysis)
 {
     for (size_t i = 0; i < analysis->findings->count; i++) {
@@ -40,6 +50,7 @@ void finding_changes_add(struct draft *draft, const struct analysis *analysis)
         kept->fix = must_format("%s", found->fix);
         kept->severities[draft->added] = severity_names[found->severity];
         draft->rests_on_time[at] = !isnan(found->cost_share) || !isnan(found->cost_s);
+        note_odd_hosts(&draft->result, analysis->run, found);
     }
 }
 
@@ -119,6 +130,9 @@ void finding_changes_free(struct draft *draft)
         free(finding->message);
         free(finding->fix);
     }
+    for (size_t i = 0; i < draft->result.odd_host_count; i++)
+        free(draft->result.odd_hosts[i]);
+    free(draft->result.odd_hosts);
     free(draft->result.findings);
     free(draft->rests_on_time);
 }

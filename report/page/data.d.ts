@@ -6,8 +6,8 @@ type Words = string | null;
 interface PageData {
   version: string;
   blocks: Block[];
-  /** Only in the report of a run. */
-  charts?: ChartData;
+  /** A comparison has only `odd_hosts`, and a run's report all but that. */
+  charts?: ChartData & { odd_hosts?: string[] };
 }
 
 // What report/formats/html.c writes.

@@ -27,6 +27,7 @@ function drawChart(name, run, data) {
 function main(data) {
   const { version, blocks, charts } = data;
   const run = charts && 'processes' in charts ? new Run(charts, tableNamed(blocks, 'rank-panels')) : null;
+  if (charts && 'odd_hosts' in charts) UNLINKED_HOSTS.push(...(charts.odd_hosts ?? []));
   const { header, sections } = drawBlocks(data, run);
   showPage(version, header, sections);
   if (run) showDetails(run);

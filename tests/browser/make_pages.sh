@@ -66,6 +66,7 @@ make_run --ranks 8 --badly-bound --seconds 120 before.db
 make_run --ranks 8 --seconds 60 after.db
 both 0 fixed compare before.db after.db
 both 0 worse compare after.db run.db
+both 0 compared-ticks compare after.db ticks.db
 both 0 imported compare table.db run.db
 make_run --ranks 64 --nodes 4 flat.db
 both 0 unlike compare flat.db run.db hung.db

@@ -7,13 +7,16 @@ const RANK = /(?<!\b(?:each|every|per|a) )\b[Rr]ank \d+(?![\w-]|[.,]\d| \(of ano
 const RANKS = /\b[Rr]anks \d+(?:(?:[-,]\d+)+| and \d+(?! more))(?![\w%]|\.\d| \(of another)/;
 const WORD = /\w(?:[\w.-]*\w)?/;
 
+/** Hosts that sentences name, but that have no place on the page to link to. @type {string[]} */
+const UNLINKED_HOSTS = [];
+
 /** @type {RegExp | undefined} */
 let sentenceParts;
 
 /** A host's name that is no plain word comes first, so that nothing in it is taken for markup. */
 function sentencePattern() {
   const plain = new RegExp(`^${WORD.source}$`);
-  const oddHosts = [...PLACES.node.keys()]
+  const oddHosts = [...PLACES.node.keys(), ...UNLINKED_HOSTS]
     .filter((host) => host && !plain.test(host))
     .sort((a, b) => b.length - a.length)
     .map((host) => host.replace(/[^\w\s]/g, '\\$&'));
@@ -29,6 +32,7 @@ function namesNode(word, before) {
 /** Null for plain words. @param {string} part @param {string} before @param {Run | null} run @returns {Piece | Piece[]} */
 function sentencePart(part, before, run) {
   if (namesNode(part, before)) return linkTo('node', part, breakable(part));
+  if (UNLINKED_HOSTS.includes(part)) return null;
   if (part.startsWith('`')) {
     const name = part.slice(1, -1);
     return PLACES.function.has(name) ? linkTo('function', name, code(name)) : code(name);

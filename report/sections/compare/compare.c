@@ -2,6 +2,8 @@
 #include "report/sections/compare/compare.h"
 
 #include "base/memory.h"
+#include "report/formats/format.h"
+#include "report/formats/json_writer.h"
 #include "report/sections/code/functions.h"
 #include "report/sections/compare/parts.h"
 
@@ -106,6 +108,14 @@ static void put_findings(struct doc *doc, const struct comparison *c)
     doc_close(doc);
 }
 
+static void put_odd_hosts(struct json *json, const struct comparison *c)
+{
+    json_array(json, "odd_hosts");
+    for (size_t i = 0; i < c->odd_host_count; i++)
+        json_text(json, NULL, c->odd_hosts[i]);
+    json_close(json);
+}
+
 void put_comparison(struct doc *doc, const struct comparison *comparison,
                     const struct function_changes *functions)
 {
@@ -128,4 +138,6 @@ void put_comparison(struct doc *doc, const struct comparison *comparison,
         put_figure_list(doc, comparison, false);
         put_figure_list(doc, comparison, true);
     }
+    if (doc_is(doc, IN_PAGE))
+        put_odd_hosts(html_chart_data(doc), comparison);
 }

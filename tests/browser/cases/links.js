@@ -90,6 +90,10 @@ test("backticks in a host's name stay in it", 'ticks', async (page) => {
   assert.equal(await page.locator('#findings').getByRole('link', { name: '`node1`' }).count(), 1);
 });
 
+test("backticks in a host's name stay in it in a comparison", 'compared-ticks', async (page) => {
+  assert.match(await page.textContent('main'), /rank 1 on `node1` for/);
+});
+
 test('every section can be reached from the bar, at any width', 'long', async (page) => {
   const titles = await page.locator('section > h2').allTextContents();
   for (const width of [1280, 390]) {
