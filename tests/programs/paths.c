@@ -1,6 +1,7 @@
 /* Calls MPI from stacks that are hard to walk, and by more paths than are kept. Each case has a call of its
  * own, or a function of its own around it. One rank is enough. */
 #include "samples/sample.h"
+#include "tests/programs/frame.h"
 
 #include <alloca.h>
 #include <limits.h>
@@ -12,15 +13,9 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#ifdef __clang__
-#define FRAME static __attribute__((noinline, disable_tail_calls)) void
-#else
-#define FRAME static __attribute__((noinline, noclone, no_icf, optimize("no-optimize-sibling-calls"))) void
-#endif
-
 enum { STACK_BYTES = 1 << 18, GUARD_BYTES = 1 << 16 };
 
-FRAME leaf(void)
+FRAME void leaf(void)
 {
     MPI_Barrier(MPI_COMM_SELF);
 }
@@ -34,12 +29,12 @@ static char *fenced_stack(void)
     return area + GUARD_BYTES;
 }
 
-FRAME on_fiber(void)
+FRAME void on_fiber(void)
 {
     MPI_Barrier(MPI_COMM_SELF);
 }
 
-FRAME fibers(void)
+FRAME void fibers(void)
 {
     ucontext_t home, fiber;
 
@@ -53,13 +48,13 @@ FRAME fibers(void)
     }
 }
 
-FRAME on_signal(int number)
+FRAME void on_signal(int number)
 {
     (void)number;
     MPI_Barrier(MPI_COMM_SELF);
 }
 
-FRAME signals(void)
+FRAME void signals(void)
 {
     sigaltstack(&(stack_t){ .ss_sp = fenced_stack(), .ss_size = STACK_BYTES }, NULL);
     sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal }, NULL);
@@ -80,12 +75,12 @@ extern const char end_of_without_table[];
 __asm__(".text; .p2align 4\nwithout_table: " CALL_ARGUMENT "end_of_without_table:\n"
         "with_wrong_table: .cfi_startproc; .cfi_def_cfa_offset 0x7000000\n" CALL_ARGUMENT ".cfi_endproc");
 
-FRAME below_odd_code(void)
+FRAME void below_odd_code(void)
 {
     MPI_Barrier(MPI_COMM_SELF);
 }
 
-FRAME odd_code(void)
+FRAME void odd_code(void)
 {
     const size_t size = (size_t)(end_of_without_table - (const char *)without_table);
     char *generated = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -99,7 +94,7 @@ FRAME odd_code(void)
     munmap(generated, size);
 }
 
-FRAME realigned(size_t size)
+FRAME void realigned(size_t size)
 {
     volatile char aligned[64] __attribute__((aligned(256))), *sized = alloca(size);
 
@@ -108,7 +103,7 @@ FRAME realigned(size_t size)
     sized[0] = aligned[0];
 }
 
-FRAME on_small_stack(void)
+FRAME void on_small_stack(void)
 {
     leaf();
 }
@@ -119,7 +114,7 @@ static void *run_thread(void *unused)
     return unused;
 }
 
-FRAME small_stacks(void)
+FRAME void small_stacks(void)
 {
     pthread_attr_t attributes;
     pthread_t thread;
@@ -142,7 +137,7 @@ static void fork_on_error(MPI_Comm *comm, int *code, ...)
     child = fork();
 }
 
-FRAME forks_within_a_call(void)
+FRAME void forks_within_a_call(void)
 {
     MPI_Errhandler handler;
     int status = 0;
@@ -157,17 +152,17 @@ FRAME forks_within_a_call(void)
 }
 
 /* These two reach MPI from the same instruction, at the same depth. */
-FRAME one_way(void)
+FRAME void one_way(void)
 {
     leaf();
 }
 
-FRAME other_way(void)
+FRAME void other_way(void)
 {
     leaf();
 }
 
-FRAME alternates(int times, double pause_s)
+FRAME void alternates(int times, double pause_s)
 {
     for (int i = 0; i < times; i++) {
         one_way();
@@ -178,18 +173,18 @@ FRAME alternates(int times, double pause_s)
     }
 }
 
-FRAME slowly(void)
+FRAME void slowly(void)
 {
     alternates(100, 1e-4);
 }
 
-FRAME rapidly(void)
+FRAME void rapidly(void)
 {
     alternates(300000, 0);
 }
 
 /* Each choice of `bits` is another path. */
-FRAME branches(unsigned bits, int depth)
+FRAME void branches(unsigned bits, int depth)
 {
     static volatile int turns[2];
 
@@ -204,7 +199,7 @@ FRAME branches(unsigned bits, int depth)
     }
 }
 
-FRAME after_the_flood(void)
+FRAME void after_the_flood(void)
 {
     for (int i = 0; i < 20; i++) {
         spin(0.005);

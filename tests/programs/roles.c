@@ -1,10 +1,10 @@
 /* Jobs whose ranks, or whose stretches, are not all alike. argv[1] picks one. Jobs of more than two ranks
  * sleep in place of work, so that two cores hold them. Each rank prints its own times as JSON. */
 #include "samples/sample.h"
+#include "tests/programs/frame.h"
 
 #include <stdio.h>
 
-#define OWN_FUNCTION __attribute__((noipa))
 #define WORLD MPI_COMM_WORLD
 
 static int rank, size;
@@ -27,23 +27,23 @@ static void nap(double seconds)
     worked += rest(seconds);
 }
 
-static OWN_FUNCTION void read_mesh(void)
+FRAME void read_mesh(void)
 {
     compute(1);
     setup = worked;
 }
 
-static OWN_FUNCTION void sparse(double seconds)
+FRAME void sparse(double seconds)
 {
     compute(seconds);
 }
 
-static OWN_FUNCTION void dense(double seconds)
+FRAME void dense(double seconds)
 {
     compute(seconds);
 }
 
-static OWN_FUNCTION void step(double sparse_s, double dense_s)
+FRAME void step(double sparse_s, double dense_s)
 {
     double sum = 1;
 
@@ -73,7 +73,7 @@ static void take_tasks(void)
         MPI_Sendrecv_replace(&more, 1, MPI_INT, 0, 0, 0, 0, WORLD, MPI_STATUS_IGNORE);
 }
 
-static OWN_FUNCTION void couple(MPI_Comm component, double seconds)
+FRAME void couple(MPI_Comm component, double seconds)
 {
     int field = 0, partner = (rank + size / 2) % size;
 
@@ -83,13 +83,13 @@ static OWN_FUNCTION void couple(MPI_Comm component, double seconds)
     sink = field;
 }
 
-static OWN_FUNCTION void atmosphere(MPI_Comm component)
+FRAME void atmosphere(MPI_Comm component)
 {
     for (int i = 0; i < 25; i++)
         couple(component, 0.05);
 }
 
-static OWN_FUNCTION void sea(MPI_Comm component)
+FRAME void sea(MPI_Comm component)
 {
     for (int i = 0; i < 25; i++)
         couple(component, 0.015);
@@ -103,13 +103,13 @@ static void coupled(void)
     (rank < size / 2 ? atmosphere : sea)(component);
 }
 
-static OWN_FUNCTION void pass_on(int *halo)
+FRAME void pass_on(int *halo)
 {
     MPI_Send(halo, 1, MPI_INT, (rank + 1) % size, 0, WORLD);
     sink = *halo;
 }
 
-static OWN_FUNCTION void take_over(int *halo)
+FRAME void take_over(int *halo)
 {
     MPI_Recv(halo, 1, MPI_INT, (rank + size - 1) % size, 0, WORLD, MPI_STATUS_IGNORE);
     sink = *halo;

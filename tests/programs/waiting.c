@@ -2,10 +2,11 @@
  * Ranks share a clock, so they know exactly how long each call waited for its partner to arrive.
  * Rank 0 prints a line of JSON per case: its name, and the mean time and waiting per rank at its site. */
 #include "samples/sample.h"
+#include "tests/programs/frame.h"
 
 #include <stdio.h>
 
-#define CASE static __attribute__((noinline, noclone, optimize("no-optimize-sibling-calls"))) void
+#define CASE FRAME void
 #define WORLD MPI_COMM_WORLD
 #define STEP_S 0.01
 
@@ -85,7 +86,7 @@ CASE late_root(void)
     TIMED(last, MPI_Bcast(out, 8, MPI_CHAR, last, WORLD));
 }
 
-static __attribute__((noinline, noclone)) int arrive_elsewhere(void)
+FRAME int arrive_elsewhere(void)
 {
     moments[step] = (struct moment){ now(), 0, rank };
     return !MPI_Alltoall(out, 8, MPI_CHAR, in, 8, MPI_CHAR, WORLD);
