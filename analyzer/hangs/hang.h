@@ -1,4 +1,4 @@
-/* Whether a job hangs, and who waits for whom. docs/hangs.md gives the rules. */
+/* Whether a job hangs, and who waits for whom. docs/failures.md gives the rules. */
 #ifndef ANALYZER_HANGS_HANG_H
 #define ANALYZER_HANGS_HANG_H
 

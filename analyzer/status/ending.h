@@ -1,4 +1,4 @@
-/* How a job ended, and which rank was the first to fail. docs/endings.md gives the rules. */
+/* How a job ended, and which rank was the first to fail. docs/failures.md gives the rules. */
 #ifndef ANALYZER_STATUS_ENDING_H
 #define ANALYZER_STATUS_ENDING_H
 

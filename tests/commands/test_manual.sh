@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The man page and the completion know every command, flag and format that --help does, and no other.
+# The pages of the manual fit together.
 # shellcheck source=tests/support/lib.sh
 source "$(dirname "$0")/../support/lib.sh"
 # shellcheck source=packaging/completion.bash
@@ -46,3 +47,17 @@ done
 expect_equal "$(completions export --format = x)" xml
 expect_equal "$(completions report -o '')" ""
 expect_equal "$(completions run -- mpirun --h)" ""
+
+step "the manual's links lead somewhere, and the README lists every page"
+# anchors PAGE: as GitHub makes them of its headings.
+anchors() {
+  sed -nE '/^#+ /{ s/^#+ //; s/[^A-Za-z0-9 _-]//g; s/ /-/g; s/.*/\L&/p; }' "$1"
+}
+for page in "$SOURCE"/README.md "$SOURCE"/docs/*.md; do
+  [[ $page == */README.md ]] || expect_text "$SOURCE/README.md" "\(docs/${page##*/}\)"
+  while IFS='#' read -r file anchor; do
+    target=${page%/*}/${file:-${page##*/}}
+    [[ -e $target ]] || fail "$page: there is no $file"
+    [[ -z $anchor ]] || grep -qx -- "$anchor" <(anchors "$target") || fail "$page: there is no $file#$anchor"
+  done < <(grep -oP '\]\(\K(?!https?:)[^)]+' "$page")
+done
