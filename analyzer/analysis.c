@@ -27,7 +27,8 @@
     X(account, STEP(sites), a->account = account_compute(run, a->balance, a->sites))                         \
     X(phases, STEP(balance), a->phases = phases_compute(run, a->balance))                                    \
     X(placement, 0, a->placement = placement_compute(run))                                                   \
-    X(resources, 0, a->resources = resources_compute(run, work->requirements))                               \
+    X(resources, STEP(balance),                                                                              \
+      a->resources = resources_compute(run, a->balance->rank_calls, work->requirements))                     \
     X(functions, 0, a->functions = functions_compute(run))                                                   \
     X(binding, 0, a->binding = binding_compute(run))                                                         \
     X(status, 0, a->status = status_compute(run))                                                            \

@@ -20,7 +20,7 @@ struct needs {
     unsigned flags; /* RUN_ */
     struct analysis *(*analyse)(const struct run *run);
 };
-#define NEEDS_TIMES ((struct needs){ RUN_LEAVE_BULK, analysis_of_times })
+#define NEEDS_TIMES ((struct needs){ RUN_FOR_REPORT, analysis_of_times })
 
 int show_run_with(const struct invocation *call, struct needs needs, show_function *show);
 int show_run(const struct invocation *call, show_function *show); /* with NEEDS_TIMES */

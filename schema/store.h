@@ -16,6 +16,9 @@ enum {
      */
     RUN_LEAVE_BULK = 8,
     RUN_FOR_STATUS = 16, /* it lacks whatever analysis_of_status() does not need */
+    /* With RUN_LEAVE_BULK: what is left is not checked until it is read, and damage then ends the program. */
+    RUN_CHECK_LATE = 32,
+    RUN_FOR_REPORT = RUN_LEAVE_BULK | RUN_CHECK_LATE,
 };
 
 /* All members are optional. */

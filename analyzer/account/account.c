@@ -27,9 +27,7 @@ static double figure(int64_t value)
 struct rank_mpi_io account_mpi_io(const struct account *account, const struct run *run,
                                   const struct process *p)
 {
-    if (account->rank_mpi_io)
-        return account->rank_mpi_io[p - run->processes];
-    return p->mpi_ns == UNKNOWN ? rank_mpi_io_of(run, p) : (struct rank_mpi_io){ 0 };
+    return account->rank_calls[p - run->processes].io;
 }
 
 /* The busiest rank comes last to a collective call, so its time there is the file's. */
@@ -249,28 +247,16 @@ static void add_files(struct account *account, const struct run *run)
     }
 }
 
-static bool has_mpi_io(const struct run *run)
-{
-    for (size_t i = 0; i < run->call_name_count; i++)
-        if (run->call_names[i].kind == KIND_IO)
-            return true;
-    return false;
-}
-
-/* With the figures of each rank, which lie behind it. */
-static struct account *new_account(const struct run *run)
+/* With each rank's wait for its GPU, which lies behind it. */
+static struct account *new_account(const struct run *run, const struct balance *balance)
 {
     struct gpu_time *times = gpu_times_compute(run);
-    const size_t ios = has_mpi_io(run) ? run->process_count : 0, waits = times ? run->process_count : 0;
-    struct account *account =
-        must_calloc(1, sizeof *account + ios * sizeof(struct rank_mpi_io) + waits * sizeof(struct gpu_wait));
-    struct rank_mpi_io *io = (struct rank_mpi_io *)(account + 1);
+    const size_t waits = times ? run->process_count : 0;
+    struct account *account = must_calloc(1, sizeof *account + waits * sizeof(struct gpu_wait));
 
-    account->rank_mpi_io = ios ? io : NULL;
-    for (size_t i = 0; i < ios; i++)
-        io[i] = rank_mpi_io_of(run, &run->processes[i]);
+    account->rank_calls = balance->rank_calls;
     if (times) {
-        account->gpu_waits = (struct gpu_wait *)(io + ios);
+        account->gpu_waits = (struct gpu_wait *)(account + 1);
         account_add_gpu_waits(account, run, times);
     }
     free(times);
@@ -280,7 +266,7 @@ static struct account *new_account(const struct run *run)
 struct account *account_compute(const struct run *run, const struct balance *balance,
                                 const struct sites *sites)
 {
-    struct account *account = new_account(run);
+    struct account *account = new_account(run, balance);
 
     account->most_collective_io_ns = most_collective_io_ns(account, run);
     struct spreads all = spreads_of(account, run);

@@ -11,13 +11,6 @@ struct rank_time {
 };
 struct rank_time rank_time_of(const struct process *p);
 
-/* A rank's MPI-IO calls. */
-struct rank_mpi_io {
-    int64_t time_ns, collective_ns; /* the second is part of the first, and may be waiting for other ranks */
-    double read_bytes, written_bytes;
-};
-struct rank_mpi_io rank_mpi_io_of(const struct run *run, const struct process *p);
-
 /* clang-format off */
 #define TIME_PARTS(X) /* name, what people read, its mark in a bar of text */ \
     X(startup,       "start-up",                's') \
@@ -76,9 +69,9 @@ struct account {
     double gpu_wait_share;                 /* of all ranks' useful time; a lower bound */
     bool waits_on_gpus;                    /* see run_waits_on_gpus() */
 
-    /* As run.processes, in the account's own allocation. NULL without GPUs; and without MPI-IO. */
-    struct gpu_wait *gpu_waits;
-    struct rank_mpi_io *rank_mpi_io;
+    /* As run.processes. */
+    struct gpu_wait *gpu_waits;          /* in the account's own allocation; NULL without GPUs */
+    const struct rank_calls *rank_calls; /* the balance's */
 };
 
 struct resources;
@@ -91,7 +84,6 @@ struct account *account_compute(const struct run *run, const struct balance *bal
 /* NAN for a part that the run does not tell apart. */
 double account_part_ns(const struct account *account, enum time_part part);
 
-/* As rank_mpi_io_of(), without reading the calls again. */
 struct rank_mpi_io account_mpi_io(const struct account *account, const struct run *run,
                                   const struct process *p);
 struct gpu_wait account_gpu_wait(const struct account *account, size_t process); /* all 0 without a GPU */

@@ -182,6 +182,7 @@ void balance_free(struct balance *balance)
         return;
     free(balance->order);
     free(balance->ranks);
+    free(balance->rank_calls);
     free(balance->nodes);
     free(balance->calls);
     free(balance->openmp.ranks);

@@ -4,7 +4,7 @@
 #ifndef ANALYZER_BALANCE_BALANCE_H
 #define ANALYZER_BALANCE_BALANCE_H
 
-#include "schema/run/run.h"
+#include "analyzer/balance/rank_calls.h"
 
 #define SHORTEST_JUDGED_NS NS_PER_S
 
@@ -48,9 +48,11 @@ struct balance_timeline {
     int64_t step_ns;
     size_t step_count; /* 0 if there is no timeline */
     struct balance_step steps[TIMELINE_STEPS];
-    double load_balance; /* sum of the steps' means over the sum of their maxima */
-    int64_t moving_ns;   /* lost because the busiest rank changes; whole-run figures call it communication */
-    bool moves;          /* that is a twentieth of the run or more */
+    double rest_steps; /* the part of a step that the run goes on for after those; 0 if it has no figures */
+    struct balance_step rest; /* its mean and most alone */
+    double load_balance;      /* sum of the steps' means over the sum of their maxima */
+    int64_t moving_ns; /* lost because the busiest rank changes; whole-run figures call it communication */
+    bool moves;        /* that is a twentieth of the run or more */
 };
 
 struct rank_openmp {
@@ -104,9 +106,10 @@ struct balance {
 
     double cpu_evenness; /* mean over max of the processes' CPU time; proves little, as waiting ranks spin */
 
-    struct rank_balance *ranks; /* as run.processes */
-    struct node_balance *nodes; /* as run.nodes */
-    struct call_total *calls;   /* costliest first */
+    struct rank_balance *ranks;    /* as run.processes */
+    struct rank_calls *rank_calls; /* likewise */
+    struct node_balance *nodes;    /* as run.nodes */
+    struct call_total *calls;      /* costliest first */
     size_t call_count;
     struct balance_timeline timeline;
     struct openmp_balance openmp;

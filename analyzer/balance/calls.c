@@ -84,6 +84,7 @@ void balance_add_calls(struct balance *balance, const struct run *run)
     double all_ns = 0, *waits = must_calloc(run->process_count, sizeof *waits);
     size_t outdated = 0; /* the first so many waits count a call that then proved to be a transfer */
 
+    balance->rank_calls = must_calloc(run->process_count, sizeof *balance->rank_calls);
     for (size_t i = 0; i < run->call_name_count; i++)
         totals[i] = (struct call_total){ .name = run->call_names[i].name,
                                          .kind = run->call_names[i].kind,
@@ -103,6 +104,7 @@ void balance_add_calls(struct balance *balance, const struct run *run)
             all_ns += (double)call->time_ns;
         }
         waits[i] = sync_wait_ns(totals, run, p);
+        balance->rank_calls[i] = rank_calls_of(run, p);
     }
     for (size_t i = 0; i < outdated; i++)
         waits[i] = sync_wait_ns(totals, run, &run->processes[i]);

@@ -5,7 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define MOVING_SHARE 20 /* a twentieth of the run */
+#define MOVING_SHARE 20   /* a twentieth of the run */
+#define SHORTEST_REST 0.3 /* of a step; what is left of the run after the timeline is noise if shorter */
 
 /* A rank that ended early may lack its last part of a step, but no more. */
 static size_t count_steps(const struct balance *balance, const struct run *run, int64_t step_ns)
@@ -22,6 +23,15 @@ static size_t count_steps(const struct balance *balance, const struct run *run, 
             end = MIN(end, timeline_span_ns(p));
     }
     return (size_t)MIN(end / step_ns, TIMELINE_STEPS);
+}
+
+static double rest_steps(const struct balance *balance)
+{
+    const struct balance_timeline *timeline = &balance->timeline;
+    const double rest =
+        (double)balance->elapsed_ns / (double)timeline->step_ns - (double)timeline->step_count;
+
+    return balance->basis == BASIS_WHOLE_RUN && rest >= SHORTEST_REST && rest < 1 ? rest : 0;
 }
 
 void process_useful_shares(const struct process *p, int64_t step_ns, double shares[TIMELINE_STEPS + 1])
@@ -62,6 +72,12 @@ static double add_rank(struct balance_timeline *timeline, const struct run *run,
         step->mean_useful += shares[i];
         sum += shares[i];
     }
+    if (timeline->rest_steps > 0) {
+        const double rest = fmin(shares[timeline->step_count] / timeline->rest_steps, 1);
+
+        timeline->rest.mean_useful += rest;
+        timeline->rest.max_useful = fmax(timeline->rest.max_useful, rest);
+    }
     return sum;
 }
 
@@ -77,6 +93,7 @@ void balance_add_timeline(struct balance *balance, const struct run *run)
         return;
     timeline->step_ns = step_ns;
     timeline->step_count = step_count;
+    timeline->rest_steps = rest_steps(balance);
     for (size_t i = 0; i < step_count; i++)
         timeline->steps[i] = (struct balance_step){ .min_useful = 1, .busiest = balance->slowest };
     for (size_t i = 0; i < run->process_count; i++)
@@ -89,6 +106,7 @@ void balance_add_timeline(struct balance *balance, const struct run *run)
         means += timeline->steps[i].mean_useful;
         maxima += timeline->steps[i].max_useful;
     }
+    timeline->rest.mean_useful /= (double)balance->measured;
     timeline->load_balance = share_of(means, maxima);
     timeline->moving_ns = llround(fmax(maxima - slowest_rank, 0) * (double)step_ns);
     timeline->moves = timeline->moving_ns >= balance->elapsed_ns / MOVING_SHARE;

@@ -189,30 +189,26 @@ static void weigh_site(const struct estimate *estimate, const struct call_site *
     }
 }
 
-static void learn_of_rank(struct estimate *estimate, size_t index)
+static void learn_of_rank(struct estimate *estimate, size_t index, const struct rank_calls *calls)
 {
-    const struct run *run = estimate->run;
-    const struct process *p = &run->processes[index];
+    const struct process *p = &estimate->run->processes[index];
     struct rank_facts *rank = &estimate->ranks[index];
 
     rank->busiest_sender = UNKNOWN;
-    rank->work_ns = (double)MAX(process_useful_ns(p), 0);
-    for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++) {
-        rank->moved_bytes += call->bytes == UNKNOWN ? NAN : (double)call->bytes;
-        if (run->call_names[call->call].kind == KIND_IO)
-            rank->work_ns += (double)call->time_ns; /* others wait for that as for work */
-    }
+    rank->work_ns =
+        (double)(MAX(process_useful_ns(p), 0) + MAX(calls->io.time_ns, 0)); /* others wait for both */
+    rank->moved_bytes = calls->bytes;
     estimate->most_work_ns = fmax(estimate->most_work_ns, rank->work_ns);
     estimate->all_work_ns += rank->work_ns;
 }
 
-static void learn_of_ranks(struct estimate *estimate)
+static void learn_of_ranks(struct estimate *estimate, const struct balance *balance)
 {
     const struct run *run = estimate->run;
     struct rank_facts *ranks = estimate->ranks;
 
     for (size_t i = 0; i < run->process_count; i++)
-        learn_of_rank(estimate, i);
+        learn_of_rank(estimate, i, &balance->rank_calls[i]);
     for (size_t i = 0; i < run->process_count; i++)
         for (size_t t = 0; t < run->processes[i].traffic_count; t++) {
             const struct traffic *traffic = &run->processes[i].traffic[t];
@@ -300,7 +296,7 @@ void sites_estimate_waiting(struct sites *sites, const struct run *run, const st
                                  .call_ns = run->node_count > 1 ? REMOTE_CALL_NS : LOCAL_CALL_NS };
     const bool is_whole = run->state == RUN_FINISHED && (int64_t)balance->measured == run->world_size;
 
-    learn_of_ranks(&estimate);
+    learn_of_ranks(&estimate, balance);
     for (size_t i = 0; i < sites->count; i++)
         weigh_site(&estimate, &sites->items[i]);
     for (struct site_use *use = sites->uses; use < sites->uses + sites->first_use[run->process_count]; use++)

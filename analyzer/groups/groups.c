@@ -42,8 +42,8 @@ static void gather(struct rank_groups *groups, size_t processes, size_t count)
 
 /* Splits each program's group by role. `loop_of` is as run.processes, and gets the functions that tell roles.
  */
-static void split_by_role(struct rank_groups *groups, const struct run *run, const struct sites *sites,
-                          const char **loop_of)
+static void split_by_role(struct rank_groups *groups, const struct run *run, const struct balance *balance,
+                          const struct sites *sites, const char **loop_of)
 {
     size_t *roles = must_calloc(run->process_count, sizeof *roles), count = 0;
 
@@ -53,7 +53,7 @@ static void split_by_role(struct rank_groups *groups, const struct run *run, con
 
         for (size_t i = 0; found && i < g->count; i++)
             loop_of[g->processes[i]] = loops[roles[i]];
-        found = found ? found : number_roles(run, g->processes, g->count, roles);
+        found = found ? found : number_roles(run, balance->rank_calls, g->processes, g->count, roles);
         for (size_t i = 0; i < g->count; i++)
             groups->of_process[g->processes[i]] = count + roles[i];
         count += found;
@@ -247,7 +247,7 @@ struct rank_groups *rank_groups_compute(const struct run *run, const struct bala
         groups->of_process[master - run->processes] = program_count;
     gather(groups, count, program_count + 1);
     if (!master)
-        split_by_role(groups, run, sites, loop_of);
+        split_by_role(groups, run, balance, sites, loop_of);
     name_groups(groups, run, master, programs, program_count, loop_of);
     free(programs);
     free(loop_of);

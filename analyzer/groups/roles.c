@@ -8,56 +8,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define REGULAR_COUNT 20   /* fewer calls may be set-up */
-#define REGULAR_SHARE 0.05 /* of a rank's calls, polls aside */
-#define ABSENT_RATIO 0.25  /* of the other rank's count */
-#define MAX_HABITS 64      /* with more, the ranks have no roles that are worth naming */
+#define ABSENT_RATIO 0.25 /* of the other rank's count */
+#define MAX_HABITS 64     /* with more, the ranks have no roles that are worth naming */
 
 /* Ranks that regularly make the same calls, and about as many collectives. */
 struct habit {
-    uint64_t calls; /* a bit per call, modulo 64 */
+    uint64_t calls;
     int collectives_log2;
     const struct process *example;
     size_t role;
 };
-
-double calls_of_kind(const struct run *run, const struct process *p, enum call_kind kind)
-{
-    double count = 0;
-
-    for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++)
-        if (run->call_names[call->call].kind == kind)
-            count += (double)call->count;
-    return count;
-}
-
-static double regular_from(const struct run *run, const struct process *p)
-{
-    return fmax(REGULAR_COUNT,
-                REGULAR_SHARE
-                    * (calls_of_kind(run, p, KIND_POINT) + calls_of_kind(run, p, KIND_COLLECTIVE)
-                       + calls_of_kind(run, p, KIND_ONE_SIDED)));
-}
-
-/* How often a rank waits or polls depends on timing. */
-static bool tells_role(const struct run *run, const struct call *call)
-{
-    enum call_kind kind = run->call_names[call->call].kind;
-
-    return kind != KIND_WAIT && kind != KIND_POLL && kind != KIND_SETUP;
-}
-
-static struct habit habit_of(const struct run *run, const struct process *p)
-{
-    struct habit habit = { .collectives_log2 = ilogb(calls_of_kind(run, p, KIND_COLLECTIVE) + 1),
-                           .example = p };
-    double regular = regular_from(run, p);
-
-    for (const struct call *call = process_calls(p), *end = call + p->call_count; call < end; call++)
-        if (tells_role(run, call) && (double)call->count >= regular)
-            habit.calls |= UINT64_C(1) << call->call % 64;
-    return habit;
-}
 
 static double count_of(const struct process *p, int64_t index)
 {
@@ -79,7 +39,7 @@ static struct difference difference_of(const struct run *run, const struct proce
                                        const struct process *other)
 {
     struct difference found = { 0 };
-    double regular = regular_from(run, p);
+    double regular = calls_regular_from(run, p);
     struct call *calls = must_calloc(p->call_count, sizeof *calls); /* as the other's will take their place */
 
     for (size_t i = 0; i < p->call_count; i++)
@@ -90,7 +50,7 @@ static struct difference difference_of(const struct run *run, const struct proce
         bool absent = count_of(other, call->call) < ABSENT_RATIO * count;
 
         found.collective |= absent && kind == KIND_COLLECTIVE && count >= REGULAR_COUNT;
-        if (!tells_role(run, call) || count < regular)
+        if (!call_tells_role(run, call) || count < regular)
             continue;
         found.any |= absent;
         found.messages += absent && kind == KIND_POINT ? count : 0;
@@ -143,13 +103,15 @@ static size_t join_habits(const struct run *run, struct habit *habits, size_t co
 }
 
 /* Puts each process's habit into `indexes`. Returns how many there are, or 0 if too many. */
-static size_t collect_habits(const struct run *run, const size_t *processes, size_t count, size_t *indexes,
-                             struct habit *habits)
+static size_t collect_habits(const struct run *run, const struct rank_calls *calls, const size_t *processes,
+                             size_t count, size_t *indexes, struct habit *habits)
 {
     size_t found = 0;
 
     for (size_t i = 0; i < count; i++) {
-        struct habit own = habit_of(run, &run->processes[processes[i]]);
+        const struct rank_calls *made = &calls[processes[i]];
+        const struct habit own = { made->regular_calls, made->collectives_log2, &run->processes[processes[i]],
+                                   0 };
         size_t at = 0;
 
         while (at < found
@@ -164,7 +126,8 @@ static size_t collect_habits(const struct run *run, const size_t *processes, siz
     return found;
 }
 
-size_t number_roles(const struct run *run, const size_t *processes, size_t count, size_t *roles)
+size_t number_roles(const struct run *run, const struct rank_calls *calls, const size_t *processes,
+                    size_t count, size_t *roles)
 {
     struct habit habits[MAX_HABITS];
 
@@ -173,7 +136,7 @@ size_t number_roles(const struct run *run, const size_t *processes, size_t count
         roles[1] = 1;
         return 2;
     }
-    size_t found = join_habits(run, habits, collect_habits(run, processes, count, roles, habits));
+    size_t found = join_habits(run, habits, collect_habits(run, calls, processes, count, roles, habits));
 
     for (size_t i = 0; i < count; i++)
         roles[i] = found ? habits[roles[i]].role : 0;

@@ -7,8 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define SHORTEST_LAST_STEP 0.3 /* of a step; the rest of the run after the timeline is noise if shorter */
-#define EDGE 0.05              /* of a step: so little of another phase does not spoil it */
+#define EDGE 0.05 /* of a step: so little of another phase does not spoil it */
 #define SERIAL_BUSY_SHARE 0.5
 #define SERIAL_REST_RATIO 0.15
 #define SERIAL_FEW 8 /* one rank in so many */
@@ -26,11 +25,10 @@ struct steps {
 
 static struct steps steps_of(const struct run *run, const struct balance *balance)
 {
-    size_t whole = balance->timeline.step_count;
-    double rest = (double)balance->elapsed_ns / (double)balance->timeline.step_ns - (double)whole;
-    bool counts = balance->basis == BASIS_WHOLE_RUN && rest >= SHORTEST_LAST_STEP && rest < 1;
+    const size_t whole = balance->timeline.step_count;
+    const double rest = balance->timeline.rest_steps;
 
-    return (struct steps){ run, balance, whole + counts, (double)whole + (counts ? rest : 0) };
+    return (struct steps){ run, balance, whole + (rest > 0), (double)whole + rest };
 }
 
 static double length_of(const struct steps *steps, size_t step)
@@ -76,21 +74,14 @@ static double share_in(const struct steps *steps, struct span span, const double
     return sum / ((double)(span.end - 1 - span.first) + last);
 }
 
-/* Also gives each process's useful share of the whole run, as judge() takes it: most runs have one phase, and
- * are then spared a second visit to their timelines. */
-static void read_levels(const struct steps *steps, struct level *levels, float *useful)
+static void read_levels(const struct steps *steps, struct level *levels)
 {
-    const struct span whole = span_of(steps, 0, steps->end);
-    double shares[MAX_LEVELS], weight = 1 / (double)steps->balance->measured;
+    const struct balance_timeline *timeline = &steps->balance->timeline;
 
-    for (size_t process = 0; process < steps->run->process_count; process++) {
-        const bool timed = read_shares(steps, process, shares);
+    for (size_t i = 0; i < steps->count; i++) {
+        const struct balance_step *step = i < timeline->step_count ? &timeline->steps[i] : &timeline->rest;
 
-        useful[process] = timed ? (float)share_in(steps, whole, shares) : -1;
-        for (size_t i = 0; timed && i < steps->count; i++) {
-            levels[i].mean += weight * shares[i];
-            levels[i].max = shares[i] > levels[i].max ? shares[i] : levels[i].max;
-        }
+        levels[i] = (struct level){ .mean = step->mean_useful, .max = step->max_useful };
     }
 }
 
@@ -148,8 +139,14 @@ static void place_in_run(struct phase *phase, double elapsed_ns)
 }
 
 /* The only phase has the run's own figures, which are exact. */
-static void take_whole_run(struct phase *phase, const struct balance *balance)
+static void take_whole_run(struct phase *phase, const struct run *run, const struct balance *balance)
 {
+    float *useful = must_calloc(run->process_count, sizeof *useful);
+
+    for (size_t i = 0; i < run->process_count; i++)
+        useful[i] = (float)((double)balance->ranks[i].useful_ns / (double)balance->elapsed_ns);
+    judge(phase, useful, run->process_count, balance->measured);
+    free(useful);
     phase->load_balance = balance->load_balance;
     phase->communication_efficiency = balance->communication_efficiency;
     phase->parallel_efficiency = balance->parallel_efficiency;
@@ -179,9 +176,8 @@ struct phases *phases_compute(const struct run *run, const struct balance *balan
     if (!balance->timeline.step_count || isnan(balance->load_balance))
         return phases;
     struct steps steps = steps_of(run, balance);
-    float *useful = must_calloc(run->process_count, sizeof *useful);
 
-    read_levels(&steps, levels, useful);
+    read_levels(&steps, levels);
     phases->count =
         1 + (balance->too_short ? 0 : find_changes(levels, steps.count, disturbance_of(balance), bounds + 1));
     bounds[phases->count] = steps.end;
@@ -193,12 +189,9 @@ struct phases *phases_compute(const struct run *run, const struct balance *balan
     phases->items[phases->count - 1].to_ns = balance->elapsed_ns;
     for (size_t i = 0; i < phases->count; i++)
         place_in_run(&phases->items[i], (double)balance->elapsed_ns);
-    if (phases->count == 1) {
-        judge(phases->items, useful, run->process_count, balance->measured);
-        take_whole_run(phases->items, balance);
-    } else {
+    if (phases->count == 1)
+        take_whole_run(phases->items, run, balance);
+    else
         measure_phases(phases, &steps, bounds);
-    }
-    free(useful);
     return phases;
 }

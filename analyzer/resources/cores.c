@@ -27,25 +27,20 @@ static double working_ns(const struct process *p, const struct thread *t)
 
 /* MPI libraries spin while they wait, except for files. So a thread's sleep is put down to its own code, as
  * long as it ran enough for that to be true. */
-static double spinning_ns(const struct run *run, const struct process *p, const struct thread *t,
-                          double ready_ns)
+static double spinning_ns(const struct process *p, const struct thread *t, int64_t mpi_io_ns, double ready_ns)
 {
-    const struct call *calls = t->role == ROLE_MAIN ? process_calls(p) : NULL;
-    double mpi = or_zero(t->role == ROLE_MAIN ? p->mpi_ns : t->mpi_ns);
+    const double mpi = t->role == ROLE_MAIN ? or_zero(p->mpi_ns) - or_zero(mpi_io_ns) : or_zero(t->mpi_ns);
 
-    for (size_t i = 0; calls && i < p->call_count; i++)
-        if (run->call_names[calls[i].call].kind == KIND_IO)
-            mpi -= or_zero(calls[i].time_ns);
     return ready_ns < SPINNING_SHARE * mpi && isfinite(working_ns(p, t)) ? 0 : fmax(0, mpi);
 }
 
-static double thread_useful_ns(const struct run *run, const struct process *p, const struct thread *t)
+static double thread_useful_ns(const struct process *p, const struct thread *t, int64_t mpi_io_ns)
 {
     double cpu = or_zero(t->window_cpu_ns), ready = cpu + or_zero(t->cpu_wait_ns);
 
     if (t->role == ROLE_MPI || cpu == 0)
         return 0;
-    double work = fmin(working_ns(p, t), fmax(0, ready - spinning_ns(run, p, t, ready)));
+    double work = fmin(working_ns(p, t), fmax(0, ready - spinning_ns(p, t, mpi_io_ns, ready)));
     return work * cpu / ready; /* on a shared CPU, it ran for only part of that time */
 }
 
@@ -89,14 +84,14 @@ bool has_other_work(const struct process *p)
     return children_demand(p) > IGNORED_DEMAND || outside_demand(p) > 1 + IGNORED_DEMAND;
 }
 
-double useful_cpu_ns(const struct run *run, const struct process *p)
+double useful_cpu_ns(const struct process *p, int64_t mpi_io_ns)
 {
     double sum = 0;
 
     if (!threads_measured(p) || p->cpu_ns == UNKNOWN || process_useful_ns(p) == UNKNOWN)
         return NAN;
     for (size_t i = 0; i < p->thread_count; i++)
-        sum += thread_useful_ns(run, p, &p->threads[i]);
+        sum += thread_useful_ns(p, &p->threads[i], mpi_io_ns);
     return fmin(sum, (double)p->cpu_ns) + or_zero(p->child_cpu_ns);
 }
 

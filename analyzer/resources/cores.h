@@ -9,7 +9,7 @@
 double window_cpu_ns(const struct process *p);
 double outside_cpu_ns(const struct process *p);
 /* Of window_cpu_ns(): outside MPI, its helper threads and OpenMP's waits. NAN if unknown. */
-double useful_cpu_ns(const struct run *run, const struct process *p);
+double useful_cpu_ns(const struct process *p, int64_t mpi_io_ns);
 /* Whether its descendants, or its threads outside the window, needed CPUs that its threads in the window
  * do not account for. */
 bool has_other_work(const struct process *p);

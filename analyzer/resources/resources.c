@@ -45,14 +45,15 @@ static int64_t held_ns(const struct run *run, const struct node *node)
 }
 
 static void measure_cores(struct node_resources *out, const struct run *run, const struct node *node,
-                          const struct gpu_time *gpu_times, double span_ns)
+                          const struct rank_calls *calls, const struct gpu_time *gpu_times, double span_ns)
 {
     for (size_t i = 0; i < node->process_count; i++) {
         const struct process *p = &run->processes[node->processes[i]];
         const int64_t driver_ns = gpu_times ? larger(gpu_times[node->processes[i]].all_driver_ns, 0) : 0;
+        const int64_t mpi_io_ns = (calls ? calls[node->processes[i]] : rank_calls_of(run, p)).io.time_ns;
 
         out->busy_cores += (window_cpu_ns(p) + outside_cpu_ns(p)) / span_ns;
-        out->useful_cores += not_negative(useful_cpu_ns(run, p) - (double)driver_ns) / span_ns;
+        out->useful_cores += not_negative(useful_cpu_ns(p, mpi_io_ns) - (double)driver_ns) / span_ns;
         out->outside_cores += outside_cpu_ns(p) / span_ns;
     }
 }
@@ -206,7 +207,7 @@ static void add_idle_nodes(struct resources *resources, const struct run *run, i
 
 /* A finished job held every node until its last rank ended. Otherwise nodes were last seen at different
  * times. */
-static void measure_nodes(struct resources *resources, const struct run *run)
+static void measure_nodes(struct resources *resources, const struct run *run, const struct rank_calls *calls)
 {
     const bool finished = run->state == RUN_FINISHED;
     struct gpu_time *gpu_times = gpu_times_compute(run);
@@ -224,7 +225,7 @@ static void measure_nodes(struct resources *resources, const struct run *run)
         const struct node_gpus gpus = node_gpus_of(run, &run->nodes[i]);
 
         *node = measure_node(run, &run->nodes[i]);
-        measure_cores(node, run, &run->nodes[i], gpu_times, span_ns);
+        measure_cores(node, run, &run->nodes[i], calls, gpu_times, span_ns);
         measure_gpus(resources, node, &gpus, span_ns);
         measure_headroom(node, resources->ranks_missing);
         add_core_hours(resources, node, span_ns);
@@ -249,7 +250,8 @@ static void find_peaks(struct resources *resources, const struct run *run)
             resources->worker_peak_rank = run->processes[i].rank;
 }
 
-struct resources *resources_compute(const struct run *run, const struct scenario *requirements)
+struct resources *resources_compute(const struct run *run, const struct rank_calls *calls,
+                                    const struct scenario *requirements)
 {
     struct resources *resources = must_calloc(1, sizeof *resources);
 
@@ -257,7 +259,7 @@ struct resources *resources_compute(const struct run *run, const struct scenario
     resources->nodes = must_calloc(run->node_count, sizeof *resources->nodes);
     resources->ranks_missing = run->world_size > (int64_t)run->process_count;
     resources->disk_shared = share_one_disk(run);
-    measure_nodes(resources, run);
+    measure_nodes(resources, run, calls);
     sum_nodes(resources);
     find_peaks(resources, run);
     replay_model(resources, run, requirements);

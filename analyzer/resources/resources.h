@@ -3,6 +3,7 @@
 #ifndef ANALYZER_RESOURCES_RESOURCES_H
 #define ANALYZER_RESOURCES_RESOURCES_H
 
+#include "analyzer/balance/rank_calls.h"
 #include "analyzer/devices/totals.h"
 #include "analyzer/model/plan.h"
 #include "analyzer/resources/grant.h"
@@ -94,8 +95,10 @@ struct resources {
     const char *no_request; /* why none is advised: "the run did not finish" */
 };
 
-/* `requirements` (see SCENARIO_REQUIREMENTS) is copied; NULL stands for the measured peaks. */
-struct resources *resources_compute(const struct run *run, const struct scenario *requirements);
+/* `calls` are the balance's, or NULL to have them read. `requirements` (see SCENARIO_REQUIREMENTS) is copied;
+ * NULL stands for the measured peaks. */
+struct resources *resources_compute(const struct run *run, const struct rank_calls *calls,
+                                    const struct scenario *requirements);
 void resources_free(struct resources *resources); /* NULL is fine */
 
 #endif

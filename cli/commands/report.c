@@ -52,7 +52,7 @@ static int run(const struct invocation *call)
     if (path && !(requirements = scenario_read(path, SCENARIO_REQUIREMENTS, &err)))
         return cli_fail("%s", err.text);
 
-    struct run *recorded = input_run(call, RUN_LEAVE_BULK);
+    struct run *recorded = input_run(call, RUN_FOR_REPORT);
     FILE *out = recorded ? output_open(call) : NULL;
     struct analysis *analysis = out ? analysis_compute(recorded, requirements) : NULL;
     int status = analysis ? show(out, analysis, call, expanded) : EXIT_BAD;

@@ -44,11 +44,11 @@ static int run_resources(const struct invocation *call)
     if (path && !requirements)
         return cli_fail("%s", err.text);
 
-    struct run *run = input_run(call, RUN_LEAVE_BULK);
+    struct run *run = input_run(call, RUN_FOR_REPORT);
     if (run) {
         struct analysis *analysis = analysis_of_times(run);
 
-        analysis->resources = resources_compute(run, requirements);
+        analysis->resources = resources_compute(run, analysis->balance->rank_calls, requirements);
         status = print_resources(call, analysis);
         analysis_free(analysis);
     }

@@ -26,7 +26,7 @@ static int run(const struct invocation *call)
         return cli_misuse(call, "--depth is for --format text");
     if (format_is(call, "json")) /* which has each rank's times */
         return show_run(call, show);
-    return show_run_with(call, (struct needs){ RUN_LEAVE_BULK, analysis_of_topology }, show);
+    return show_run_with(call, (struct needs){ RUN_FOR_REPORT, analysis_of_topology }, show);
 }
 
 const struct command topology_command = {

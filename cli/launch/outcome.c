@@ -206,7 +206,7 @@ static void print_outcome(struct launch *launch, const char *pattern, int ending
 
     if (run && has_parts) {
         run_free(run);
-        run = input_open(launch->output, RUN_JOB_ENDED | RUN_LEAVE_BULK);
+        run = input_open(launch->output, RUN_JOB_ENDED | RUN_FOR_REPORT);
     } else if (!run && !(run = open_numbered(launch))) {
         if (has_parts && err.text[0])
             cli_note("nothing was recorded: %s", err.text);

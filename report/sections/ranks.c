@@ -125,7 +125,7 @@ static void put_rank(struct doc *doc, const struct analysis *analysis, size_t in
     put_activity(doc, analysis->run, p);
     if (doc_is(doc, IN_JSON))
         put_rank_ending(doc, p);
-    put_rank_account(doc, analysis->run, p);
+    put_rank_account(doc, analysis, p);
     if (doc_object(doc, "openmp", openmp->used && openmp->ranks[index].threads != UNKNOWN)) {
         doc_put(doc, "threads", NULL, value_integer(openmp->ranks[index].threads));
         doc_put(doc, "serial_s", NULL, value_duration(openmp->ranks[index].serial_ns));
@@ -167,7 +167,7 @@ static void put_flat_rank(struct doc *doc, const struct analysis *analysis, size
             value_ratio(openmp->used ? openmp->ranks[index].load_balance : NAN));
     doc_put(doc, "openmp_serial_s", NULL,
             value_duration(openmp->used ? openmp->ranks[index].serial_ns : UNKNOWN));
-    put_rank_account(doc, analysis->run, &analysis->run->processes[index]);
+    put_rank_account(doc, analysis, &analysis->run->processes[index]);
 }
 
 void ranks_section(struct doc *doc, const struct analysis *analysis)

@@ -84,7 +84,8 @@ int pieces_load(struct pieces *pieces, const struct paths *paths, unsigned flags
 {
     const size_t count = paths->count;
     struct loading loading = { .paths = paths,
-                               .flags = flags,
+                               /* A damaged part is left out, so that must show at once. */
+                               .flags = paths->count > 1 ? flags & ~(unsigned)RUN_CHECK_LATE : flags,
                                .items = calloc(count + 1, sizeof *loading.items),
                                .refusals = calloc(count + 1, sizeof *loading.refusals) };
     bool whole = true;

@@ -44,7 +44,7 @@ while IFS='|' read -r change cause; do
   expect_status 2 rankscope report run.db
   expect_text "$ERR" "run.db: damaged run: .*$cause"
   expect_no_text "$OUT" .
-  [[ $change == *memory_kib* ]] || expect_status 0 rankscope status run.db
+  [[ $change == *processes* ]] || expect_status 0 rankscope status run.db
   rm run.db
 done <<'END'
 UPDATE calls SET call = 99 WHERE rowid = 30|table calls, row 30: bad value of call
@@ -52,7 +52,8 @@ UPDATE calls SET process = 4 WHERE rowid = 48|bad value of process
 UPDATE calls SET process = 0 WHERE rowid = 30|bad value of process
 UPDATE path_times SET time_ns = -1 WHERE process = 3|bad value of time_ns
 UPDATE profiles SET times = '[1]' WHERE process = 2|a profile is malformed
-UPDATE processes SET memory_kib = '[1,x]' WHERE rank = 3|bad value of memory_kib
+UPDATE processes SET memory_kib = '[1,2]' WHERE rank = 3|a timeline is malformed
+UPDATE processes SET useful_permille = replace(useful_permille, ']', 'x]') WHERE rank = 3|bad value of useful_permille
 END
 
 step "a run that sqlite3 has rewritten"

@@ -252,10 +252,10 @@ void account_section(struct doc *doc, const struct analysis *analysis)
     }
 }
 
-void put_rank_account(struct doc *doc, const struct run *run, const struct process *p)
+void put_rank_account(struct doc *doc, const struct analysis *analysis, const struct process *p)
 {
     const struct rank_time time = rank_time_of(p);
-    const struct rank_mpi_io io = rank_mpi_io_of(run, p);
+    const struct rank_mpi_io io = account_mpi_io(analysis->account, analysis->run, p);
     const bool nested = doc_is(doc, IN_JSON);
 
     if (nested)

@@ -102,13 +102,32 @@ size_t decode_series(struct cell cell, uint64_t max, uint32_t values[TIMELINE_ST
     return (const char *)at == cell.text + cell.length - 1 ? count : 0;
 }
 
+/* Returns 0 if there are too many. The inner loop has a fixed length, so that it is vectorised. */
+static size_t count_series(struct cell cell)
+{
+    enum { BLOCK = 32 };
+    size_t count = 1, at = 0;
+
+    for (; at + BLOCK <= cell.length; at += BLOCK) {
+        unsigned char commas = 0;
+
+        for (size_t i = 0; i < BLOCK; i++)
+            commas = (unsigned char)(commas + (cell.text[at + i] == ','));
+        count += commas;
+    }
+    for (; at < cell.length; at++)
+        count += cell.text[at] == ',';
+    return count <= TIMELINE_STEPS ? count : 0;
+}
+
 static enum outcome take_series(struct keeper *keeper, const struct field *field, struct cell cell,
                                 struct series *series)
 {
     uint32_t values[TIMELINE_STEPS];
 
-    series->count = decode_series(cell, (uint64_t)field->max, values);
-    if (!series->count || field->action == COUNT_SERIES)
+    series->count = field->action == COUNT_SERIES ? count_series(cell)
+                                                  : decode_series(cell, (uint64_t)field->max, values);
+    if (!series->count || field->action != TAKE_SERIES)
         return series->count ? TAKEN : BAD_VALUE;
     series->values = arena_alloc(&keeper->arena, series->count * sizeof *values);
     if (!series->values)

@@ -23,7 +23,8 @@ enum field_action {
     TAKE_TEXT,
     TAKE_WORD,
     TAKE_SERIES,
-    COUNT_SERIES, /* checks it, and leaves its values NULL */
+    CHECK_SERIES, /* leaves its values NULL */
+    COUNT_SERIES, /* likewise, and does not look at them */
     TAKE_ID,
     SKIP_FIELD
 };

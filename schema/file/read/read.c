@@ -75,6 +75,7 @@ static bool plan(struct reader *reader, unsigned flags, bool can_return)
         if (flags & RUN_FOR_MERGE)
             USE_AS(reader, TABLE_LEFT, TABLE_threads, TABLE_traffic, TABLE_regions, TABLE_code_places);
         reader->unheld = flags & RUN_FOR_MERGE ? ALL_SERIES : BOTH_TIMELINES;
+        reader->checks_late = flags & RUN_CHECK_LATE && !(flags & RUN_FOR_MERGE);
     }
     return true;
 }

@@ -20,6 +20,7 @@ struct reader {
     bool with_xml;
     enum { NO_SERIES, USEFUL_SERIES, BOTH_TIMELINES, ALL_SERIES } unheld; /* of the processes */
     bool is_large_file;
+    bool checks_late; /* of what is left, it notes only where each owner's rows lie */
 
     struct fault fault;
     _Atomic bool is_scattered; /* rows were deleted or moved by hand, so that none can be left */

@@ -88,6 +88,14 @@ static bool fail(const struct stored *stored, enum table_id id, int cause)
     return false;
 }
 
+static bool fail_for(const struct stored *stored, enum table_id id, const struct fault *fault)
+{
+    fail(stored, id, fault->cause);
+    if (fault->cause == EINVAL)
+        error_set(&failure, "%s: damaged run: %s", stored->path, fault->text);
+    return false;
+}
+
 /* A merge has more parts than it may keep open. Returns -1, with errno, on failure. */
 static int descriptor_of(const struct stored *stored)
 {
@@ -163,9 +171,10 @@ static bool decode_rows(struct fetcher *fetcher, enum table_id id, size_t first,
         if (!read_record(fetcher, id, number, &record))
             return false;
         if (!decode_row(&fetcher->decoder, &record, number, row, keeper, &fault))
-            return fail(stored, id, fault.cause);
-        if (stored_check(stored, id, row, NULL))
-            return fail(stored, id, EINVAL);
+            return fail_for(stored, id, &fault);
+        const char *reason = stored_check(stored, id, row, NULL);
+        if (reason && !fault_damage(&fault, "%s", reason))
+            return fail_for(stored, id, &fault);
         if (stored->is_renumbered)
             table_renumber_row(id, row, stored->numbers);
     }
@@ -231,9 +240,12 @@ const uint32_t *stored_series(const struct process *p, const struct series *seri
     const struct field *field = fetcher->decoder.fields;
     for (; !field->column || field->offset != offset; field++)
         record_take(&record);
-    if (decode_series(record_take(&record), (uint64_t)field->max, fetcher->series) != series->count)
-        return fail(p->stored, TABLE_processes, EINVAL), NULL;
-    return fetcher->series;
+    if (decode_series(record_take(&record), (uint64_t)field->max, fetcher->series) == series->count)
+        return fetcher->series;
+    struct fault fault;
+
+    fault_in_row(&fault, TABLE_processes, p->stored_row, field->column->name);
+    return fail_for(p->stored, TABLE_processes, &fault), NULL;
 }
 
 /* An analysis cannot go on without the rows, as it cannot without memory. */

@@ -1,5 +1,4 @@
-/* Rows that stay in their file, and are decoded again when they are asked for. The reader has checked them.
- */
+/* Rows that stay in their file, and are decoded again when they are asked for. */
 #ifndef SCHEMA_FILE_READ_STORED_H
 #define SCHEMA_FILE_READ_STORED_H
 

@@ -60,6 +60,16 @@ static bool is_unheld(const struct reader *reader, const struct field *field)
                                                                                          : ALL_SERIES);
 }
 
+static void take_only_owner(struct decoder *decoder)
+{
+    size_t before = 0;
+
+    while (before + 1 < decoder->width && decoder->fields[before].action != TAKE_OWNER)
+        decoder->fields[before++].action = SKIP_FIELD;
+    decoder->width = before + 1;
+    decoder->is_older = false;
+}
+
 static void start_decoder(struct decoder *decoder, const struct reader *reader, enum table_id id)
 {
     decoder_start(decoder, id, &reader->layouts[id], reader->format, reader->counts);
@@ -67,8 +77,10 @@ static void start_decoder(struct decoder *decoder, const struct reader *reader, 
         if (id == TABLE_topologies && field->action == TAKE_TEXT && !reader->with_xml)
             field->action = SKIP_FIELD;
         if (id == TABLE_processes && field->action == TAKE_SERIES && is_unheld(reader, field))
-            field->action = COUNT_SERIES;
+            field->action = reader->checks_late ? COUNT_SERIES : CHECK_SERIES;
     }
+    if (reader->checks_late && reader->uses[id] == TABLE_LEFT)
+        take_only_owner(decoder);
 }
 
 /* NULL if the owner's table is not held. The next owners are asked for early, as each is a miss of the cache.
@@ -102,7 +114,8 @@ static bool leave_row(struct worker *worker, enum table_id id, size_t number, co
     const size_t owner = (size_t)worker->decoder.owner;
     uint32_t *first = reader->run->stored->tables[id]->first;
     char *held = id == TABLE_processes ? NULL : owner_row(reader, table, owner);
-    const char *fault = stored_check(reader->run->stored, id, row, (const struct process *)held);
+    const char *fault =
+        reader->checks_late ? NULL : stored_check(reader->run->stored, id, row, (const struct process *)held);
 
     if (fault)
         return fault_damage(&worker->fault, "%s", fault);
