@@ -2,7 +2,7 @@
  *
  * Rank r of n works (r + 1) / n of the time and waits for the rest, so the load balance is (n + 1) / 2n.
  * It prints the balance that its own timers saw.
- *   sleep   work by sleeping, not spinning
+ *   sleep   work by sleeping, not computing
  *   poll    wait in a loop of MPI_Test, not in MPI_Barrier
  *   even    every rank works all the time
  *   moving  the loads turn around the ranks, so their totals are even though no step is */
@@ -11,6 +11,18 @@
 #include <stdio.h>
 
 enum { STEPS = 20 };
+
+/* Not inlined, so that the report can name it. Returns how long it really took. */
+__attribute__((noinline)) static double compute(double seconds)
+{
+    const double start = now();
+    volatile double value = 1;
+
+    while (now() - start < seconds)
+        for (int i = 0; i < 2000; i++)
+            value = value * 0.5 + 1;
+    return now() - start;
+}
 
 static void poll_for_all(void)
 {
@@ -32,7 +44,7 @@ int main(int argc, char **argv)
         int place = has_word(argc, argv, "moving") ? (rank + i * size / STEPS) % size : rank;
         double share = has_word(argc, argv, "even") ? 1 : (place + 1.0) / size;
 
-        worked += has_word(argc, argv, "sleep") ? rest(share * step) : spin(share * step);
+        worked += has_word(argc, argv, "sleep") ? rest(share * step) : compute(share * step);
         if (has_word(argc, argv, "poll"))
             poll_for_all();
         else

@@ -53,6 +53,11 @@ static int64_t mpi_io_ns(const struct account *account, struct rank_mpi_io io)
     return io.time_ns - MAX(io.collective_ns - account->most_collective_io_ns, 0);
 }
 
+static int64_t recording_ns(const struct process *p, int64_t files_ns)
+{
+    return MIN(MAX(p->recording_ns, 0), p->mpi_ns - files_ns);
+}
+
 int64_t account_io_ns(const struct account *account, const struct run *run, const struct process *p)
 {
     const int64_t outside_ns = rank_time_of(p).io_ns;
@@ -102,7 +107,7 @@ static int64_t unevenness_ns(const struct spread *spread)
 }
 
 struct spreads {
-    struct spread useful, busy; /* the second includes MPI-IO */
+    struct spread useful, busy, recorded; /* the second includes MPI-IO, and the third our own cost too */
     struct spread io, without_io, blocked, without_blocked;
     int64_t longest_window_ns, longest_life_ns;
     int64_t communication_ns; /* of a rank's MPI time; the rest is waiting for other ranks */
@@ -121,6 +126,7 @@ static struct spreads spreads_of(const struct account *account, const struct run
 
         include(&all.useful, useful_ns, index);
         include(&all.busy, useful_ns + in_mpi_ns, index);
+        include(&all.recorded, useful_ns + in_mpi_ns + recording_ns(p, in_mpi_ns), index);
         all.longest_window_ns = MAX(all.longest_window_ns, process_window_ns(p));
         all.longest_life_ns = MAX(all.longest_life_ns, MAX(p->life_ns, p->end_ns));
         if (time.compute_ns == UNKNOWN)
@@ -159,7 +165,7 @@ static int64_t standstill_ns(const struct run *run)
  * However rough they are, the time of a hang is no communication. */
 static int64_t communication_ns(const struct run *run, const struct spreads *all, const struct sites *sites)
 {
-    const int64_t busiest_ns = all->longest_window_ns - all->busy.most;
+    const int64_t busiest_ns = all->longest_window_ns - all->recorded.most;
 
     if (sites->transfer_ns == UNKNOWN)
         return MAX(busiest_ns - standstill_ns(run), 0);
@@ -176,9 +182,10 @@ static void add_rank(struct account *account, const struct run *run, const struc
     const bool finalized = p->ending == ENDING_FINALIZED && balance->basis == BASIS_WHOLE_RUN;
     const int64_t files_ns = mpi_io_ns(account, account_mpi_io(account, run, p));
     const int64_t early_ns = finalized ? all->longest_window_ns - process_window_ns(p) : 0;
-    const int64_t lost_ns = p->mpi_ns - files_ns + early_ns;
+    const int64_t lost_ns = p->mpi_ns - files_ns - recording_ns(p, files_ns) + early_ns;
     double ns[PART_COUNT] = { [PART_compute] = (double)process_useful_ns(p), [PART_io] = (double)files_ns };
 
+    ns[PART_recording] = (double)recording_ns(p, files_ns);
     ns[PART_communication] = (double)MIN(lost_ns, all->communication_ns);
     ns[PART_imbalance] = (double)lost_ns - ns[PART_communication];
     if (account->is_detailed) {
@@ -275,6 +282,7 @@ struct account *account_compute(const struct run *run, const struct balance *bal
     account->is_known = all.longest_window_ns > 0;
     account->is_detailed = account->is_known && all.io.count == all.useful.count;
     account->mpi_io_saving_ns = all.busy.most - all.useful.most;
+    account->recording_saving_ns = all.recorded.most - all.busy.most;
     account->io = account->blocked = (struct detour){ UNKNOWN, 0, UNKNOWN, 0 };
     if (account->is_detailed) {
         account->io = detour_of(&all.io, &all.busy, &all.without_io, &all.useful);

@@ -22,6 +22,7 @@ struct rank_time rank_time_of(const struct process *p);
     X(cpu_wait,      "waiting for a CPU",       'c') \
     X(imbalance,     "waiting for other ranks", '.') \
     X(communication, "communication",           ':') \
+    X(recording,     "recording the calls",     'r') \
     X(after,         "after MPI_Finalize",      'a')
 /* clang-format on */
 
@@ -61,6 +62,7 @@ struct account {
 
     struct detour io, blocked;     /* the second leaves out sleep that was waiting for a GPU */
     int64_t mpi_io_saving_ns;      /* of the time that the busiest rank lost to MPI: file calls. 0 if none */
+    int64_t recording_saving_ns;   /* likewise: our own timing of the calls. 0 if unknown */
     int64_t most_collective_io_ns; /* more than this in a rank's collective file calls is waiting */
     struct file_traffic posix, mpi_io;
     double kernel_written_bytes; /* sent to storage, over the ranks' whole lives */

@@ -311,8 +311,15 @@ double functions_add_process(const struct functions *functions, const struct pro
     return all_ns;
 }
 
+bool is_kernel_clock(const char *module)
+{
+    return strcmp(module, "[vdso]") == 0;
+}
+
 char *function_label(const struct hot_function *function)
 {
+    if (!function->name && is_kernel_clock(function->module))
+        return must_format("(reading the clock)");
     if (function->name || function->address == UNKNOWN)
         return must_format("%s", function->name ? function->name : function->module);
     return must_format("%s+0x%llx", function->module, (unsigned long long)function->address);

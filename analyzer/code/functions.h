@@ -77,9 +77,11 @@ static inline bool process_is_sampled(const struct process *p)
 double functions_add_process(const struct functions *functions, const struct process *p, unsigned threads,
                              double *ns);
 
-/* The caller frees these. */
-char *
-function_label(const struct hot_function *function); /* "dense", or with no name "libblas.so.3+0x1f40" */
+/* The code that the kernel maps into every process. It has no file to name its functions. */
+bool is_kernel_clock(const char *module);
+
+/* The caller frees these. A label is "dense", or with no name "libblas.so.3+0x1f40". */
+char *function_label(const struct hot_function *function);
 char *function_source(const struct hot_function *function);     /* "solver.c:40", or NULL */
 char *function_with_place(const struct hot_function *function); /* "dense (solver.c:40)", "f (libf.so)" */
 

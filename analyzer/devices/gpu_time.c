@@ -46,7 +46,7 @@ static enum module_kind kind_of(const struct module *module)
 
     if (is_gpu_driver(name))
         return MODULE_DRIVER;
-    return strcmp(name, "[vdso]") == 0 ? MODULE_CLOCK : MODULE_OTHER;
+    return is_kernel_clock(name) ? MODULE_CLOCK : MODULE_OTHER;
 }
 
 /* One for each of run.modules, or NULL if none is a driver. */

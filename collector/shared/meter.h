@@ -15,6 +15,7 @@ enum { MAX_PEERS = 4096, PEER_SLOTS = 2 * MAX_PEERS, KNOWN_COMMS = 16 };
 struct call_total {
     uint64_t count; /* raised as a call begins, so that it is exact whenever the process dies */
     uint64_t ticks, bytes;
+    uint64_t lag; /* for how long earlier work was last seen to go on after such a call had read the clock */
 };
 
 struct peer_total {
@@ -37,7 +38,8 @@ struct traffic_table {
 };
 
 struct meter {
-    struct stopwatch mpi; /* calls, and waiting between failed polls */
+    struct stopwatch mpi; /* calls, waiting between failed polls, and own_ticks */
+    uint64_t own_ticks;   /* what timing the calls has cost */
     uint32_t call;        /* the outermost open call; those that it makes in turn are not counted */
     uint64_t entered;
     const void *frame; /* of its wrapper */

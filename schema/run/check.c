@@ -62,7 +62,8 @@ static const char *check_process(const struct run *run, const struct process *p)
         return "a process ends before its MPI_Init does";
     if (exceeds(p->mpi_ns, process_window_ns(p)) || exceeds(p->omp_region_ns, process_window_ns(p)))
         return "a process has more MPI or OpenMP time than elapsed time";
-    if (exceeds(p->poll_gap_ns, p->mpi_ns) || exceeds(p->omp_region_mpi_ns, p->mpi_ns))
+    if (exceeds(p->poll_gap_ns, p->mpi_ns) || exceeds(p->recording_ns, p->mpi_ns)
+        || exceeds(p->omp_region_mpi_ns, p->mpi_ns))
         return "a part of a process's MPI time exceeds the whole";
     return timeline_is_whole(p) ? check_held_rows(run, p) : "a timeline is malformed";
 }

@@ -222,6 +222,7 @@ extern const char *const call_kind_names[];
     X(file_written_bytes, NUMBER, RUN_MAX_AMOUNT, 2, "likewise")                                             \
     X(file_ns, NUMBER, RUN_MAX_NS, 2, "the time that all threads spent in those calls")                      \
     X(init_begin_ns, NUMBER, RUN_MAX_NS, 2, "when it entered MPI_Init, after started_at")                    \
+    X(recording_ns, NUMBER, RUN_MAX_NS, 2, "of mpi_ns: the cost of timing the calls, which theirs leave out") \
     DEVICE_PROCESS_COLUMNS(X)                                                                                \
     X(unseen_call, TEXT, RUN_MAX_TEXT, 2,                                                                    \
       "an MPI call that it looked up in a dlopen handle, past the collector")                                \

@@ -145,7 +145,8 @@ static struct process busy_process(struct run *run, const struct synthetic *shap
     p.init_end_ns = SYNTHETIC_INIT_NS;
     p.end_ns = p.init_end_ns + window;
     p.poll_gap_ns = p.slow_gap_ns = p.written_bytes = p.unlisted_sent_bytes = 0;
-    p.io_ns = p.blocked_ns = p.cpu_wait_ns = p.sleep_ns = p.followed_ns = p.init_begin_ns = 0;
+    p.io_ns = p.blocked_ns = p.cpu_wait_ns = p.sleep_ns = p.followed_ns = p.init_begin_ns = p.recording_ns =
+        0;
     p.file_ns = p.file_read_bytes = p.file_written_bytes = 0;
     p.cpu_ns = window * shape->threads;
     p.omp_regions = shape->threads > 1 ? 1000 : 0;

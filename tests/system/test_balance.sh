@@ -24,8 +24,16 @@ for mpi in openmpi mpich; do
 
   step "$mpi: work between probes stays work"
   expect_status 0 launch $mpi 2 "$(program $mpi probing)"
-  expect_equal "$(sql 'SELECT poll_gap_ns < 0.03 * (end_ns - init_end_ns) FROM processes WHERE rank = 0')" 1
+  report_json
+  expect_json "$JSON" '.balance.load_balance > 0.88 and (.ranks[0] | .poll_gap_s < 0.03 * .elapsed_s)'
 done
+
+step "work between sends stays work, and our own cost is in neither"
+expect_status 0 launch openmpi 2 "$(program openmpi probing)" send
+report_json
+expect_json "$JSON" '.balance.load_balance > 0.88'
+expect_json "$JSON" '.ranks[0] | .recording_s > 0 and ((.calls | map(.time_s) | add) + .recording_s - .mpi_s | near(0; 0.001))'
+expect_json "$JSON" '.ranks[1].recording_s < 1e-4'
 
 step "the timeline follows an imbalance that moves"
 expect_status 0 launch openmpi 2 "$SAMPLES/openmpi/imbalance" 2 sleep moving

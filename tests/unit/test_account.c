@@ -196,6 +196,32 @@ static void test_format_1_leaves_the_parts_unknown(void)
     run_free(run);
 }
 
+/* Each rank has 4 s in 100 million calls, with our cost of timing them. */
+static struct run *run_of_tiny_calls(double recording_s)
+{
+    struct run *run = staged_run((struct staged){ .compute = 6 }, (struct staged){ .compute = 6 });
+
+    for (int64_t rank = 0; rank < RANKS; rank++) {
+        struct process *p = synthetic_rank(run, rank);
+
+        p->recording_ns = synthetic_ns(recording_s);
+        p->calls->count = 100000000;
+        p->calls->time_ns -= p->recording_ns;
+    }
+    return run;
+}
+
+static void test_our_own_cost_is_no_communication(void)
+{
+    diagnose(run_of_tiny_calls(0));
+    CHECK_TEXT("without it", found_ids(), "communication-bound");
+    diagnose(run_of_tiny_calls(3.5));
+    CHECK_TEXT("with it", found_ids(), "");
+    CHECK_NEAR("recording", diagnosed()->account->part_ns[PART_recording], 3.5e9, 10);
+    CHECK_NEAR("communication", diagnosed()->account->part_ns[PART_communication], 0.5e9, 10);
+    CHECK_NEAR("waiting", diagnosed()->account->part_ns[PART_imbalance], 0, 10);
+}
+
 /* 16 core-seconds of computing are shared; every rank writes for 1 s, and talks for 0.25 s per rank. */
 static struct comparison *scaling_study(bool in_format_1)
 {
@@ -243,5 +269,5 @@ static void test_lost_speedup_is_shared_among_the_parts(void)
 UNIT_MAIN(TEST(test_the_parts_add_up), TEST(test_one_cause_gives_one_finding),
           TEST(test_io_names_its_ranks_bytes_and_rate),
           TEST(test_a_wait_for_a_gpu_or_a_busy_child_is_no_warning), TEST(test_time_outside_the_window),
-          TEST(test_idle_openmp_threads), TEST(test_format_1_leaves_the_parts_unknown),
-          TEST(test_lost_speedup_is_shared_among_the_parts))
+          TEST(test_idle_openmp_threads), TEST(test_our_own_cost_is_no_communication),
+          TEST(test_format_1_leaves_the_parts_unknown), TEST(test_lost_speedup_is_shared_among_the_parts))

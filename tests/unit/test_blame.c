@@ -154,6 +154,14 @@ static void test_thin_evidence_blames_nothing(void)
     sample(run, 1, "?", 3);
     diagnose(run);
     check_blame("load-imbalance", "nothing", "unnamed code at app+0x");
+
+    run = run_of("69", 1);
+    run->modules[APP].path = "[vdso]";
+    sample(run, 0, "geom_inside", 6);
+    sample(run, 1, "geom_inside", 6);
+    sample(run, 1, "?", 3);
+    diagnose(run);
+    CHECK_CONTAINS("the kernel's clock", found("load-imbalance")->message, "in reading the clock");
 }
 
 static void test_sites_place_the_work_without_samples(void)

@@ -125,7 +125,7 @@ static struct block *new_block(void)
     block->threads.slots[0] =
         (struct thread_slot){ .state = SLOT_LIVING, .role = ROLE_MAIN, .meter = 1, .tid = 7 };
     for (int i = 0; i < 2; i++) {
-        block->meters[i].calls[CALL_Send] = (struct call_total){ 10, 100, 80 };
+        block->meters[i].calls[CALL_Send] = (struct call_total){ .count = 10, .ticks = 100, .bytes = 80 };
         block->meters[i].traffic.count = 1;
         block->meters[i].traffic.peers[0] = (struct peer_total){ 3, 10, 80 };
     }

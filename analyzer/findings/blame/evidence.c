@@ -107,6 +107,8 @@ const char *function_phrase(struct rule_context *context, size_t function)
 
     if (!f->name && is_gpu_driver(f->module))
         return "the GPU's driver, most likely waiting for the GPU";
+    if (!f->name && is_kernel_clock(f->module))
+        return "reading the clock, as `clock_gettime` and `MPI_Wtime` do";
     if (!f->name)
         return keep(context, must_format("unnamed code at %s", keep(context, function_label(f))));
     if (f->file && f->line > 0)

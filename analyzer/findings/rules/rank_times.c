@@ -150,7 +150,8 @@ void rule_communication_bound(struct rule_context *context)
     const struct balance *balance = context->balance;
     const struct call_total *call = balance->calls, *end = call + balance->call_count;
     double in_files = share_of_run(context, (double)context->account->mpi_io_saving_ns);
-    double in_mpi = 1 - balance->communication_efficiency,
+    double in_mpi = 1 - balance->communication_efficiency
+                    - share_of_run(context, (double)context->account->recording_saving_ns),
            cost = in_mpi - in_files - waiting_in_turn_share(context);
 
     while (call < end && call->kind == KIND_IO)

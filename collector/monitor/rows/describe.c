@@ -75,6 +75,7 @@ static bool describe_window(struct run *run, struct process *p, const struct mem
     p->init_end_ns = member->opened.at.ns - member->started_ns;
     p->mpi_ns = lead_mpi_ns(member);
     p->poll_gap_ns = member_ns(member, LOAD(meter->gap_ticks), p->mpi_ns);
+    p->recording_ns = member_ns(member, LOAD(meter->own_ticks), p->mpi_ns - p->poll_gap_ns);
     p->slow_gap_ns = member_ns(member, LOAD(meter->slow_gap_ticks), process_useful_ns(p));
     describe_cpu(p, member);
     describe_openmp(p, member);

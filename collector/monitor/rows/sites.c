@@ -86,7 +86,7 @@ static struct total total_of_site(const struct member *member, size_t index)
         .count = (double)site.count,
         .incomplete = less((double)site.count, call_starts_transfer(row) ? 0 : completed),
         .ticks = (double)MAX((int64_t)site.ticks, 0),
-        .span_ticks = (double)site.span_ticks,
+        .span_ticks = (double)MAX((int64_t)site.span_ticks, 0),
         .unhindered_ticks =
             unhindered(member, &site, completed, (double)(poll ? site.settled_ticks : site.ticks),
                        members > 0 ? MIN(PACE_SHARE, 0.5 / members) : PACE_SHARE),

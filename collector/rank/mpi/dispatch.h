@@ -93,9 +93,10 @@ HOT void dispatch_after(struct meter *meter, enum call_id id, const struct call_
         waits_after(meter, id, row, a);
     else if (UNLIKELY(rc != 0))
         waits_forget_receives(&meter->waits);
-    meter_leave(meter, id, failed_poll, frame);
+    const uint64_t own_ticks = meter_leave(meter, id, row->kind == KIND_POLL, failed_poll, frame);
     if (is_open)
-        sites_leave(meter, id, row, readable ? a : NULL, meter->calls[id].bytes - sent_before, failed_poll);
+        sites_leave(meter, id, row, readable ? a : NULL, meter->calls[id].bytes - sent_before, failed_poll,
+                    own_ticks);
     if (readable && completes) /* last, as a slow call's site asks whom its requests named */
         waits_after(meter, id, row, a);
 }

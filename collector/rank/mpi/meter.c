@@ -1,6 +1,5 @@
 #include "collector/rank/mpi/meter.h"
 
-#include <sys/param.h>
 #include <sys/resource.h>
 
 THREAD_LOCAL struct meter *this_meter;
@@ -13,6 +12,9 @@ enum { LOOP_ALLOWANCE_NS = 45, SLOW_GAP_NS = 5000, INTERRUPTION_NS = 300000 };
 /* What an interpreter needs to go round a loop of a poll and a sleep, with caches that the sleep left cold.
  */
 enum { NAP_LOOP_NS = 50000 };
+
+/* A CPU holds a few hundred unfinished instructions. A longer wait for them was an interruption. */
+enum { LONGEST_LAG_NS = 400 };
 
 enum { READS = 32 };
 
@@ -34,13 +36,26 @@ static uint64_t ticks_for_reads(bool ordered)
 
 void meter_calibrate(double ns_per_tick)
 {
+    const uint64_t reads = ticks_for_reads(false);
+
     /* One tick more, for counters as coarse as Arm's 25 MHz. */
-    gap_limits.empty = 2 * ticks_for_reads(false) / READS + (uint64_t)(LOOP_ALLOWANCE_NS / ns_per_tick) + 1;
-    gap_limits.reading = MIN(ticks_for_reads(true) / READS, gap_limits.empty);
+    gap_limits.empty = 2 * reads / READS + (uint64_t)(LOOP_ALLOWANCE_NS / ns_per_tick) + 1;
+    gap_limits.reading = reads / READS;
+    gap_limits.ordered_reading = MIN(ticks_for_reads(true) / READS, gap_limits.empty);
+    gap_limits.longest_lag = (uint64_t)(LONGEST_LAG_NS / ns_per_tick);
     gap_limits.slow = (uint64_t)(SLOW_GAP_NS / ns_per_tick);
     gap_limits.interruption = (uint64_t)(INTERRUPTION_NS / ns_per_tick);
     gap_limits.nap_loop = (uint64_t)(NAP_LOOP_NS / ns_per_tick);
     pauses_calibrate(ns_per_tick);
+}
+
+void meter_measure_lag(struct call_total *calls)
+{
+    const uint64_t before = clock_ticks() + gap_limits.ordered_reading;
+
+    clock_await_earlier_work();
+    const uint64_t after = clock_ticks();
+    calls->lag = after > before ? MIN(after - before, gap_limits.longest_lag) : 0;
 }
 
 static void thread_usage(int64_t *cpu_ns, int64_t *sleeps)

@@ -75,7 +75,7 @@ HOT void sites_note_start(struct meter_sites *own, const struct call_row *row, c
 /* After meter_leave() has closed the call, and before its requests are forgotten. `a` is NULL if the
  * arguments must not be read. `sent` is the payload. */
 HOT void sites_leave(struct meter *meter, enum call_id id, const struct call_row *row, const word *a,
-                     uint64_t sent, bool failed_poll)
+                     uint64_t sent, bool failed_poll, uint64_t own_ticks)
 {
     struct meter_sites *own = &meter->sites;
     const uint64_t now = failed_poll ? meter->poll_ended : meter->progressed;
@@ -88,7 +88,7 @@ HOT void sites_leave(struct meter *meter, enum call_id id, const struct call_row
     if (UNLIKELY(now - own->left > gap_limits.slow))
         sites_check_again(meter, id, ticks);
     struct site *site = &site_table->sites[own->open]; /* site 0 takes the calls that found no room */
-    ADD(site->span_ticks, now - own->left);
+    ADD(site->span_ticks, now - own->left - own_ticks);
     ADD(site->ticks, ticks);
     STORE(own->left, now);
     if (failed_poll)

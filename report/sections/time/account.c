@@ -10,6 +10,7 @@
 
 #define BAR_WIDTH 20
 #define SMALLEST_NAMED 0.02
+#define NOTICEABLE_COST 0.01
 #define USUAL_RANKS 8
 #define UNSEEN_WRITES_BYTES (16 << 20)
 
@@ -223,14 +224,22 @@ static void say_caveats(struct doc *doc, const struct analysis *analysis)
                 as_count(followed, "rank").text);
 }
 
-/* A healthy job's verdict has said it already. */
-void say_gpu_caveat(struct doc *doc, const struct analysis *analysis)
+void say_efficiency_caveats(struct doc *doc, const struct analysis *analysis)
 {
+    const double own_ns = (double)analysis->account->recording_saving_ns,
+                 own_share = own_ns / (double)analysis->balance->elapsed_ns;
     char *caveat = account_gpu_caveat(analysis->account);
 
+    /* A healthy job's verdict has said it already. */
     if (caveat && !(analysis->verdict && analysis->verdict->outcome == OUTCOME_HEALTHY))
         doc_say(doc, "%s", caveat);
     free(caveat);
+    if (own_share >= NOTICEABLE_COST)
+        doc_say(
+            doc,
+            "Recording so many calls added about %s, %s of the run. That is left out of useful time and of "
+            "each call's time, but it lowers the communication efficiency.",
+            as_duration((int64_t)own_ns).text, as_percent(own_share).text);
 }
 
 void account_section(struct doc *doc, const struct analysis *analysis)
@@ -273,5 +282,6 @@ void put_rank_account(struct doc *doc, const struct analysis *analysis, const st
     doc_put(doc, "mpi_io_s", io.time_ns > 0 ? "In MPI-IO" : NULL, value_duration(io.time_ns));
     doc_put(doc, "mpi_io_read_bytes", NULL, value_byte_sum(io.read_bytes));
     doc_put(doc, "mpi_io_written_bytes", NULL, value_byte_sum(io.written_bytes));
+    doc_put(doc, "recording_s", NULL, value_duration(p->recording_ns));
     doc_put(doc, "followed_s", NULL, value_duration(p->followed_ns));
 }

@@ -7,7 +7,7 @@
 
 void put_time_picture(struct doc *doc, const struct analysis *analysis); /* under the verdict */
 void put_time_chart(struct json *json, const struct analysis *analysis); /* what the page draws it from */
-void say_gpu_caveat(struct doc *doc, const struct analysis *analysis);   /* under the efficiencies */
+void say_efficiency_caveats(struct doc *doc, const struct analysis *analysis); /* under the efficiencies */
 void put_rank_account(struct doc *doc, const struct analysis *analysis, const struct process *p);
 
 #endif

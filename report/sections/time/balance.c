@@ -245,7 +245,7 @@ void balance_section(struct doc *doc, const struct analysis *analysis)
              "the busiest's over the run's. Parallel efficiency is their product.");
     put_basis(doc, run, b);
     say_caveats(doc, b, analysis->tree->ranks);
-    say_gpu_caveat(doc, analysis);
+    say_efficiency_caveats(doc, analysis);
     doc_chart(doc, "rank-times");
     put_rank_bars(doc, analysis);
     put_nodes(doc, analysis);
