@@ -48,13 +48,13 @@ expect_equal "$(completions export --format = x)" xml
 expect_equal "$(completions report -o '')" ""
 expect_equal "$(completions run -- mpirun --h)" ""
 
-step "the manual's links lead somewhere, and the README lists every page"
+step "the manual's links lead somewhere, and its index lists every page"
 # anchors PAGE: as GitHub makes them of its headings.
 anchors() {
   sed -nE '/^#+ /{ s/^#+ //; s/[^A-Za-z0-9 _-]//g; s/ /-/g; s/.*/\L&/p; }' "$1"
 }
 for page in "$SOURCE"/README.md "$SOURCE"/docs/*.md; do
-  [[ $page == */README.md ]] || expect_text "$SOURCE/README.md" "\(docs/${page##*/}\)"
+  [[ $page == */README.md ]] || expect_text "$SOURCE/docs/README.md" "\(${page##*/}\)"
   while IFS='#' read -r file anchor; do
     target=${page%/*}/${file:-${page##*/}}
     [[ -e $target ]] || fail "$page: there is no $file"
