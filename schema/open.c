@@ -94,8 +94,10 @@ char *run_newest(const char *directory, struct error *err)
     char *name = newest_of(found.items, found.count);
     paths_free(&found);
     if (!name)
-        error_set(err, "no run in %s: name one, or record one with `rankscope run`",
-                  strcmp(directory, ".") == 0 ? "this directory" : directory);
+        error_set(
+            err,
+            "no run in %s: name one, or record one with `rankscope run`, which says why if a job leaves none",
+            strcmp(directory, ".") == 0 ? "this directory" : directory);
     return name;
 }
 

@@ -1,6 +1,7 @@
 /* Threads' balance, and the hybrid efficiencies. The time of all threads shrinks in stages, from what the job
  * held to what was work; each factor is one stage over the one before, so they multiply to the total. */
 #include "analyzer/balance/parts.h"
+#include "analyzer/placement/thread_load.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -23,6 +24,17 @@ struct stages {
 
 static const struct rank_openmp no_team = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, NAN };
 
+static int64_t threads_at_once(const struct process *p)
+{
+    struct load *loads = must_calloc(p->thread_count, sizeof *loads);
+
+    process_loads(p, loads);
+    const size_t width = process_width(p, loads);
+
+    free(loads);
+    return (int64_t)width;
+}
+
 static struct team team_of(const struct process *p)
 {
     struct team team = { 0 };
@@ -39,6 +51,8 @@ static struct team team_of(const struct process *p)
         first_end = t->end_ns == UNKNOWN ? first_end : MIN(first_end, t->end_ns);
     }
     team.replaced |= last_start > first_end;
+    if (team.replaced) /* libgomp starts new threads for every nested region */
+        team.size = MAX(threads_at_once(p), 2);
     return team;
 }
 

@@ -120,8 +120,7 @@ static int compare_seats(const struct seat *a, const struct seat *b)
         return hwloc_bitmap_compare(a->mask, b->mask);
     if (a->rank_count != b->rank_count)
         return ORDER(a->rank_count, b->rank_count);
-    return a->crowded != b->crowded ? ORDER(a->crowded, b->crowded)
-                                    : ORDER(a->occupant_count, b->occupant_count);
+    return a->crowded != b->crowded ? ORDER(a->crowded, b->crowded) : ORDER(a->thread_count, b->thread_count);
 }
 
 static int compare_drawings(const struct node_binding *a, const struct node_binding *b)

@@ -19,6 +19,7 @@ struct seat {
     size_t core_count, numa_count; /* that the mask touches; 0 if the hardware is unknown */
     struct occupant *occupants;    /* by process; every main thread, and other threads that worked */
     size_t occupant_count;
+    size_t thread_count; /* how many of them there were at once */
     size_t rank_count;   /* different processes among them */
     double busy;         /* CPU time that they used; NAN if unknown */
     double demand;       /* that, and the time that the working ones waited for a CPU; NAN if unknown */

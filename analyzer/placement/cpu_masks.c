@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* Comparing seats takes quadratic time at worst, and no launcher makes nearly this many on a node. */
 #define MAX_SEATS MAX_CPUS
@@ -114,6 +115,21 @@ static void gather(struct node_binding *node, struct claim *claims, size_t count
     }
 }
 
+/* Threads that came and went count as no more than their process ran at once, besides its main thread. */
+static void count_threads(struct seat *seat, const struct binding *binding, const struct run *run)
+{
+    const struct occupant *end = seat->occupants + seat->occupant_count;
+
+    for (const struct occupant *o = seat->occupants; o < end;) {
+        const uint32_t process = o->process;
+        size_t count = 0;
+
+        for (; o < end && o->process == process; o++)
+            count += (size_t)MAX(run->processes[process].threads[o->thread].folded, 1);
+        seat->thread_count += count > binding->widths[process] + 1 ? binding->widths[process] : count;
+    }
+}
+
 void cpu_masks_fill(struct binding *binding, const struct run *run, size_t node)
 {
     const size_t *processes = run->nodes[node].processes;
@@ -129,6 +145,8 @@ void cpu_masks_fill(struct binding *binding, const struct run *run, size_t node)
         binding->nodes[node].workers += binding->widths[processes[i]];
     }
     gather(&binding->nodes[node], claims, count);
+    for (size_t i = 0; i < binding->nodes[node].seat_count; i++)
+        count_threads(&binding->nodes[node].seats[i], binding, run);
     free(claims);
     free(loads);
 }

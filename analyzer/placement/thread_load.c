@@ -38,7 +38,10 @@ void process_loads(const struct process *p, struct load *loads)
     for (size_t i = 0; i < p->thread_count; i++) {
         const struct thread *t = &p->threads[i];
         double most = t->folded > 1 ? (double)t->folded : 1;
-        double busy = share_of(t->window_cpu_ns, window), demand = busy + share_of(t->cpu_wait_ns, window);
+        /* A short thread may end before the monitor reads its wait. That must not hide the others' waits. */
+        const bool is_missed = t->cpu_wait_ns == UNKNOWN && p->threads->cpu_wait_ns != UNKNOWN;
+        double busy = share_of(t->window_cpu_ns, window),
+               demand = busy + share_of(is_missed ? 0 : t->cpu_wait_ns, window);
 
         loads[i] = (struct load){ busy > most ? most : busy, demand > most ? most : demand, false };
         if (loads[i].busy > busiest)

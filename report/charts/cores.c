@@ -31,8 +31,8 @@ static char *seat_cell(const struct run *run, const struct binding *binding, con
 
     if (!*ranks || strlen(ranks) > LONGEST_RANK_CELL)
         cell = must_format("%s%s", as_count(seat->rank_count, "rank").text, mark);
-    else if (seat->occupant_count > seat->rank_count)
-        cell = must_format("%s(%zu)%s", ranks, seat->occupant_count, mark);
+    else if (seat->thread_count > seat->rank_count)
+        cell = must_format("%s(%zu)%s", ranks, seat->thread_count, mark);
     else if (seat->occupant_count == 1 && (only->thread || binding->widths[only->process] > 1))
         cell = must_format("%s.%" PRIu32 "%s", ranks, only->thread, mark);
     else

@@ -1,4 +1,5 @@
 /* The rules about CPUs and binding: where each fires, and where it must not. */
+#include "analyzer/analysis.h"
 #include "tests/support/diagnosis.h"
 
 #define SMT "pack:1 core:4 pu:2"
@@ -91,6 +92,29 @@ static void test_threads_share_cpu(void)
     diagnose(run);
     CHECK_CONTAINS("pthreads", found("threads-share-cpu")->message, "BLAS");
     CHECK_CONTAINS("no CPU to spare", found("threads-share-cpu")->launch_line, "-x OPENBLAS_NUM_THREADS=1");
+}
+
+/* As libgomp runs nested regions. The wait of every second thread was never read. */
+static void test_threads_that_come_and_go_share_a_cpu(void)
+{
+    struct run *run =
+        synthetic_run((struct synthetic){ .ranks = 1, .threads = 21, .hardware = "pack:1 core:32 pu:1" });
+    struct process *p = synthetic_rank(run, 0);
+    const int64_t life_ns = process_window_ns(p) / 20;
+
+    stage_crowd(run, 0, 0, "0", 0.5);
+    for (int64_t i = 1; i <= 20; i++) {
+        struct thread *t = &p->threads[i];
+
+        t->start_ns = p->init_end_ns + (i - 1) * life_ns;
+        t->end_ns = t->start_ns + life_ns - 1;
+        t->cpu_ns = t->window_cpu_ns = life_ns / 2;
+        t->cpu_wait_ns = i % 2 ? life_ns / 2 : UNKNOWN;
+    }
+    diagnose(run);
+    CHECK_CONTAINS("two at once", found("threads-share-cpu")->message, " 2 threads of rank 0");
+    CHECK("nobody else is blamed", !was_found("cpu-contention"));
+    CHECK("the team", diagnosed()->balance->openmp.most_threads == 2 && diagnosed()->account->cores == 2);
 }
 
 static void test_idle_helpers_are_not_oversubscription(void)
@@ -269,4 +293,4 @@ UNIT_MAIN(TEST(test_a_short_wait_for_a_cpu_is_not_contention), TEST(test_any_roa
           TEST(test_idle_helpers_are_not_oversubscription), TEST(test_smt_sharing),
           TEST(test_idle_cpus_warn_only_if_they_were_asked_for), TEST(test_unbound_needs_migrations),
           TEST(test_a_lone_unbound_team_is_told_to_bind_its_threads), TEST(test_numa_span),
-          TEST(test_cpu_quota))
+          TEST(test_cpu_quota), TEST(test_threads_that_come_and_go_share_a_cpu))

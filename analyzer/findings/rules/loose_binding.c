@@ -62,7 +62,7 @@ void rule_unbound(struct rule_context *context)
         for (const struct seat *seat = node->seats; seat < node->seats + node->seat_count; seat++) {
             double rate =
                 is_unbound(node, seat) && seat->busy >= WORKING_CPU_SHARE
-                    ? migrations_in(context->run, seat) / (double)seat->occupant_count / context->seconds
+                    ? migrations_in(context->run, seat) / (double)seat->thread_count / context->seconds
                     : 0;
 
             if (rate > most) {

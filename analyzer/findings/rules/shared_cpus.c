@@ -88,20 +88,16 @@ void rule_ranks_share_cpu(struct rule_context *context)
 
 static const char *threads_phrase(struct rule_context *context, const struct seat *seat)
 {
-    size_t roles[ROLE_COUNT] = { 0 }, count = 0;
+    size_t roles[ROLE_COUNT] = { 0 };
 
-    for (const struct occupant *o = seat->occupants; o < seat->occupants + seat->occupant_count; o++) {
-        const struct thread *t = &context->run->processes[o->process].threads[o->thread];
-
-        roles[t->role]++;
-        count += t->folded > 1 ? (size_t)t->folded : 1;
-    }
+    for (const struct occupant *o = seat->occupants; o < seat->occupants + seat->occupant_count; o++)
+        roles[context->run->processes[o->process].threads[o->thread].role]++;
     const char *kind = roles[ROLE_OTHER] ? " (not all OpenMP's: a BLAS, or the program's own)"
                        : roles[ROLE_MPI] ? " (counting the MPI library's progress threads)"
                                          : "";
 
-    return keep(context,
-                must_format("%s of %s%s", as_count(count, "thread").text, seat_phrase(context, seat), kind));
+    return keep(context, must_format("%s of %s%s", as_count(seat->thread_count, "thread").text,
+                                     seat_phrase(context, seat), kind));
 }
 
 void rule_threads_share_cpu(struct rule_context *context)

@@ -11,7 +11,7 @@ static void put_mask(struct doc *doc, const struct run *run, const struct seat *
     doc_row(doc);
     doc_put(doc, "cpus", "Mask", value_text(seat->cpus));
     doc_put(doc, "ranks", "Ranks", value_taken(seat_ranks(run, seat, list_limit(doc))));
-    doc_put(doc, "threads", "Threads", value_count(seat->occupant_count));
+    doc_put(doc, "threads", "Threads", value_count(seat->thread_count));
     doc_put(doc, "busy_cpus", "CPUs used", value_ratio(seat->busy));
     doc_put(doc, "wanted_cpus", "CPUs wanted", value_ratio(seat->demand));
     doc_put(doc, "crowded", "",
