@@ -10,7 +10,8 @@
 #define COLLECTIVES_PER_TASK 0.1 /* with more, the ranks move in step */
 #define UNLIKE_WORK_RATIO 0.5
 #define RARE_POLLS_RATIO 0.05
-#define MANY_TASKS 10 /* per worker */
+#define MANY_TASKS 10              /* per worker */
+#define SLOWEST_POLL_LOOP_NS 100e3 /* of CPU time, in an interpreter */
 
 struct star {
     double workers, replying;                       /* all the other ranks, and those that sent to the hub */
@@ -61,8 +62,10 @@ static bool acts_as_master(const struct run *run, const struct process *hub, con
 {
     double own = (double)process_useful_ns(hub), mean = star->useful_ns / star->workers;
     double polls = calls_of_kind(run, hub, KIND_POLL);
-    /* Its sleep between probes may have been counted as work. */
-    bool listens = makes(run, hub, "probe") && polls > star->messages
+    /* Its sleep or its loop between probes may have been counted as work. Long use of a CPU there is work. */
+    double computed = (double)(hub->cpu_ns - hub->mpi_ns);
+    bool works = computed > UNLIKE_WORK_RATIO * mean && computed > SLOWEST_POLL_LOOP_NS * polls;
+    bool listens = !works && makes(run, hub, "probe") && polls > star->messages
                    && (star->polls < RARE_POLLS_RATIO * polls || star->workers > 2);
 
     /* Any two ranks form a star, as do the three of a chain. Halos are exchanged, while tasks are awaited. */

@@ -67,9 +67,14 @@ static int compare_changes(const void *left, const void *right)
     return a->at != b->at ? (a->at > b->at) - (a->at < b->at) : b->threads - a->threads;
 }
 
+/* A nested region's threads are born and die with it, while the outer team's may be asleep. So they count as
+ * folded ones do, by their demand alone. */
 static bool is_single_worker(const struct process *p, const struct load *loads, size_t thread)
 {
-    return loads[thread].working && p->threads[thread].folded <= 1;
+    const struct thread *t = &p->threads[thread];
+    const bool is_nested = p->omp_irregular == 1 && t->role == ROLE_OPENMP && span_of(p, t).end < p->end_ns;
+
+    return loads[thread].working && t->folded <= 1 && !is_nested;
 }
 
 /* The most workers that lived side by side for `long_enough` in all. */

@@ -24,6 +24,7 @@ struct layout {
     size_t ranks, threads; /* in all, and per rank */
     size_t had_threads;    /* the most that a rank worked with */
     bool openmp;           /* that rank's further threads were all OpenMP's */
+    bool has_team;         /* or at least some of them */
     /* Each rank's threads, if the job has several programs with different numbers; or NULL. Those stay. */
     const uint32_t *teams;
 

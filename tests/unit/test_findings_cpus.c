@@ -1,6 +1,7 @@
 /* The rules about CPUs and binding: where each fires, and where it must not. */
 #include "analyzer/analysis.h"
 #include "tests/support/diagnosis.h"
+#include "tests/support/samples.h"
 
 #define SMT "pack:1 core:4 pu:2"
 #define NUMA "pack:2 numa:1 core:4 pu:1"
@@ -94,6 +95,24 @@ static void test_threads_share_cpu(void)
     CHECK_CONTAINS("no CPU to spare", found("threads-share-cpu")->launch_line, "-x OPENBLAS_NUM_THREADS=1");
 }
 
+static void test_openblas_is_kept_from_competing_with_a_team(void)
+{
+    struct run *run =
+        synthetic_run((struct synthetic){ .ranks = 1, .threads = 2, .hardware = "pack:1 core:2 pu:1" });
+
+    synthetic_add_thread(run, 0, ROLE_OTHER, 5);
+    stage_crowd(run, 0, 0, "0-1", 2.0 / 3);
+    diagnose(run);
+    CHECK_CONTAINS("it did", found("threads-share-cpu")->launch_line,
+                   "OMP_NUM_THREADS=2 -x OPENBLAS_NUM_THREADS=1 -n 1");
+
+    run = synthetic_run((struct synthetic){ .ranks = 1, .threads = 2 });
+    samples_function(run, "/lib/libopenblasp-r0.3.21.so", "dgemm_kernel", NULL, 0);
+    stage_crowd(run, 0, 0, "0", 0.5);
+    diagnose(run);
+    CHECK_CONTAINS("it would", found("threads-share-cpu")->launch_line, "-x OPENBLAS_NUM_THREADS=1");
+}
+
 /* As libgomp runs nested regions. The wait of every second thread was never read. */
 static void test_threads_that_come_and_go_share_a_cpu(void)
 {
@@ -115,6 +134,20 @@ static void test_threads_that_come_and_go_share_a_cpu(void)
     CHECK_CONTAINS("two at once", found("threads-share-cpu")->message, " 2 threads of rank 0");
     CHECK("nobody else is blamed", !was_found("cpu-contention"));
     CHECK("the team", diagnosed()->balance->openmp.most_threads == 2 && diagnosed()->account->cores == 2);
+}
+
+static void test_nested_threads_count_by_their_demand(void)
+{
+    struct run *run = synthetic_run((struct synthetic){ .ranks = 1, .threads = 3 });
+    struct process *p = synthetic_rank(run, 0);
+
+    stage_crowd(run, 0, 0, "0", 0.5);
+    stage_load(run, 0, 1, 0.35, 0.35);
+    stage_load(run, 0, 2, 0.15, 0.15);
+    p->threads[2].end_ns = p->init_end_ns + process_window_ns(p) * 3 / 10;
+    p->omp_irregular = 1;
+    diagnose(run);
+    CHECK_CONTAINS("the outer team slept meanwhile", found("threads-share-cpu")->launch_line, "PE=2 ");
 }
 
 static void test_idle_helpers_are_not_oversubscription(void)
@@ -293,4 +326,6 @@ UNIT_MAIN(TEST(test_a_short_wait_for_a_cpu_is_not_contention), TEST(test_any_roa
           TEST(test_idle_helpers_are_not_oversubscription), TEST(test_smt_sharing),
           TEST(test_idle_cpus_warn_only_if_they_were_asked_for), TEST(test_unbound_needs_migrations),
           TEST(test_a_lone_unbound_team_is_told_to_bind_its_threads), TEST(test_numa_span),
-          TEST(test_cpu_quota), TEST(test_threads_that_come_and_go_share_a_cpu))
+          TEST(test_cpu_quota), TEST(test_nested_threads_count_by_their_demand),
+          TEST(test_openblas_is_kept_from_competing_with_a_team),
+          TEST(test_threads_that_come_and_go_share_a_cpu))

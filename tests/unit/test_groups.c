@@ -150,6 +150,22 @@ static void test_a_master_and_its_workers(void)
     }
 }
 
+static struct run *probing_farm(double cpu_s, int64_t probes)
+{
+    struct run *run = farm("99", 0);
+
+    synthetic_add_call(run, 0, "MPI_Iprobe", KIND_POLL, probes, 0, 0);
+    run->processes->cpu_ns = synthetic_ns(cpu_s);
+    return run;
+}
+
+static void test_a_rank_that_computes_between_probes_is_no_master(void)
+{
+    CHECK_TEXT("asleep", groups_of(probing_farm(1.1, 2000)), "master 0, workers 1");
+    CHECK_TEXT("in a slow loop", groups_of(probing_farm(10, 500000)), "master 0, workers 1");
+    CHECK("computing", !strstr(groups_of(probing_farm(10, 2000)), "master") && !was_found("single-worker"));
+}
+
 static struct run *chain(const char *useful, int64_t collectives)
 {
     struct run *run = run_of(useful, collectives);
@@ -259,5 +275,6 @@ static void test_a_busy_machine_is_not_blamed_on_the_program(void)
 
 UNIT_MAIN(TEST(test_ranks_stand_out_only_within_their_group), TEST(test_programs_are_groups),
           TEST(test_advice_says_which_group_gets_ranks), TEST(test_a_master_and_its_workers),
+          TEST(test_a_rank_that_computes_between_probes_is_no_master),
           TEST(test_ranks_that_only_differ_in_place_or_work_are_one_group), TEST(test_pme_ranks),
           TEST(test_a_busy_machine_is_not_blamed_on_the_program))

@@ -30,8 +30,10 @@ static void find_team(struct layout *layout, const struct rule_context *context)
     process_loads(p, loads);
     layout->had_threads = context->binding->widths[widest];
     layout->openmp = true;
-    for (size_t i = 1; i < p->thread_count; i++)
+    for (size_t i = 1; i < p->thread_count; i++) {
         layout->openmp &= !loads[i].working || p->threads[i].role == ROLE_OPENMP;
+        layout->has_team |= loads[i].working && p->threads[i].role == ROLE_OPENMP;
+    }
     free(loads);
 }
 

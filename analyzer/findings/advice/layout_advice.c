@@ -152,6 +152,7 @@ void layout_advise(struct rule_context *context, struct finding *finding, const 
     if (layout->binds) {
         free_threads(&line, layout);
         free_from_mvapich(&line);
+        hold_back_blas(context->run, &line, layout);
     }
     finding_launch(finding, &line);
 }

@@ -81,9 +81,23 @@ static void set_variables(struct launch_line *line, const struct layout *layout)
 
     line_set(line, "OMP_NUM_THREADS", threads.text);
     if (!layout->openmp || line_setting(line, "OPENBLAS_NUM_THREADS"))
-        line_set(line, "OPENBLAS_NUM_THREADS", threads.text);
-    if (!layout->openmp || line_setting(line, "MKL_NUM_THREADS"))
+        line_set(line, "OPENBLAS_NUM_THREADS", layout->has_team ? "1" : threads.text);
+    if ((!layout->openmp && !layout->has_team) || line_setting(line, "MKL_NUM_THREADS"))
         line_set(line, "MKL_NUM_THREADS", threads.text);
+}
+
+/* OpenBLAS starts a thread for each CPU of the mask, which would compete with OpenMP's. Its build for OpenMP
+ * ignores the variable. */
+void hold_back_blas(const struct run *run, struct launch_line *line, const struct layout *layout)
+{
+    if (!layout->openmp || !layout->has_team || layout->threads < 2
+        || line_setting(line, "OPENBLAS_NUM_THREADS"))
+        return;
+    for (size_t i = 0; i < run->module_count; i++)
+        if (strstr(basename(run->modules[i].path), "openblas")) {
+            line_set(line, "OPENBLAS_NUM_THREADS", "1");
+            return;
+        }
 }
 
 /* GROMACS, for one, refuses to start if its option and OMP_NUM_THREADS disagree. */

@@ -12,4 +12,7 @@ void change_threads(struct rule_context *context, struct finding *finding, struc
 void say_origins(struct rule_context *context, struct finding *finding, const struct layout *layout,
                  bool of_ranks);
 
+/* Keeps a BLAS that had one thread from starting more on the layout's wider masks. */
+void hold_back_blas(const struct run *run, struct launch_line *line, const struct layout *layout);
+
 #endif
