@@ -26,6 +26,12 @@ expect_text text '^  libblas.so.3\+0x[0-9a-f]+ '
 expect_text text '^  \(other\) '
 expect_status 2 rankscope code slow.db --table modules
 
+echo "== the brief report sums a stripped program by module"
+expect_text <(rankscope report even.db) '^  relax [0-9.]+ s, '
+cp even.db stripped.db
+sqlite3 stripped.db "UPDATE code_places SET function = NULL"
+expect_text <(rankscope report stripped.db) 'By module: stencil [0-9.]+ s'
+
 echo "== folded stacks"
 rankscope export slow.db -o run.folded
 expect_text run.folded "^Useful;stencil;relax $(jq '.functions[0].mean_s * 1e6 | floor' code.json)$"

@@ -161,6 +161,18 @@ static bool has_namesake(const struct functions *functions, size_t index)
     return false;
 }
 
+/* A stripped library's time is spread over many offsets, which say less than their sum. */
+static void add_modules_in_brief(struct doc *doc, const struct functions *functions)
+{
+    for (size_t i = 0; i < functions->module_count && i < BRIEF_FUNCTIONS; i++) {
+        const struct hot_module *module = &functions->modules[i];
+
+        if (!i || module->time.share >= NOTABLE_SHARE)
+            doc_add(doc, "%s%s %s", i ? ", " : "The hottest has no name. By module: ", module->name,
+                    as_duration(module->time.mean_ns).text);
+    }
+}
+
 static void say_in_brief(struct doc *doc, const struct functions *functions)
 {
     const bool is_refused = !functions->sampled && functions->reason;
@@ -175,6 +187,10 @@ static void say_in_brief(struct doc *doc, const struct functions *functions)
     doc_add(doc, "useful time per rank%s; `rankscope code` has more",
             functions->incomplete ? ", sampled in part" : "");
     doc_say(doc, "%s", "");
+    if (!functions->items->name && !is_kernel_clock(functions->items->module)) {
+        add_modules_in_brief(doc, functions);
+        return;
+    }
     for (size_t i = 0; i < functions->count && i < BRIEF_FUNCTIONS && is_notable(functions, i); i++) {
         const struct hot_function *function = &functions->items[i];
         struct value name = value_function(doc, has_namesake(functions, i) ? function_with_place(function)

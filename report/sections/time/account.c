@@ -235,11 +235,11 @@ void say_efficiency_caveats(struct doc *doc, const struct analysis *analysis)
         doc_say(doc, "%s", caveat);
     free(caveat);
     if (own_share >= NOTICEABLE_COST)
-        doc_say(
-            doc,
-            "Recording so many calls added about %s, %s of the run. That is left out of useful time and of "
-            "each call's time, but it lowers the communication efficiency.",
-            as_duration((int64_t)own_ns).text, as_percent(own_share).text);
+        doc_say(doc,
+                "Recording so many calls may have added %s, %s of the run. That is left out of useful time "
+                "and of "
+                "each call's time, but it lowers the communication efficiency.",
+                as_duration((int64_t)own_ns).text, as_percent(own_share).text);
 }
 
 void account_section(struct doc *doc, const struct analysis *analysis)
