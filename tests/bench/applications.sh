@@ -2,11 +2,11 @@
 # Debian's GROMACS, LAMMPS and HPCC on 2 ranks: same results, figures beside their own timers, and our cost.
 # shellcheck source=tests/support/launch.sh
 source "$(dirname "$0")/../support/launch.sh"
-# shellcheck source=tests/bench/paired.sh
-source "$SOURCE/tests/bench/paired.sh"
+# shellcheck source=tests/bench/in_turns.sh
+source "$SOURCE/tests/bench/in_turns.sh"
 need_command gmx_mpi lmp hpcc
 export OMP_NUM_THREADS=1 GMX_MAXBACKUP=-1 RANKSCOPE_OUTPUT=run.db
-ROUNDS=${ROUNDS:-21}
+ROUNDS=${ROUNDS:-5}
 
 job_bare() { bare openmpi 2 "${job[@]}"; }
 job_preloaded() { launch openmpi 2 "${job[@]}"; }
@@ -22,14 +22,10 @@ same_result() {
   jq -r '"same result. rankscope: \(.run.elapsed_s) s, MPI time by rank \([.ranks[].mpi_s]), load balance \(.balance.load_balance)"' "$JSON"
 }
 
-# Wall time is noisy, so perf also counts the samples that fall in our library or on our threads.
+# The same job against itself shows the method's own error.
 show_cost() {
-  paired "$ROUNDS" job_bare job_preloaded |
-    awk '{ printf "wall time %.3f of bare (%.0f ms), 95%% interval %.3f to %.3f\n", $3, $1, $4, $5 }'
-  command -v perf >/dev/null || return 0
-  expect_status 0 perf record -e cpu-clock -F 10000 mpirun.openmpi -n 2 -x LD_PRELOAD="$COLLECTOR" "${job[@]}"
-  perf script -F comm,ip,dso | awk '$1 ~ /^rankscope/ || /libcollect/ { ours++ }
-    END { printf "%.2f%% of %d CPU samples are ours\n", 100 * ours / NR, NR }'
+  echo "over bare: $(in_turns "$ROUNDS" job_bare job_preloaded)"
+  echo "bare over bare: $(in_turns "${CONTROL_ROUNDS:-$ROUNDS}" job_bare job_bare)"
 }
 
 step LAMMPS
@@ -53,6 +49,7 @@ job=(lmp -in in.slab -log none)
 last_step() { grep -E '^ +600 ' "$OUT"; }
 same_result last_step
 grep -E '^(Loop time|Section|Pair  |Neigh  |Comm  |Modify )' "$OUT"
+sed -i 's/^run 600/run 4000/' in.slab
 show_cost
 
 step GROMACS
@@ -64,6 +61,7 @@ job=(gmx_mpi mdrun -s water.tpr -reprod -ntomp 1)
 positions() { sha256sum confout.gro; }
 same_result positions
 grep -E '^ +Time:|Average load imbalance|Comm\. coord|Wait \+ Comm|Comm\. energies|PME 3D-FFT Comm|PME redist' md.log
+job+=(-nsteps 4000)
 show_cost
 
 step HPCC
