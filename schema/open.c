@@ -1,11 +1,11 @@
 /* From a name to a run: the file, its parts, or both. */
 #include "base/refresh.h"
 #include "schema/file/read/stored.h"
+#include "schema/find.h"
 #include "schema/parts/liveness.h"
 #include "schema/parts/merge.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,102 +23,6 @@ enum { MANY_PARTS = 64 };
 static unsigned flags_of(const struct open_options *options)
 {
     return options ? options->flags : 0;
-}
-
-static bool is_directory(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-/* Cuts RUN.parts and RUN.parts/ down to RUN. */
-static void drop_parts_suffix(char *path)
-{
-    size_t length = strlen(path), suffix = strlen(PARTS_SUFFIX);
-
-    while (length > 1 && path[length - 1] == '/')
-        length--;
-    if (length > suffix && strncmp(path + length - suffix, PARTS_SUFFIX, suffix) == 0)
-        path[length - suffix] = '\0';
-}
-
-static int64_t modified_at(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 ? file_time_ns(status.st_mtim) : UNKNOWN;
-}
-
-/* UNKNOWN for what is neither a run nor a directory with parts. */
-static int64_t written_at(const char *path)
-{
-    struct paths parts = { 0 };
-    struct error ignored;
-    int64_t latest = UNKNOWN;
-
-    if (!is_directory(path))
-        return file_version(path, &ignored) > 0 ? modified_at(path) : UNKNOWN;
-    parts_under(&parts, path);
-    for (size_t i = 0; i < parts.count; i++) {
-        int64_t at = modified_at(parts.items[i]);
-        if (at > latest)
-            latest = at;
-    }
-    paths_free(&parts);
-    return latest;
-}
-
-static char *newest_of(char *const *paths, size_t count)
-{
-    const char *newest = NULL;
-    int64_t latest = UNKNOWN;
-
-    for (size_t i = 0; i < count; i++) {
-        int64_t at = written_at(paths[i]);
-        if (at > latest) {
-            latest = at;
-            newest = paths[i];
-        }
-    }
-    char *name = newest ? strdup(newest) : NULL;
-    if (name)
-        drop_parts_suffix(name);
-    return name;
-}
-
-char *run_newest(const char *directory, struct error *err)
-{
-    struct paths found = { 0 };
-
-    paths_list(&found, directory, "*.db");
-    paths_list(&found, directory, "*" PARTS_SUFFIX);
-    char *name = newest_of(found.items, found.count);
-    paths_free(&found);
-    if (!name)
-        error_set(
-            err,
-            "no run in %s: name one, or record one with `rankscope run`, which says why if a job leaves none",
-            strcmp(directory, ".") == 0 ? "this directory" : directory);
-    return name;
-}
-
-/* While only parts exist, the shell passes rankscope-app-*.db on unexpanded. */
-static char *resolve_name(const char *path, struct error *err)
-{
-    char parts[PATH_MAX + sizeof PARTS_SUFFIX], *name = NULL;
-    glob_t found = { 0 };
-
-    snprintf(parts, sizeof parts, "%s" PARTS_SUFFIX, path);
-    refresh_parent(path);
-    if (access(path, F_OK) < 0 && access(parts, F_OK) < 0 && strpbrk(path, "*?[")) {
-        if (glob(parts, 0, NULL, &found) == 0)
-            name = newest_of(found.gl_pathv, found.gl_pathc);
-        globfree(&found);
-    }
-    if (!name && (name = strdup(path)) != NULL && is_directory(path))
-        drop_parts_suffix(name);
-    if (!name)
-        error_set(err, "%s: out of memory", path);
-    return name;
 }
 
 static void look_for_strays(struct run *run)
@@ -317,7 +221,7 @@ static struct run *open_once(const char *name, const struct open_options *option
 struct run *run_open(const char *path, const struct open_options *options, struct error *err)
 {
     const int64_t until = wall_clock_ns() + NS_PER_S;
-    char *name = resolve_name(path, err);
+    char *name = run_resolve_name(path, err);
     struct run *run = name ? open_once(name, options, err) : NULL;
 
     for (int i = 0; run && run->closing && run->opened_at < until && i < CLOSING_ATTEMPTS; i++) {

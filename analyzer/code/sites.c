@@ -259,14 +259,6 @@ void sites_measure(struct sites *sites, const struct run *run, const struct bala
     sum_up(sites, count, balance->elapsed_ns);
 }
 
-struct sites *sites_compute(const struct run *run, const struct balance *balance)
-{
-    struct sites *sites = sites_gather(run);
-
-    sites_measure(sites, run, balance);
-    return sites;
-}
-
 void sites_free(struct sites *sites)
 {
     if (!sites)

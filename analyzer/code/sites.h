@@ -71,8 +71,7 @@ struct sites {
     struct site_use **listed; /* holds the sites' lists */
 };
 
-struct sites *sites_compute(const struct run *run, const struct balance *balance);
-/* Its two steps. The first gives only the sites' places, and each process's counts and times there. */
+/* Two steps. The first gives only the sites' places, and each process's counts and times there. */
 struct sites *sites_gather(const struct run *run);
 void sites_measure(struct sites *sites, const struct run *run, const struct balance *balance);
 void sites_free(struct sites *sites); /* NULL is fine */

@@ -56,7 +56,6 @@ bool run_renumber(struct run *run, enum table_id indexed, const int64_t *numbers
  * with only their threads and calls. Its nodes list only those processes. It is freed after the visit. */
 int file_read_slices(const char *path, size_t most_processes, void (*visit)(struct run *slice, void *context),
                      void *context, struct stamp *stamp, struct error *err);
-int64_t file_process_count(const char *path); /* without reading them; UNKNOWN if it is no run */
 
 /* Whether the file is a run with this launch id. It reads nothing else. */
 bool file_has_launch(const char *path, const char *launch);

@@ -118,7 +118,6 @@ static void test_slices_add_up_to_the_run(void)
     CHECK("read", file_read_slices("run.db", 16, add_up, &sliced, &stamp, &err) == 0);
     CHECK("slices", sliced.slices == 3 && sliced.processes == SAVED_RANKS && sliced.members == SAVED_RANKS);
     CHECK("rows", sliced.threads == whole.threads && sliced.call_ns == whole.call_ns && whole.call_ns > 0);
-    CHECK("counted", file_process_count("run.db") == SAVED_RANKS && file_process_count("none.db") == UNKNOWN);
     run_free(run);
 }
 

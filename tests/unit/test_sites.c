@@ -19,7 +19,8 @@ static void analyze(const struct run *run)
     struct balance *balance = balance_compute(run);
 
     sites_free(sites);
-    sites = sites_compute(run, balance);
+    sites = sites_gather(run);
+    sites_measure(sites, run, balance);
     balance_free(balance);
 }
 

@@ -136,11 +136,6 @@ void place_want_name(place_id id)
     pthread_mutex_unlock(&place_table.lock);
 }
 
-const char *place_module_path(place_id id)
-{
-    return id ? place_table.items[id].module->path : NULL;
-}
-
 bool places_begin_run(struct run *run)
 {
     pthread_mutex_lock(&place_table.lock);

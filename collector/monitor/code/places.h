@@ -30,9 +30,6 @@ place_id place_of_function(struct member *member, const struct mapping *mapping,
 /* Has a function named before it is in a run. Calls need no asking. */
 void place_want_name(place_id id);
 
-/* The path of its module, which is known at once and lasts as long as the monitor. NULL for NO_PLACE. */
-const char *place_module_path(place_id id);
-
 /* For the writer: makes room in a new run for the places that are known. False when memory runs out. */
 bool places_begin_run(struct run *run);
 

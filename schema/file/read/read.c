@@ -245,37 +245,20 @@ struct run *file_read_outline(const char *path, struct stamp *stamp, struct erro
 }
 
 /* Reads the launch's row, and counts the rows of the tables before `end`. Free the run either way. */
-static bool peek(const char *path, enum table_id end, struct reader *reader)
+bool file_has_launch(const char *path, const char *launch)
 {
     struct stamp stamp;
     struct error ignored;
     const int fd = file_open(path, &stamp, &ignored);
 
-    *reader = reader_of(fd, &stamp, fd < 0 ? NULL : library_new());
     if (fd < 0)
         return false;
-    const bool sound = read_launch(reader, end);
+    struct reader reader = reader_of(fd, &stamp, library_new());
+    const bool same = read_launch(&reader, TABLE_launch + 1) && strcmp(reader.run->id, launch) == 0;
 
-    cursor_close(&reader->cursor);
-    library_release(reader->library);
+    cursor_close(&reader.cursor);
+    library_release(reader.library);
     close(fd);
-    return sound;
-}
-
-bool file_has_launch(const char *path, const char *launch)
-{
-    struct reader reader;
-    const bool same = peek(path, TABLE_launch + 1, &reader) && strcmp(reader.run->id, launch) == 0;
-
     run_free(reader.run);
     return same;
-}
-
-int64_t file_process_count(const char *path)
-{
-    struct reader reader;
-    const bool sound = peek(path, TABLE_processes + 1, &reader);
-
-    run_free(reader.run);
-    return sound ? (int64_t)reader.counts[TABLE_processes] : UNKNOWN;
 }
