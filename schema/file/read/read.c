@@ -244,7 +244,6 @@ struct run *file_read_outline(const char *path, struct stamp *stamp, struct erro
     return file_read_as(path, FOR_OUTLINE, NULL, stamp, err);
 }
 
-/* Reads the launch's row, and counts the rows of the tables before `end`. Free the run either way. */
 bool file_has_launch(const char *path, const char *launch)
 {
     struct stamp stamp;
