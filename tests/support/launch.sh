@@ -8,7 +8,7 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_osc=^ucx
 export UCX_TLS=self,sm UCX_LOG_LEVEL=error
 # An OpenCL driver that MPI_Init loads through hwloc would add 65 MiB to every rank, and breaks under ASan.
-export HWLOC_COMPONENTS=-opencl
+export HWLOC_PLUGINS_BLACKLIST=hwloc_opencl
 export MINICLUSTER=$SOURCE/tests/support/minicluster MINISLURM=$SOURCE/tests/support/minislurm
 # Built as $SAMPLES/<mpi>/<name>.
 export SAMPLES=$BUILD/samples
