@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Debian's GROMACS, LAMMPS and HPCC on 2 ranks: same results, figures beside their own timers, and our cost.
+# ROUNDS is how often each cost is measured, and STEPS the length of LAMMPS's job.
 # shellcheck source=tests/support/launch.sh
 source "$(dirname "$0")/../support/launch.sh"
 # shellcheck source=tests/bench/in_turns.sh
@@ -25,7 +26,7 @@ same_result() {
 # The same job against itself shows the method's own error.
 show_cost() {
   echo "over bare: $(in_turns "$ROUNDS" job_bare job_preloaded)"
-  echo "bare over bare: $(in_turns "${CONTROL_ROUNDS:-$ROUNDS}" job_bare job_bare)"
+  echo "bare over bare: $(in_turns "$ROUNDS" job_bare job_bare)"
 }
 
 step LAMMPS
@@ -49,7 +50,7 @@ job=(lmp -in in.slab -log none)
 last_step() { grep -E '^ +600 ' "$OUT"; }
 same_result last_step
 grep -E '^(Loop time|Section|Pair  |Neigh  |Comm  |Modify )' "$OUT"
-sed -i 's/^run 600/run 4000/' in.slab
+sed -i "s/^run 600/run ${STEPS:-4000}/" in.slab
 show_cost
 
 step GROMACS
