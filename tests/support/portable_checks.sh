@@ -7,7 +7,7 @@ check_places() {
   local line
   line=$(grep -n 'MPI_Barrier(' "$SOURCE/samples/imbalance.c" | cut -d: -f1)
   expect_json "$JSON" ".sites[0] | .call == \"MPI_Barrier\" and .count == 40 and .function == \"main\" and .line == $line"
-  expect_json "$JSON" '.sampling.sampled_ranks == 2 and any(.functions[]; .name // "" | test("^main$|clock_gettime"))'
+  expect_json "$JSON" '.sampling.sampled_ranks == 2 and .functions[0].name == "compute"'
 }
 
 # check_killed SIGNAL SECONDS: the run is that of two ranks of tests/programs/ending.c, and lost no call.
