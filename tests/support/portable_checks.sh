@@ -1,8 +1,7 @@
 # shellcheck shell=bash
 # What the tests on other MPIs, systems and CPUs ask of the run in $JSON. Source it after launch.sh.
 
-# check_places: the run is that of two ranks of samples/imbalance.c, built with -g, in which main() spins
-# on the clock.
+# check_places: the run is that of two ranks of samples/imbalance.c, built with -g.
 check_places() {
   local line
   line=$(grep -n 'MPI_Barrier(' "$SOURCE/samples/imbalance.c" | cut -d: -f1)
