@@ -182,10 +182,10 @@ static void add_rank(struct account *account, const struct run *run, const struc
     const bool finalized = p->ending == ENDING_FINALIZED && balance->basis == BASIS_WHOLE_RUN;
     const int64_t files_ns = mpi_io_ns(account, account_mpi_io(account, run, p));
     const int64_t early_ns = finalized ? all->longest_window_ns - process_window_ns(p) : 0;
-    const int64_t lost_ns = p->mpi_ns - files_ns - recording_ns(p, files_ns) + early_ns;
+    const int64_t own_ns = recording_ns(p, files_ns), lost_ns = p->mpi_ns - files_ns - own_ns + early_ns;
     double ns[PART_COUNT] = { [PART_compute] = (double)process_useful_ns(p), [PART_io] = (double)files_ns };
 
-    ns[PART_recording] = (double)recording_ns(p, files_ns);
+    ns[PART_recording] = (double)own_ns;
     ns[PART_communication] = (double)MIN(lost_ns, all->communication_ns);
     ns[PART_imbalance] = (double)lost_ns - ns[PART_communication];
     if (account->is_detailed) {

@@ -24,17 +24,6 @@ struct stages {
 
 static const struct rank_openmp no_team = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, NAN };
 
-static int64_t threads_at_once(const struct process *p)
-{
-    struct load *loads = must_calloc(p->thread_count, sizeof *loads);
-
-    process_loads(p, loads);
-    const size_t width = process_width(p, loads);
-
-    free(loads);
-    return (int64_t)width;
-}
-
 static struct team team_of(const struct process *p)
 {
     struct team team = { 0 };
@@ -52,7 +41,7 @@ static struct team team_of(const struct process *p)
     }
     team.replaced |= last_start > first_end;
     if (team.replaced) /* libgomp starts new threads for every nested region */
-        team.size = MAX(threads_at_once(p), 2);
+        team.size = (int64_t)fmax((double)threads_at_once(p), 2);
     return team;
 }
 

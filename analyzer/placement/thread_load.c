@@ -126,3 +126,14 @@ size_t process_width(const struct process *p, const struct load *loads)
     /* Folded threads have no lifetimes, but they cannot have asked for more CPUs than there were of them. */
     return (size_t)fmin(fmax(fmax((double)width, round(demand)), 1), MAX_CPUS);
 }
+
+size_t threads_at_once(const struct process *p)
+{
+    struct load *loads = must_calloc(p->thread_count, sizeof *loads);
+
+    process_loads(p, loads);
+    const size_t width = process_width(p, loads);
+
+    free(loads);
+    return width;
+}

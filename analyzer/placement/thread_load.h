@@ -16,5 +16,6 @@ void process_loads(const struct process *p, struct load *loads);
 
 /* The CPUs that the process could use: how many of its threads worked at once. At least 1. */
 size_t process_width(const struct process *p, const struct load *loads);
+size_t threads_at_once(const struct process *p); /* the same, for a caller that needs no loads */
 
 #endif

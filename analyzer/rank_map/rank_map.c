@@ -16,13 +16,10 @@ struct needs {
 
 static struct needs needs_of(const struct process *p)
 {
-    struct load *loads = must_calloc(p->thread_count, sizeof *loads);
     hwloc_bitmap_t cpus = rank_cpus(p);
+    struct needs needs = { threads_at_once(p), hwloc_bitmap_weight(cpus) };
 
-    process_loads(p, loads);
-    struct needs needs = { process_width(p, loads), hwloc_bitmap_weight(cpus) };
     hwloc_bitmap_free(cpus);
-    free(loads);
     return needs;
 }
 

@@ -50,7 +50,7 @@ static void measure_cores(struct node_resources *out, const struct run *run, con
     for (size_t i = 0; i < node->process_count; i++) {
         const struct process *p = &run->processes[node->processes[i]];
         const int64_t driver_ns = gpu_times ? larger(gpu_times[node->processes[i]].all_driver_ns, 0) : 0;
-        const int64_t mpi_io_ns = (calls ? calls[node->processes[i]] : rank_calls_of(run, p)).io.time_ns;
+        const int64_t mpi_io_ns = calls[node->processes[i]].io.time_ns;
 
         out->busy_cores += (window_cpu_ns(p) + outside_cpu_ns(p)) / span_ns;
         out->useful_cores += not_negative(useful_cpu_ns(p, mpi_io_ns) - (double)driver_ns) / span_ns;

@@ -95,7 +95,7 @@ struct resources {
     const char *no_request; /* why none is advised: "the run did not finish" */
 };
 
-/* `calls` are the balance's, or NULL to have them read. `requirements` (see SCENARIO_REQUIREMENTS) is copied;
+/* `calls` are the balance's. `requirements` (see SCENARIO_REQUIREMENTS) is copied;
  * NULL stands for the measured peaks. */
 struct resources *resources_compute(const struct run *run, const struct rank_calls *calls,
                                     const struct scenario *requirements);

@@ -1,3 +1,4 @@
+#include "analyzer/balance/balance.h"
 #include "analyzer/resources/resources.h"
 #include "report/exports/scenario.h"
 #include "tests/support/synthetic.h"
@@ -77,6 +78,15 @@ static struct run *slurm_job(int64_t threads)
     return run;
 }
 
+static struct resources *resources_of(const struct run *run, const struct scenario *requirements)
+{
+    struct balance *balance = balance_compute(run);
+    struct resources *resources = resources_compute(run, balance->rank_calls, requirements);
+
+    balance_free(balance);
+    return resources;
+}
+
 static void release(struct run *run, struct resources *resources)
 {
     resources_free(resources);
@@ -86,7 +96,7 @@ static void release(struct run *run, struct resources *resources)
 static void test_granted_against_used(void)
 {
     struct run *run = slurm_job(1);
-    struct resources *r = resources_compute(run, NULL, NULL);
+    struct resources *r = resources_of(run, NULL);
 
     CHECK_NEAR("busy", r->total.busy_cores, 4, 1e-9);
     CHECK_NEAR("useful", r->total.useful_cores, 3, 1e-9);
@@ -116,7 +126,7 @@ static void test_spinning_and_helpers_are_busy_but_not_useful(void)
     run->processes[0].threads[1].omp_work_ns = synthetic_ns(3);
     synthetic_add_thread(run, 0, ROLE_MPI, 10);
     synthetic_add_thread(run, 0, ROLE_OTHER, 0.5);
-    struct resources *r = resources_compute(run, NULL, NULL);
+    struct resources *r = resources_of(run, NULL);
     CHECK_NEAR("busy", r->total.busy_cores, 3.05, 1e-9);
     CHECK_NEAR("useful", r->total.useful_cores, 0.95, 1e-9);
     CHECK("CPUs a rank", r->request.cpus_per_rank == 2);
@@ -141,7 +151,7 @@ static void test_sleep_is_neither_busy_nor_useful(void)
         synthetic_set_useful(run, 0, cases[i].outside_mpi);
         synthetic_add_call(run, 0, "MPI_File_write", KIND_IO, 1, cases[i].in_files, 0);
         run->processes[0].cpu_ns = run->processes[0].threads[0].window_cpu_ns = synthetic_ns(cases[i].cpu);
-        struct resources *r = resources_compute(run, NULL, NULL);
+        struct resources *r = resources_of(run, NULL);
         CHECK_NEAR(cases[i].name, r->total.useful_cores, cases[i].want, 1e-9);
         release(run, r);
     }
@@ -156,7 +166,7 @@ static void test_threads_squeezed_onto_one_cpu_still_want_their_own(void)
         run->processes[0].threads[i].window_cpu_ns = synthetic_ns(2.5);
         run->processes[0].threads[i].cpu_wait_ns = synthetic_ns(7.5);
     }
-    struct resources *r = resources_compute(run, NULL, NULL);
+    struct resources *r = resources_of(run, NULL);
     CHECK_NEAR("useful", r->total.useful_cores, 0.8, 1e-9);
     CHECK("request", r->request.cpus_per_rank == 4 && !r->request.sbatch && !r->requested);
     release(run, r);
@@ -167,7 +177,7 @@ static void test_one_thread_never_wants_two_cpus(void)
     struct run *run = synthetic_run((struct synthetic){ .ranks = 1 });
 
     run->processes[0].threads[0].window_cpu_ns = 2 * process_window_ns(run->processes);
-    struct resources *r = resources_compute(run, NULL, NULL);
+    struct resources *r = resources_of(run, NULL);
     CHECK("request", r->request.cpus_per_rank == 1);
     release(run, r);
 }
@@ -177,7 +187,7 @@ static void test_idle_hardware_threads_are_not_unused_cores(void)
     struct run *run = synthetic_run((struct synthetic){ .ranks = 4, .hardware = "core:4 pu:2" });
 
     synthetic_slurm(run, 8, 16 * GIB);
-    struct resources *r = resources_compute(run, NULL, NULL);
+    struct resources *r = resources_of(run, NULL);
     CHECK_NEAR("unused", r->unused_core_hours, 0, 1e-12);
     CHECK_CONTAINS("request", r->request.sbatch, "--hint=nomultithread");
     release(run, r);
@@ -185,7 +195,7 @@ static void test_idle_hardware_threads_are_not_unused_cores(void)
 
 static void check_request(struct run *run, const char *want)
 {
-    struct resources *r = resources_compute(run, NULL, NULL);
+    struct resources *r = resources_of(run, NULL);
 
     CHECK_CONTAINS(want, r->request.sbatch, want);
     release(run, r);
@@ -236,7 +246,7 @@ static void test_the_whole_life_counts(void)
         p->child_cpu_ns = synthetic_ns(cases[i].child_cpu_s);
         p->child_millicpus = cases[i].child_millicpus;
         p->life_peak_bytes = cases[i].life_mib * MIB;
-        struct resources *r = resources_compute(run, NULL, NULL);
+        struct resources *r = resources_of(run, NULL);
         CHECK_NEAR(cases[i].name, r->total.busy_cores, cases[i].busy, 1e-9);
         CHECK_NEAR(cases[i].name, r->total.useful_cores, cases[i].useful, 1e-9);
         CHECK_NEAR(cases[i].name, r->granted_core_hours * 3600, 8 * cases[i].life_s, 1e-6);
@@ -276,7 +286,7 @@ static void test_idle_nodes_are_waste(void)
         synthetic_setting(run, "SLURM_JOB_CPUS_PER_NODE", cases[i].allocation);
         for (int64_t rank = 8; cases[i].drops_a_node && rank < 16; rank++)
             synthetic_drop(run, rank);
-        struct resources *r = resources_compute(run, NULL, NULL);
+        struct resources *r = resources_of(run, NULL);
         CHECK(cases[i].allocation, r->idle.count == cases[i].count && r->idle.cpus == cases[i].cpus);
         if (cases[i].count != NONE) {
             CHECK_NEAR(cases[i].allocation, r->unused_core_hours, cases[i].cpus, 1e-9);
@@ -289,7 +299,7 @@ static void test_idle_nodes_are_waste(void)
 static void test_shared_disk_counts_once(void)
 {
     struct run *run = slurm_job(1);
-    struct resources *r = resources_compute(run, NULL, NULL);
+    struct resources *r = resources_of(run, NULL);
 
     CHECK("shared",
           r->disk_shared && r->total.disk_bytes == 1024 * GIB && r->total.disk_free_bytes == 512 * GIB);
@@ -298,7 +308,7 @@ static void test_shared_disk_counts_once(void)
     resources_free(r);
 
     run->nodes[1].disk_bytes = 600 * GIB;
-    r = resources_compute(run, NULL, NULL);
+    r = resources_of(run, NULL);
     CHECK("local",
           !r->disk_shared && r->total.disk_bytes == 1624 * GIB && r->total.disk_free_bytes == 1024 * GIB);
     release(run, r);
@@ -311,7 +321,7 @@ static struct resources *with_requirements(const struct run *run, const char *te
         scenario_parse(text, strlen(text), "needs.yaml", SCENARIO_REQUIREMENTS, &err);
 
     REQUIRE(requirements);
-    struct resources *resources = resources_compute(run, NULL, requirements);
+    struct resources *resources = resources_of(run, requirements);
     scenario_free(requirements);
     return resources;
 }
@@ -340,13 +350,13 @@ static void test_no_advice_from_missing_figures(void)
     struct run *run = slurm_job(1);
 
     synthetic_hang(run, 2, NULL, 0, UNKNOWN);
-    struct resources *r = resources_compute(run, NULL, NULL);
+    struct resources *r = resources_of(run, NULL);
     CHECK_CONTAINS("killed", r->no_request, "did not finish");
     CHECK("killed", r->plan && r->ranks_fit_memory == UNKNOWN && !r->request.sbatch);
     resources_free(r);
 
     synthetic_drop(run, 3);
-    r = resources_compute(run, NULL, NULL);
+    r = resources_of(run, NULL);
     CHECK_CONTAINS("missing", r->no_model, "no record");
     CHECK("missing",
           r->no_request && isnan(r->unused_core_hours) && r->total.headroom_memory_bytes == UNKNOWN);
@@ -354,7 +364,7 @@ static void test_no_advice_from_missing_figures(void)
 
     run = slurm_job(1);
     synthetic_rank(run, 3)->peak_share_bytes = UNKNOWN;
-    r = resources_compute(run, NULL, NULL);
+    r = resources_of(run, NULL);
     CHECK_CONTAINS("no peak", r->no_request, "peak memory");
     CHECK("no peak",
           !r->plan && r->total.used_memory_bytes == UNKNOWN && r->nodes[0].used_memory_bytes == 4 * GIB);
@@ -373,7 +383,7 @@ static void test_any_host_name_survives_the_round_trip(void)
 
     for (size_t i = 0; i < COUNT(names); i++)
         run->nodes[i].host = names[i];
-    struct resources *r = resources_compute(run, NULL, NULL);
+    struct resources *r = resources_of(run, NULL);
     FILE *out = open_memstream(&text, &length);
     REQUIRE(out && r->scenario);
     yaml_scenario(out, r->scenario);

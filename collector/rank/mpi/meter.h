@@ -13,8 +13,8 @@ INTERNAL THREAD_LOCAL struct meter *this_meter;
 /* In ticks. A gap between failed polls below `empty` is waiting; one below `slow` might be. */
 struct gap_limits {
     uint64_t empty, slow, interruption, nap_loop;
-    uint64_t reading,
-        ordered_reading; /* what it costs us to read the clock, and to wait for earlier work too */
+    uint64_t reading;         /* what it costs us to read the clock */
+    uint64_t ordered_reading; /* the same after waiting for earlier work */
     uint64_t longest_lag;
 };
 INTERNAL struct gap_limits gap_limits;

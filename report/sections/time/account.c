@@ -237,8 +237,7 @@ void say_efficiency_caveats(struct doc *doc, const struct analysis *analysis)
     if (own_share >= NOTICEABLE_COST)
         doc_say(doc,
                 "Recording so many calls may have added %s, %s of the run. That is left out of useful time "
-                "and of "
-                "each call's time, but it lowers the communication efficiency.",
+                "and of each call's time, but it lowers the communication efficiency.",
                 as_duration((int64_t)own_ns).text, as_percent(own_share).text);
 }
 

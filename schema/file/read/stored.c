@@ -173,8 +173,10 @@ static bool decode_rows(struct fetcher *fetcher, enum table_id id, size_t first,
         if (!decode_row(&fetcher->decoder, &record, number, row, keeper, &fault))
             return fail_for(stored, id, &fault);
         const char *reason = stored_check(stored, id, row, NULL);
-        if (reason && !fault_damage(&fault, "%s", reason))
+        if (reason) {
+            fault_damage(&fault, "%s", reason);
             return fail_for(stored, id, &fault);
+        }
         if (stored->is_renumbered)
             table_renumber_row(id, row, stored->numbers);
     }
